@@ -1,0 +1,28 @@
+"""Self-organizing maps: the Python API. It imports no Qt, and each name's module only when the name is first used."""
+
+from importlib import import_module
+from typing import Any
+
+_EXPORTS = {
+    "core.dataset": ["Dataset"],
+    "core.errors": ["AbsentColumns", "ChoiceNeeded", "InputError"],
+    "core.evaluation": ["Evaluation"],
+    "core.grid": ["Grid"],
+    "core.map": ["Map"],
+    "core.training.defaults": ["default_grid"],
+    "core.training.som": ["train"],
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+__version__ = "1.0.0"
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'somviewer' has no attribute '{name}'")
+    return getattr(import_module(f"somviewer.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""The numerics, on numpy and scipy alone: no Qt and no files."""

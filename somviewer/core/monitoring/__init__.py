@@ -1,0 +1,1 @@
+"""Following a process with a map: alarm limits, alarms and trajectories."""

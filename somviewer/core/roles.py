@@ -1,0 +1,64 @@
+"""Which columns are features by default, and why the others are not."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from somviewer.core.columns import Column, Role
+
+_ID_WORDS = {"id", "key", "index", "idx", "uid", "uuid", "rownames", "zip", "zipcode", "postcode"}
+_TIME_WORDS = {"time", "timestamp", "date", "datetime", "epoch"}
+_CLASS_NAMES = {"class", "label", "target", "cluster", "category", "group", "batch"}
+# In a shorter column, counting up by one may be chance.
+_SHORTEST_RUN = 8
+
+
+def suggest_roles(columns: Sequence[Column]) -> list[Column]:
+    """The columns with their default roles: measurements are features, and the first date or time is the time."""
+    suggested: list[Column] = []
+    for column in columns:
+        role, reason = _role_of(column)
+        if role == "time" and any(earlier.role == "time" for earlier in suggested):
+            role = "label"
+        suggested.append(replace(column, role=role, reason=reason))
+    if any(column.role == "feature" for column in suggested):
+        return suggested
+    return [
+        replace(column, role="feature", reason="") if column.kind == "number" and column.reason != "empty" else column
+        for column in suggested
+    ]
+
+
+def _role_of(column: Column) -> tuple[Role, str]:
+    if column.kind == "text":
+        return "label", ""
+    if column.kind == "date":
+        return "time", "dates or times"
+    if not isinstance(column.cells, np.ndarray):
+        return "feature", ""
+    cells = column.cells
+    words = re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower()) or [""]
+    if np.isnan(cells[:100]).all() and np.isnan(cells).all():
+        return "ignored", "empty"
+    if _TIME_WORDS.intersection(words) and len(cells) > 2 and (cells[1:] > cells[:-1]).all():
+        return "time", "rising times"
+    if not (_is_whole(cells[:100]) and _is_whole(cells)):
+        return "feature", ""
+    if {"year", "yr"}.intersection(words) and np.nanmin(cells) >= 1000 and np.nanmax(cells) <= 2200:
+        return "label", "years"
+    if words[-1] == "date":
+        return "label", "dates or times"
+    # A price index or a musical key is a measurement, so those words name an ID only when they stand alone.
+    if words[-1] in _ID_WORDS and (len(words) == 1 or words[-1] not in ("index", "key")):
+        return "label", "an ID"
+    if len(cells) >= _SHORTEST_RUN and cells[0] in (0, 1) and (np.diff(cells) == 1).all():
+        return "ignored", "a running number"
+    if len(words) == 1 and words[0] in _CLASS_NAMES:
+        return "label", "class numbers"
+    return "feature", ""
+
+
+def _is_whole(cells: np.ndarray) -> bool:
+    return bool(((cells == np.floor(cells)) | np.isnan(cells)).all())

@@ -1,0 +1,32 @@
+"""How numbers and lists read in messages, labels and tables."""
+
+import math
+from collections.abc import Sequence
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """'1 row', '12,000 rows'."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """Quoted names, cut short with a count of the rest."""
+    shown = ", ".join(f"'{name}'" for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def number(value: float, digits: int = 4) -> str:
+    """A measured value with `digits` significant digits, or a dash where it is undefined."""
+    if math.isnan(value):
+        return "–"
+    if math.isinf(value):
+        return "∞"
+    if value == 0:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e9:
+        return f"{value:.{digits - 1}e}"
+    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return "–" if math.isnan(share) else f"{share:.{decimals}%}"

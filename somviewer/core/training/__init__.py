@@ -1,0 +1,1 @@
+"""Training: one module per algorithm, each a generator of snapshots."""

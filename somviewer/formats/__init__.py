@@ -1,0 +1,1 @@
+"""Files: one module per format, and in `registry` the table from suffix to reader and writer."""

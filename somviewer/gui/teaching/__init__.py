@@ -1,0 +1,1 @@
+"""The Learn menu: the playground, its lessons and the colour demonstration."""

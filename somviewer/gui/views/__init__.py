@@ -1,0 +1,1 @@
+"""Views: data in, picture out. Each knows only the workspace."""
