@@ -1,0 +1,56 @@
+"""The training algorithms by name: what each is called, the options that it takes, and the way to run it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.grid import Grid
+from somviewer.core.map import Map
+from somviewer.core.text import listed
+from somviewer.core.training.snapshot import Snapshot, drain
+from somviewer.core.training.som import som_snapshots
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """`options` are its keyword arguments; it takes a lattice if "grid" is among them."""
+
+    title: str
+    options: tuple[str, ...]
+
+
+_COMMON = ("scaling", "mask", "seed", "every")
+_SOM = ("grid", "init", "kernel", "epochs", "radius", "radius_decay", "weights", "schedule", *_COMMON)
+
+ALGORITHMS = {
+    "batch": Algorithm("Batch SOM", _SOM),
+    "sequential": Algorithm("Sequential SOM", (*_SOM, "learning_rate", "learning_rate_decay", "shuffle")),
+    "cells": Algorithm("Growing cell structures", ("units", "measure", "dimension", *_COMMON)),
+    "mscl": Algorithm("Magnitude sensitive competitive learning", ("units", "magnitude", *_COMMON)),
+}
+
+
+def snapshots(data: Any, grid: Grid | None = None, *, algorithm: str = "batch", **options: Any) -> Iterator[Snapshot]:
+    """The run of any algorithm, as a generator of snapshots."""
+    require_one_of("algorithm", algorithm, ALGORITHMS)
+    takes = ALGORITHMS[algorithm].options
+    if foreign := [name for name in (*options, *(["grid"] if grid else [])) if name not in takes]:
+        raise InputError(
+            f"The algorithm '{algorithm}' does not take {listed(foreign)}. Its options are {', '.join(takes)}."
+        )
+    return som_snapshots(data, grid, algorithm=algorithm, **options)
+
+
+def retrain(som: Map, data: Any, rows: Any = None) -> Map:
+    """Train again with the map's settings, on the `rows` of `data` (indices or a boolean mask), or on all."""
+    if "algorithm" not in som.settings:
+        raise InputError("This map does not record how it was trained, so it cannot be trained again.")
+    data, settings = som.match(data), dict(som.settings)
+    if rows is not None:
+        if settings.get("weights") is not None:
+            settings["weights"] = np.asarray(settings["weights"])[rows]
+        data = data.take(rows)
+    return drain(snapshots(data, som.grid, mask=som.mask, **settings), None)
