@@ -1,0 +1,92 @@
+"""What sets some rows apart from the rest, and why one row fits as it does."""
+
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from somviewer.core.chunks import map_chunks
+from somviewer.core.dataset import Dataset
+from somviewer.core.errors import InputError, require_count
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.statistics import column_statistics
+
+_deviations: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """`effect` is `mean` minus `rest_mean`, in standard deviations of the feature over all rows.
+
+    The means are in the data's own units. A side with no known value has mean NaN, and the effect is then 0.
+    """
+
+    name: str
+    effect: float
+    mean: float
+    rest_mean: float
+
+
+@dataclass(frozen=True, eq=False)
+class RowExplanation:
+    """Per feature: its share of the row's masked squared error, and the row's and both BMUs' values in own units.
+
+    The shares sum to 1, or are all 0 if the row has no error or no BMU. Without a BMU, `first` and `second` are NaN.
+    """
+
+    names: tuple[str, ...]
+    shares: np.ndarray
+    values: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+
+
+def deviations(data: Dataset) -> np.ndarray:
+    """Each feature's standard deviation, 0 if it is constant. It is kept for as long as the data is."""
+    if data not in _deviations:
+        _deviations[data] = column_statistics(data).deviation
+    return _deviations[data]
+
+
+def distinguishing_features(ev: Evaluation, rows: Any) -> list[Contrast]:
+    """Every feature's contrast between the rows in the boolean mask `rows` and the rest, largest first.
+
+    The list is empty if the mask holds no row or all of them.
+    """
+    data, chosen = ev.data, np.asarray(rows)
+    if chosen.dtype != bool or chosen.shape != (len(data),):
+        raise InputError(f"The rows must be a mask of {len(data):,} True or False values, one per row.")
+    if chosen.all() or not chosen.any():
+        return []
+
+    def summarise(part: slice) -> np.ndarray:
+        sides, block = np.array([chosen[part], ~chosen[part]], float), data.values[part]
+        sums = sides @ block
+        counts = np.repeat(sides.sum(1)[:, None], block.shape[1], axis=1)
+        if np.isnan(sums).any():
+            row, feature = np.divmod(np.flatnonzero(np.isnan(block)), block.shape[1])
+            block = block.astype(float)
+            block[row, feature] = 0
+            sums = sides @ block
+            counts -= [np.bincount(feature, side[row], block.shape[1]) for side in sides]
+        return np.array([sums, counts])
+
+    sums, counts = np.sum(list(map_chunks(summarise, len(data), data.chunk_rows)), axis=0)
+    mean, rest = sums / np.where(counts, counts, np.nan)
+    spread = deviations(data)
+    effects = np.nan_to_num((mean - rest) / np.where(spread, spread, np.nan))
+    order = np.argsort(-np.abs(effects), kind="stable")
+    return [Contrast(data.names[i], float(effects[i]), float(mean[i]), float(rest[i])) for i in order]
+
+
+def explain_row(ev: Evaluation, row: int) -> RowExplanation:
+    """How the row at index `row` differs from its two BMUs."""
+    if require_count("row index", row, 0) >= len(ev.data):
+        raise InputError(f"The data's rows are 0 to {len(ev.data) - 1}, so there is no row {row}.")
+    som, only = ev.map, slice(row, row + 1)
+    squares = np.nan_to_num(ev.residuals(only)[0] * np.sqrt(som.mask)) ** 2
+    units = np.array([ev.bmu[row], ev.second_bmu[row]])
+    first, second = np.where(units[:, None] >= 0, som.scaling.undo(som.codebook[units]), np.nan)
+    values = ev.data.values[only][0].astype(float)
+    return RowExplanation(ev.data.names, squares / (squares.sum() or 1), values, first, second)

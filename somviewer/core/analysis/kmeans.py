@@ -1,0 +1,65 @@
+"""Lloyd's k-means under a mask, with weights and missing values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from somviewer.core.chunks import map_chunks
+from somviewer.core.search import Search
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """`labels` and `distances` give each point's nearest centre; `cost` is the weighted sum of their squares."""
+
+    centres: np.ndarray
+    labels: np.ndarray
+    distances: np.ndarray
+    cost: float
+
+
+def assign(points: np.ndarray, weights: np.ndarray, centres: np.ndarray, mask: np.ndarray) -> Partition:
+    search, size = Search(centres, mask), 4096
+    if len(points) <= size:
+        labels, distances = search.nearest(points, 1)
+    else:
+        parts = map_chunks(lambda rows: search.nearest(points[rows], 1), len(points), size)
+        labels, distances = (np.concatenate(part) for part in zip(*parts, strict=True))
+    return Partition(centres, labels[:, 0], distances[:, 0], float(weights @ distances[:, 0] ** 2))
+
+
+def centroids(points: np.ndarray, weights: np.ndarray, labels: np.ndarray, fallback: np.ndarray) -> np.ndarray:
+    """The weighted mean of each label's points, over their known values; `fallback`'s value where there are none."""
+    from scipy.sparse import csc_array
+
+    members = csc_array((weights, labels, np.arange(len(points) + 1)), shape=(len(fallback), len(points)))
+    sums, totals = members @ points, np.bincount(labels, weights, len(fallback))[:, None]
+    if np.isnan(sums).any():
+        sums, totals = members @ np.nan_to_num(points), members @ ~np.isnan(points)
+    return np.divide(sums, totals, out=fallback.copy(), where=totals > 0)
+
+
+def kmeans(
+    points: np.ndarray,
+    weights: np.ndarray,
+    centres: np.ndarray,
+    mask: np.ndarray,
+    random: np.random.Generator,
+    rounds: int = 30,
+) -> Partition:
+    """Improve `centres` until a round gains under 0.1%. Each point needs a known value under the mask.
+
+    A centre with no points, such as a repeat of another, jumps to a point drawn by its squared error, as in k-means++.
+    """
+    found = assign(points, weights, centres, mask)
+    for _ in range(rounds):
+        centres = centroids(points, weights, found.labels, found.centres)
+        errors = weights * found.distances**2
+        idle = np.flatnonzero(np.bincount(found.labels, weights, len(centres)) == 0)[: np.count_nonzero(errors)]
+        if len(idle):
+            drawn = random.choice(len(points), len(idle), replace=False, p=errors / errors.sum())
+            centres[idle] = np.where(np.isnan(points[drawn]), centres[found.labels[drawn]], points[drawn])
+        before, found = found.cost, assign(points, weights, centres, mask)
+        if not len(idle) and found.cost >= 0.999 * before:
+            break
+    return found

@@ -1,0 +1,171 @@
+"""An evaluation as tables to export: one of rows, one of units, and a summary."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.columns import Categories, Column, distinct_names
+from somviewer.core.distortion import distortion
+from somviewer.core.errors import InputError
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.map import Map
+from somviewer.core.paths import shortest_paths
+from somviewer.core.progress import report
+
+Groups = Mapping[str, Sequence[Any]]
+
+
+def row_table(
+    ev: Evaluation, rows: Any = None, *, groups: Groups | None = None, fill_missing: bool = False
+) -> list[Column]:
+    """The `rows` (indices or a boolean mask, by default all), numbered from 1, with their BMUs and errors.
+
+    `groups` maps a column title to one name per unit. `fill_missing` takes missing values from the BMU, and lists them
+    in a column "filled". A cell that does not apply is empty.
+    """
+    som, picked = ev.map, _picked(rows, len(ev.data), "rows")
+    own = [column if rows is None else column.take(picked) for column in ev.data.columns]
+    first, second, steps = ev.bmu[picked], ev.second_bmu[picked], ev.path_steps[picked]
+    added = [
+        *((title, _lookup(names, first)) for title, names in _group_names(groups, som)),
+        *_places(som, "bmu", first).items(),
+        *_places(som, "second_bmu", second).items(),
+        ("quantization_error", ev.distance[picked]),
+        ("second_distance", ev.second_distance[picked]),
+        ("topographic_error", np.where((first >= 0) & ev.has_topology, ev.is_topographic_error[picked], np.nan)),
+        ("path_steps", np.where(steps >= 0, steps, np.nan)),
+        ("path_length", np.where(steps >= 0, ev.path_length[picked], np.nan)),
+        ("goodness", np.where(steps >= 0, ev.row_goodness[picked], np.nan)),
+        ("path", _path_texts(som, np.where(ev.has_topology, first, -1), second)),
+        ("missing", ev.data.missing[picked]),
+    ]
+    if fill_missing:
+        own, filled = _filled(ev, own, first)
+        added.append(("filled", filled))
+    return _table([("row", picked + 1)], own, added)
+
+
+def unit_table(
+    som: Map, ev: Evaluation | None = None, units: Any = None, *, groups: Groups | None = None
+) -> list[Column]:
+    """The `units` (indices or a boolean mask, by default all) with their prototypes and, given `ev`, their errors."""
+    if ev is not None and not np.array_equal(ev.map.codebook, som.codebook):
+        raise InputError("The evaluation belongs to another map. Evaluate the data with this one.")
+    picked = _picked(units, som.units, "units")
+    place = _places(som, "unit", np.arange(som.units)) | {"x": som.positions[:, 0], "y": som.positions[:, 1]}
+    added = [
+        *((title, Categories.of(names)) for title, names in _group_names(groups, som)),
+        ("u_matrix", som.u_matrix().ravel()),
+        ("labels", Categories.of(", ".join(labels) for labels in som.labels)),
+    ]
+    if ev is not None:
+        added += [
+            ("hits", ev.hits),
+            ("mean_quantization_error", ev.per_unit(ev.distance)),
+            ("max_quantization_error", ev.per_unit(ev.distance, "max")),
+            ("topographic_errors", np.where(ev.has_topology, ev.topographic_errors_per_unit, np.nan)),
+            ("goodness", ev.per_unit(ev.row_goodness)),
+        ]
+    own = [Column(name, values) for name, values in zip(som.names, som.prototypes.T, strict=True)]
+    return [column.take(picked) for column in _table(list(place.items()), own, added)]
+
+
+def quality_summary(ev: Evaluation) -> dict[str, float | int | None]:
+    """The measures and counts of an evaluation as JSON values, with None for one that is undefined."""
+    som = ev.map
+    summary = {
+        "quantization_error": ev.quantization_error,
+        "unweighted_quantization_error": ev.unweighted_quantization_error,
+        "topographic_error": ev.topographic_error,
+        "goodness": ev.goodness,
+        "distortion": float(distortion(ev, None, None)) if som.grid and ev.mapped_rows else math.nan,
+        "rows": len(ev.data),
+        "unusable_rows": len(ev.data) - ev.mapped_rows,
+        "partly_missing_rows": int(np.count_nonzero(ev.data.missing[ev.is_mapped])),
+        "topographic_errors": int(np.count_nonzero(ev.is_topographic_error)) if ev.has_topology else math.nan,
+        "unreachable": ev.unreachable,
+        "units": som.units,
+        "empty_units": int(np.count_nonzero(ev.hits == 0)),
+    }
+    return {key: value if math.isfinite(value) else None for key, value in summary.items()}
+
+
+def _table(before: list[tuple[str, Any]], own: list[Column], after: list[tuple[str, Any]]) -> list[Column]:
+    """The user's columns keep their names, and an added one that would clash gets a number: 'row (2)'.
+
+    Letter case does not tell names apart, as it does not in SQL or in a spreadsheet's table.
+    """
+    taken = {column.name.casefold() for column in own}
+    added = []
+    for title, cells in [*before, *after]:
+        name = distinct_names([*taken, title.casefold()])[-1].replace(title.casefold(), title, 1)
+        taken.add(name.casefold())
+        added.append(Column.of(name, cells, "label"))
+    return [*added[: len(before)], *own, *added[len(before) :]]
+
+
+def _picked(choice: Any, count: int, what: str) -> np.ndarray:
+    if choice is None or isinstance(choice, slice):
+        return np.arange(count)[choice or slice(None)]
+    choice = np.asarray(choice)
+    if choice.dtype == bool and choice.shape == (count,):
+        return np.flatnonzero(choice)
+    if choice.ndim != 1 or (
+        len(choice) and (choice.dtype.kind not in "iu" or choice.min() < 0 or choice.max() >= count)
+    ):
+        raise InputError(f"The {what} must be indices from 0 to {count - 1}, or {count:,} True or False values.")
+    return choice.astype(np.intp)
+
+
+def _group_names(groups: Groups | None, som: Map) -> list[tuple[str, list[str]]]:
+    for title, names in (groups or {}).items():
+        if len(names) != som.units:
+            raise InputError(f"'{title}' has {len(names):,} names for {som.units:,} units. Give one per unit.")
+    return [(title, ["" if name is None else str(name) for name in names]) for title, names in (groups or {}).items()]
+
+
+def _lookup(texts: Sequence[str], indices: np.ndarray) -> Categories:
+    """The text at each index, and an empty cell for -1."""
+    return Categories.of([*texts, ""])[indices]
+
+
+def _places(som: Map, title: str, units: np.ndarray) -> dict[str, np.ndarray]:
+    places = {title: units}
+    if som.grid:
+        places[f"{title}_row"], places[f"{title}_col"] = np.divmod(units, som.grid.cols)
+    return {name: np.where(units >= 0, values, np.nan) for name, values in places.items()}
+
+
+def _path_texts(som: Map, first: np.ndarray, second: np.ndarray) -> Categories:
+    mapped, index = first >= 0, np.full(len(first), -1)
+    pairs, index[mapped] = np.unique(first[mapped].astype(np.int64) * som.units + second[mapped], return_inverse=True)
+    names = [som.graph.unit_name(unit) for unit in range(som.units)]
+    paths = shortest_paths(som, *np.divmod(pairs, som.units)) if len(pairs) else []
+    return _lookup([" > ".join([names[unit] for unit in path.tolist()]) or "no path" for path in paths], index)
+
+
+def _filled(ev: Evaluation, columns: list[Column], bmu: np.ndarray) -> tuple[list[Column], Categories]:
+    """The columns with their gaps filled from each row's BMU, and the names of those filled in each row."""
+    feature = {name: index for index, name in enumerate(ev.data.names)}
+    result, texts = list(columns), [""] * len(bmu)
+    for place, column in enumerate(columns):
+        report(place / len(columns))
+        if column.role != "feature":
+            continue
+        if isinstance(cells := column.cells, Categories):
+            indicators = [feature[f"{column.name}={name}"] for name in cells.names]
+            gaps = (cells.codes < 0) & (bmu >= 0) & bool(indicators)
+            if gaps.any():
+                likeliest = ev.map.prototypes[:, indicators].argmax(1).astype(cells.codes.dtype)
+                cells = Categories(np.where(gaps, likeliest[bmu], cells.codes), cells.names)
+        elif (gaps := np.isnan(cells := column.array()) & (bmu >= 0)).any():
+            cells = cells.copy()
+            cells[gaps] = ev.map.prototypes[bmu[gaps], feature[column.name]]
+        if gaps.any():
+            result[place] = replace(column, cells=cells)
+        for row in np.flatnonzero(gaps).tolist():
+            texts[row] = f"{texts[row]}, {column.name}" if texts[row] else column.name
+    return result, Categories.of(texts)

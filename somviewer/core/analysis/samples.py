@@ -1,0 +1,37 @@
+"""Manageable parts of big data and big maps, the same ones every time."""
+
+import numpy as np
+
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.map import Map
+
+
+def sample(indices: np.ndarray, most: int) -> np.ndarray:
+    """All of `indices` or, if they are more than `most`, a seeded random choice of that many, in their own order."""
+    if len(indices) <= most:
+        return indices
+    return indices[np.sort(np.random.default_rng(0).choice(len(indices), most, replace=False))]
+
+
+def sample_rows(ev: Evaluation, most: int) -> np.ndarray:
+    """At most `most` of the rows that have a BMU."""
+    return sample(np.flatnonzero(ev.is_mapped), most)
+
+
+def patches(som: Map, side: int) -> np.ndarray:
+    """For each unit, the number of the square of the map, `side` units wide, that it lies in."""
+    x, y = ((som.positions - som.positions.min(0)) // side).T
+    return np.unique(y * (x.max() + 1) + x, return_inverse=True)[1]
+
+
+def euclidean(som: Map, scaled: np.ndarray) -> np.ndarray:
+    """Scaled vectors, centred and stretched so that their plain distance is the map's masked one."""
+    return (scaled - som.codebook.mean(0)) * np.sqrt(som.mask)
+
+
+def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Between each of the centred vectors `a` and each of `b`, to within the rounding of their squared norms."""
+    squares = (-2 * a) @ b.T
+    squares += np.einsum("ij,ij->i", a, a)[:, None]
+    squares += np.einsum("ij,ij->i", b, b)
+    return squares

@@ -1,0 +1,65 @@
+"""Ward's method, in which only clusters that touch may merge."""
+
+import heapq
+
+import numpy as np
+
+from somviewer.core.progress import report
+
+
+def ward_partitions(points: np.ndarray, weights: np.ndarray, edges: np.ndarray, most: int) -> list[np.ndarray]:
+    """A label per point for each number of clusters, from the fewest that the edges allow up to `most`.
+
+    With no edges at all, any two clusters may merge.
+    """
+    merges = _merges(points, weights, edges)
+    count = len(points)
+    fewest = count - len(merges)
+    done = count - max(most, fewest)
+    cluster = np.arange(count + done)
+    for step in reversed(range(done)):
+        cluster[merges[step][0]] = cluster[merges[step][1]] = cluster[count + step]
+    partitions = [cluster[:count]]
+    for step in range(done, len(merges)):
+        partitions.append(np.where(np.isin(partitions[-1], merges[step]), count + step, partitions[-1]))
+    return [np.unique(labels, return_inverse=True)[1] for labels in reversed(partitions)]
+
+
+def _merges(points: np.ndarray, weights: np.ndarray, edges: np.ndarray) -> list[tuple[int, int]]:
+    """The pairs that merge, cheapest first. Merge number i makes cluster `len(points) + i`."""
+    count = len(points)
+    centres, sizes = np.concatenate([points, points]), np.concatenate([weights, weights])
+    alive = set(range(count))
+    touching: list[set[int]] = [set() for _ in range(count)]
+    for a, b in zip(*edges.T.tolist(), strict=True):
+        touching[a].add(b)
+        touching[b].add(a)
+
+    # Each cluster has one offer in the heap: its cheapest merge when it was made. No pair costs less than the later
+    # of its two offers, so an offer whose partner is gone need only be renewed when it comes to the top.
+    offers = [(-1.0, a, -1) for a in range(count)]
+    merges: list[tuple[int, int]] = []
+    while offers:
+        _, a, b = heapq.heappop(offers)
+        if a not in alive:
+            continue
+        if b in alive:
+            new = count + len(merges)
+            merges.append((a, b))
+            sizes[new] = sizes[a] + sizes[b]
+            centres[new] = centres[a] + (centres[b] - centres[a]) * (sizes[b] / sizes[new])
+            alive ^= {a, b, new}
+            touching.append((touching[a] | touching[b]) - {a, b})
+            for other in touching[new]:
+                touching[other] -= {a, b}
+                touching[other].add(new)
+            a = new
+            if len(merges) % 512 == 0:
+                report(len(merges) / count)
+        if partners := touching[a] if len(edges) else alive - {a}:
+            others = np.fromiter(partners, np.intp, len(partners))
+            gaps, size = centres.take(others, 0) - centres[a], sizes.take(others)
+            costs = np.vecdot(gaps, gaps) * size / (size + sizes[a])
+            best = costs.argmin()
+            heapq.heappush(offers, (float(costs[best] * sizes[a]), a, int(others[best])))
+    return merges
