@@ -4,6 +4,20 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
+    "core.analysis.clusters": ["Clustering", "cluster_units"],
+    "core.analysis.crossed_edges": ["crossed_edges"],
+    "core.analysis.explanation": ["Contrast", "RowExplanation", "distinguishing_features", "explain_row"],
+    "core.analysis.health": ["Finding", "flatters", "health_check"],
+    "core.analysis.projection": ["Projection", "project"],
+    "core.analysis.results": ["quality_summary", "row_table", "unit_table"],
+    "core.analysis.summaries": [
+        "class_counts",
+        "hit_density",
+        "order_planes",
+        "p_matrix",
+        "u_star_matrix",
+        "unit_labels",
+    ],
     "core.dataset": ["Dataset"],
     "core.errors": ["AbsentColumns", "ChoiceNeeded", "InputError"],
     "core.evaluation": ["Evaluation"],

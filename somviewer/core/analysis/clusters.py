@@ -78,7 +78,25 @@ def _kmeans_partitions(
 
 
 def _clearest(points: np.ndarray, weights: np.ndarray, partitions: list[np.ndarray]) -> int:
-    return min(2, len(partitions) - 1)
+    """The index of the partition at the elbow, where the split just made gained far more than any later one."""
+
+    def scatter_between(labels: np.ndarray) -> float:
+        centres = centroids(points, weights, labels, np.zeros((labels.max() + 1, points.shape[1])))
+        return float(np.bincount(labels, weights) @ np.vecdot(centres, centres))
+
+    if len(partitions) < 3:
+        return int(len(partitions) == 2 and not partitions[0].any())
+    # The scatter between clusters rises by as much as the scatter within them falls.
+    between = np.array([scatter_between(labels) for labels in (0 * partitions[0], *partitions)])
+    gains = np.diff(between)
+    gains[0] /= max(partitions[0].max(), 1)
+    later = np.maximum.accumulate(gains[::-1])[::-1][1:]
+    elbows = gains[:-1] / np.maximum(later, 1e-9 * between[-1] or 1)
+    best = clearest = int(elbows.argmax())
+    # Groups within groups show as further elbows right after the first.
+    while best + 1 < len(elbows) and elbows[best + 1] >= max(2, elbows[clearest] / 3):
+        best += 1
+    return best
 
 
 def _renumbered(partitions: list[np.ndarray], weights: np.ndarray) -> list[np.ndarray]:

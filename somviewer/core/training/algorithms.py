@@ -9,6 +9,7 @@ import numpy as np
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.grid import Grid
 from somviewer.core.map import Map
+from somviewer.core.progress import Cancelled
 from somviewer.core.text import listed
 from somviewer.core.training.snapshot import Snapshot, drain
 from somviewer.core.training.som import som_snapshots
@@ -45,12 +46,21 @@ def snapshots(data: Any, grid: Grid | None = None, *, algorithm: str = "batch", 
 
 
 def retrain(som: Map, data: Any, rows: Any = None) -> Map:
-    """Train again with the map's settings, on the `rows` of `data` (indices or a boolean mask), or on all."""
+    """Train again with the map's settings, on the `rows` of `data` (indices or a boolean mask), or on all.
+
+    Unlike `train`, it gives no partial map when it is cancelled.
+    """
     if "algorithm" not in som.settings:
         raise InputError("This map does not record how it was trained, so it cannot be trained again.")
-    data, settings = som.match(data), dict(som.settings)
+    # Settings may record options that the algorithm has no use for.
+    require_one_of("algorithm", som.settings["algorithm"], ALGORITHMS)
+    takes = ("algorithm", *ALGORITHMS[som.settings["algorithm"]].options)
+    data, settings = som.match(data), {key: value for key, value in som.settings.items() if key in takes}
     if rows is not None:
         if settings.get("weights") is not None:
             settings["weights"] = np.asarray(settings["weights"])[rows]
         data = data.take(rows)
-    return drain(snapshots(data, som.grid, mask=som.mask, **settings), None)
+    trained = drain(snapshots(data, som.grid, mask=som.mask, **settings), None)
+    if trained.partial:
+        raise Cancelled
+    return trained
