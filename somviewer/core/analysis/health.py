@@ -63,47 +63,6 @@ def _missing(ev: Evaluation) -> Finding | None:
         sentences.append(f"No feature that counts has a value in {counted(unusable, 'row')}, which all measures omit.")
     if partly:
         sentences.append(f"Values are missing in {counted(partly, 'row')}, which makes the error there look smaller.")
-    level: Literal["good", "note", "warning"]
-    text: str
-    advice: str = NOTHING
-
-
-def flatters(ev: Evaluation) -> bool:
-    """Whether the map has so many units for its rows that it can learn them by heart, and its errors look too good."""
-    return ev.mapped_rows < 1.5 * ev.map.units
-
-
-def health_check(ev: Evaluation, holdout: bool = False) -> list[Finding]:
-    """The findings, always in the same order. `holdout` trains the map once more, to measure it on unseen rows."""
-    checks = [_training, _missing]
-    if ev.mapped_rows:
-        checks += [_overfitting, _empty_units, _twists, _dominance, _constant_columns, _errors]
-    findings, share = [], (0.2 if holdout else 1) / len(checks)
-    for done, check in enumerate(checks):
-        with stage(done * share, (done + 1) * share):
-            findings.append(check(ev))
-    if holdout:
-        with stage(0.2, 1):
-            findings.append(_held_out(ev))
-    return [finding for finding in findings if finding]
-
-
-def _training(ev: Evaluation) -> Finding | None:
-    if not ev.map.partial:
-        return None
-    return Finding("Training", "warning", "Training was stopped before its end.", "Train again and let it finish.")
-
-
-def _missing(ev: Evaluation) -> Finding | None:
-    unusable, partly = len(ev.data) - ev.mapped_rows, int(np.count_nonzero(ev.data.missing[ev.is_mapped]))
-    if not (unusable or partly):
-        return None
-    sentences = [
-        f"No feature that counts has a value in {counted(unusable, 'row')}, which all measures leave out."
-        * bool(unusable),
-        f"Some values are missing in {counted(partly, 'row')}, which makes the error there look smaller."
-        * bool(partly),
-    ]
     level: Literal["note", "warning"] = "warning" if unusable > len(ev.data) / 2 else "note"
     advice = "Sort the rows by their missing values, and check that the right columns are the features."
     return Finding("Missing values", level, " ".join(sentences), advice)
