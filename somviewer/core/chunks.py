@@ -1,31 +1,125 @@
 """Mapping a function over ranges of rows on all cores."""
 
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager
+from contextvars import ContextVar
 from functools import cache
+from itertools import islice
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from somviewer.core.progress import report
+from somviewer.core.progress import Cancelled, observing, report, stage
 
+Item = TypeVar("Item")
 T = TypeVar("T")
+
+# Seconds between chances to stop while a chunk is still running.
+_PATIENCE = 0.05
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+class _OneBlasThread:
+    """Holds BLAS to one thread while any thread is inside. The limit is process-wide, so the last to leave lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._inside, self._limit = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._inside:
+                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._limit.close()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 @cache
-def _blas() -> ThreadpoolController:
+def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
+
+
+def thread_count() -> int:
+    """How many threads work started from here may use: all cores, or 1 inside a chunk."""
+    return _threads.get() or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+@contextmanager
+def using_threads(count: int) -> Iterator[None]:
+    """Run the enclosed work on `count` threads. Results do not depend on it."""
+    token = _threads.set(count)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def ranges(rows: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
+
+
+def even_size(rows: int, largest: int) -> int:
+    """A chunk size up to `largest` that cuts `rows` into 2, 4, 8... equal parts, so that no core is left idle."""
+    parts = 1 << (max(rows - 1, 0) // max(largest, 1)).bit_length()
+    return max(1, -(-rows // parts))
 
 
 def map_chunks(function: Callable[[slice], T], rows: int, size: int) -> Iterator[T]:
     """`function` of each range of `size` rows, in order. Fixed borders keep results independent of the thread count."""
-    chunks = [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
-    with _blas().limit(limits=1, user_api="blas"):
-        pool = ThreadPoolExecutor(os.cpu_count())
-        try:
-            for done, result in enumerate((pool.map if len(chunks) > 1 else map)(function, chunks), 1):
-                report(done / len(chunks))
-                yield result
-        finally:
-            pool.shutdown(cancel_futures=True)
+    return map_items(function, ranges(rows, size))
+
+
+def map_items(function: Callable[[Item], T], items: Sequence[Item]) -> Iterator[T]:
+    """`function` of each item, in order, with progress reported and only a few results held ahead of the caller.
+
+    A call from inside `function` stays on its thread. Once the caller has left, `report` there raises `Cancelled`.
+    """
+    threads = min(thread_count(), len(items))
+    results = _on_threads(function, items, threads) if threads > 1 else _in_turn(function, items)
+    with one_blas_thread, closing(results):
+        for done, result in enumerate(results, 1):
+            report(done / len(items))
+            yield result
+
+
+def _in_turn(function: Callable[[Item], T], items: Sequence[Item]) -> Generator[T, None, None]:
+    for done, item in enumerate(items):
+        with stage(done / len(items), (done + 1) / len(items)):
+            result = function(item)
+        yield result
+
+
+def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: int) -> Generator[T, None, None]:
+    abandoned = False
+
+    def stop_if_abandoned(_: float) -> None:
+        if abandoned:
+            raise Cancelled
+
+    def work(item: Item) -> T:
+        with using_threads(1), observing(stop_if_abandoned):
+            return function(item)
+
+    pool = ThreadPoolExecutor(threads, "somviewer-chunks")
+    try:
+        futures = (pool.submit(work, item) for item in items)
+        ahead = deque(islice(futures, 2 * threads))
+        for done in range(len(items)):
+            while not wait([ahead[0]], _PATIENCE).done:
+                report(done / len(items))
+            ahead.extend(islice(futures, 1))
+            yield ahead.popleft().result()
+    finally:
+        abandoned = True
+        pool.shutdown(cancel_futures=True)

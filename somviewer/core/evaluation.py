@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from somviewer.core.chunks import map_chunks
-from somviewer.core.dataset import Dataset
+from somviewer.core.chunks import even_size, map_chunks
+from somviewer.core.dataset import Dataset, require_finite
 from somviewer.core.errors import require_one_of
+from somviewer.core.lazy import LazyMatrix
 from somviewer.core.paths import path_measures
 from somviewer.core.search import Search
 
@@ -140,8 +141,15 @@ class Evaluation:
 
 def evaluate(som: "Map", data: Dataset) -> Evaluation:
     search = Search(som.codebook, som.mask)
-    parts = list(map_chunks(lambda rows: search.nearest(som.scaling.apply(data.values[rows])), len(data), 1024))
-    units, distances = (np.concatenate(part).T.copy() for part in zip(*parts, strict=True))
+    units, distances = np.empty((2, len(data)), np.intp), np.empty((2, len(data)))
+
+    def find(rows: slice) -> None:
+        values = data.values[rows]
+        if isinstance(data.values, LazyMatrix):
+            require_finite(values, data.names, rows.start)
+        units.T[rows], distances.T[rows] = search.nearest(som.scaling.apply(values))
+
+    list(map_chunks(find, len(data), even_size(len(data), search.chunk_rows)))
     return Evaluation(som, data, *units, *distances)
 
 

@@ -51,6 +51,11 @@ class Grid:
         return 0.75 if self.lattice == "hex" else 1.0
 
     @property
+    def row_kinds(self) -> int:
+        """2 where odd rows are shifted against even ones, else 1."""
+        return 2 if self.lattice == "hex" and self.rows > 1 else 1
+
+    @property
     def wraps(self) -> tuple[bool, bool]:
         """Whether the map continues across x, and across y."""
         return self.shape != "sheet", self.shape == "torus"
@@ -81,12 +86,17 @@ class Grid:
     def squared_distances(self, a: Any, b: Any) -> np.ndarray:
         """Squared distance on the lattice between units `a` and `b`, which broadcast. Exact in floating point."""
         (row_a, col_a), (row_b, col_b) = np.divmod(a, self.cols), np.divmod(b, self.cols)
-        across, down = np.abs(self._x(row_a, col_a) - self._x(row_b, col_b)), np.abs(row_a - row_b)
-        if self.wraps[0]:
-            across = np.minimum(across, self.cols - across)
-        if self.wraps[1]:
-            down = np.minimum(down, self.rows - down)
-        return across**2 + self.squared_row_height * down**2
+        return self.squared_across(self._x(row_a, col_a) - self._x(row_b, col_b)) + self.squared_down(row_a - row_b)
+
+    def squared_across(self, offset: np.ndarray) -> np.ndarray:
+        """The part of a squared distance that comes from a difference in x, the shorter way round."""
+        across = np.abs(offset)
+        return (np.minimum(across, self.cols - across) if self.wraps[0] else across) ** 2
+
+    def squared_down(self, offset: np.ndarray) -> np.ndarray:
+        """The part of a squared distance that comes from a difference in row, the shorter way round."""
+        down = np.abs(offset)
+        return self.squared_row_height * (np.minimum(down, self.rows - down) if self.wraps[1] else down) ** 2
 
     def adjacent(self, a: Any, b: Any) -> np.ndarray:
         return (self.squared_distances(a, b) <= (2 if self.diagonals else 1)) & (np.asarray(a) != b)

@@ -10,7 +10,7 @@ import numpy as np
 
 from somviewer.core.columns import default_names, distinct_names
 from somviewer.core.dataset import Dataset, as_dataset
-from somviewer.core.distortion import distortion
+from somviewer.core.distortion import DistortionTerms, distortion, distortion_terms
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation, evaluate
 from somviewer.core.grid import Grid
@@ -96,6 +96,19 @@ class Map:
     def seed(self) -> int | None:
         return self.settings.get("seed")
 
+    @property
+    def kernel(self) -> str:
+        """The kernel that trained the map, else gaussian."""
+        return self.settings.get("kernel") or "gaussian"
+
+    @property
+    def last_radius(self) -> float:
+        """The radius at which training was set to end, else 1."""
+        radius = self.settings.get("radius")
+        if radius is None:
+            return 1.0
+        return float(radius["last"] if isinstance(radius, Mapping) else np.ravel(radius)[-1])
+
     @cached_property
     def prototypes(self) -> np.ndarray:
         """The codebook in the data's own units."""
@@ -139,6 +152,10 @@ class Map:
     def distortion(self, data: Any, kernel: str | None = None, radius: float | None = None) -> float:
         """The cost function as a mean over rows, by default with the map's own kernel and last radius."""
         return distortion(self.evaluate(data), kernel, radius)
+
+    def distortion_terms(self, data: Any, kernel: str | None = None, radius: float | None = None) -> DistortionTerms:
+        """The cost function split into its accuracy term and its ordering term."""
+        return distortion_terms(self.evaluate(data), kernel, radius)
 
 
 def as_mask(mask: Any, features: int) -> np.ndarray:

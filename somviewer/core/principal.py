@@ -4,6 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from somviewer.core.chunks import one_blas_thread
+from somviewer.core.scores import zero_missing
+
+_WIDE = 200
+_KRYLOV_STEPS = 5
+
 
 @dataclass(frozen=True, eq=False)
 class PrincipalAxes:
@@ -16,14 +22,41 @@ class PrincipalAxes:
 
 
 def principal_axes(rows: np.ndarray, count: int = 2) -> PrincipalAxes:
-    """Each covariance is taken over the rows where both features are known. Axes beyond the features are zero."""
-    known = (~np.isnan(rows)).astype(float)
-    mean = np.nansum(rows, 0) / np.maximum(known.sum(0), 1)
-    centred = np.nan_to_num(rows - mean)
-    covariance = centred.T @ centred / np.maximum(known.T @ known, 1)
-    values, vectors = np.linalg.eigh(covariance)
+    """Each covariance is taken over the rows where both features are known. Axes beyond the features are zero.
+
+    With many features the covariance is never formed, and the axes are close estimates.
+    """
+    origin = np.nan_to_num(np.fmin.reduce(rows))
+    centred = np.subtract(rows, origin, dtype=float)
+    missing = zero_missing(centred)
+    known = (~missing).astype(float) if missing.any() else None
+    counts = len(rows) if known is None else np.maximum(known.sum(0), 1)
+    mean = centred.sum(0) / counts
+    centred -= mean if known is None else mean * known
+    total = float((np.einsum("ij,ij->j", centred, centred) / counts).sum())
+    with one_blas_thread:
+        if len(mean) > max(_WIDE, 8 * count):
+            centred *= np.sqrt(len(rows)) / counts
+            values, vectors = _leading_eigenvectors(centred, count)
+        else:
+            pairs = len(rows) if known is None else np.maximum(known.T @ known, 1)
+            values, vectors = np.linalg.eigh(centred.T @ centred / pairs)
     found = min(count, len(values))
-    axes, variances = np.zeros((count, len(values))), np.zeros(count)
+    axes, variances = np.zeros((count, len(mean))), np.zeros(count)
     axes[:found], variances[:found] = vectors.T[::-1][:found], np.maximum(values[::-1][:found], 0)
-    axes *= np.sign(axes[np.arange(count), np.abs(axes).argmax(1)])[:, None]
-    return PrincipalAxes(mean, axes, variances, float(np.trace(covariance)))
+    # Two standardised features load equally on both axes, and rounding must not be what picks the larger.
+    axes *= np.sign(axes[np.arange(count), np.abs(axes).round(9).argmax(1)])[:, None]
+    return PrincipalAxes(origin + mean, axes, variances, total)
+
+
+def _leading_eigenvectors(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The top of the spectrum of `rows.T @ rows`, rising, from a block Krylov space."""
+    block = np.random.default_rng(0).standard_normal((rows.shape[1], count + 6))
+    blocks = []
+    for _ in range(_KRYLOV_STEPS):
+        block = np.linalg.qr(((rows @ block).T @ rows).T).Q
+        blocks.append(block)
+    basis = np.linalg.qr(np.hstack(blocks)).Q
+    projected = rows @ basis
+    values, vectors = np.linalg.eigh(projected.T @ projected)
+    return values, basis @ vectors

@@ -1,5 +1,6 @@
 """The scalings between the data's own units and those in which a map measures distance."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -136,14 +137,19 @@ def _histogram_edges(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return np.array([distinct[0], distinct[0] + 1])
     bins = int(np.ceil(np.sqrt(len(distinct)))) - 1
     running = np.cumsum(counts)
-    edges, counted = [distinct[0]], 0
+    edges, first = [distinct[0]], 0
+
+    def is_full(last: int) -> bool:
+        """Whether the bin from `first` to `last` holds its share of the values that were left before `last`."""
+        held = running[last] - (running[first - 1] if first else 0)
+        return held * (bins - len(edges)) >= running[-1] - running[last - 1] if last else held * bins >= running[-1]
+
     while len(edges) < bins:
-        goal = -((counted - running[-1]) // (bins - len(edges) + 1))
-        last = np.searchsorted(running, counted + goal)
+        last = first if is_full(first) else bisect_left(range(len(distinct)), True, first + 1, key=is_full)
         if last >= len(distinct) - 1:
             break
         edges.append((distinct[last] + distinct[last + 1]) / 2)
-        counted = running[last]
+        first = last + 1
     return np.unique([*edges, distinct[-1]])
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.chunks import map_chunks
-from somviewer.core.dataset import Dataset
+from somviewer.core.dataset import Dataset, require_finite
+from somviewer.core.limits import MAX_MAGNITUDE
+from somviewer.core.scores import layout, zero_missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +30,29 @@ class ColumnStatistics:
 
 
 def column_statistics(data: Dataset) -> ColumnStatistics:
+    """Also refuses infinities, which a lazy matrix shows only as it is read."""
+
     def summarise(rows: slice) -> np.ndarray:
-        block = np.array(data.values[rows].T, float, order="C")
-        count = (~np.isnan(block)).sum(1)
-        mean = np.nansum(block, 1) / np.maximum(count, 1)
-        squares = np.nansum((block - mean[:, None]) ** 2, 1)
-        return np.array([count, mean, squares, np.fmin.reduce(block, 1), np.fmax.reduce(block, 1)])
+        raw = data.values[rows]
+        block = np.array(raw, float, order=layout(len(data.names)))
+        low, high = np.fmin.reduce(block), np.fmax.reduce(block)
+        if (np.maximum(-low, high) > MAX_MAGNITUDE).any():
+            require_finite(raw, data.names, rows.start)
+        # Measured from one of its own values, a feature keeps its digits however far it is from the origin.
+        block -= low
+        count, total = np.full(len(low), len(block)), block.sum(0)
+        if np.isnan(total).any():
+            count, total = count - zero_missing(block).sum(0), block.sum(0)
+        mean = total / np.maximum(count, 1)
+        return np.array([count, mean, np.einsum("ij,ij->j", block, block) - total * mean, low, high])
 
     counts, means, squares, lows, highs = np.stack(list(map_chunks(summarise, len(data), data.chunk_rows)), axis=1)
     count = counts.sum(0)
     low, high = np.nan_to_num(np.fmin.reduce(lows)), np.nan_to_num(np.fmax.reduce(highs))
-    # Rounding must not give a constant feature a tiny spread, which scaling would blow up.
-    mean = np.where(low == high, low, (counts * means).sum(0) / np.maximum(count, 1))
-    variance = (squares + counts * (means - mean) ** 2).sum(0) / np.maximum(count - 1, 1)
-    return ColumnStatistics(data, count.astype(int), mean, np.sqrt(variance) * (low != high), low, high)
+    means += np.nan_to_num(lows - low)
+    mean = (counts * means).sum(0) / np.maximum(count, 1)
+    variance = ((squares + counts * (means - mean) ** 2) / np.maximum(count - 1, 1)).sum(0)
+    return ColumnStatistics(data, count.astype(int), low + mean, np.sqrt(variance), low, high)
 
 
 def data_hash(data: Dataset) -> str:
@@ -49,8 +60,9 @@ def data_hash(data: Dataset) -> str:
 
     def bit_sums(rows: slice) -> np.ndarray:
         with np.errstate(over="ignore"):
-            block = data.values[rows].astype(np.float32)
-        block[np.isnan(block)] = 0
+            block = np.add(data.values[rows], 0, dtype=np.float32, order=layout(len(data.names)))
+        if (missing := np.isnan(block)).any():
+            block[missing] = 0
         return block.view(np.uint32).sum(0, np.uint64)
 
     sums = np.sum(list(map_chunks(bit_sums, len(data), data.chunk_rows)), axis=0)

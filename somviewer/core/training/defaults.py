@@ -3,9 +3,12 @@
 import math
 from typing import Any
 
+from somviewer.core.errors import require_count
 from somviewer.core.grid import Grid
-from somviewer.core.principal import principal_axes
-from somviewer.core.training.rows import training_rows
+from somviewer.core.training.rows import TrainingRows, training_rows
+
+EPOCHS = 20
+_STEPS_PER_UNIT = 200
 
 
 def default_grid(
@@ -18,12 +21,34 @@ def default_grid(
     scaling: str | None = "zscore",
     mask: Any = None,
 ) -> Grid:
-    """About `units` units, by default 5 * sqrt(rows) and at most half the rows, with sides in the data's proportions."""
-    rows = training_rows(data, scaling, mask)
+    """About `units` units, by default 5 * sqrt(rows) and at most half the rows, sides in the data's proportions."""
+    return grid_for(training_rows(data, scaling, mask), lattice, shape, diagonals, units)
+
+
+def grid_for(
+    rows: TrainingRows, lattice: str = "hex", shape: str = "sheet", diagonals: bool = False, units: int | None = None
+) -> Grid:
+    """`default_grid` for rows that are prepared already."""
     count = len(rows.usable)
-    units = units or max(4, min(math.ceil(5 * math.sqrt(count)), count // 2))
-    first, second = principal_axes(rows.scaled(rows.usable[:: 1 + count // 20000])).variances
-    ratio = math.sqrt(first / second) if second * units >= first > 0 else 1
-    short = max(2, round(math.sqrt(units / ratio)))
-    short += short % 2 if (lattice, shape) == ("hex", "torus") else 0
-    return Grid(short, max(short, units // short), lattice, shape, diagonals)
+    most = max(4, count // 2) if units is None else require_count("number of units", units, 2)
+    units = units or min(math.ceil(5 * math.sqrt(count)), most)
+    step = 2 if (lattice, shape) == ("hex", "torus") else 1
+    short = step
+    if len(rows.mask) > 1 and units >= 4:
+        first, second = rows.principal.variances
+        # As in the SOM Toolbox, data too thin for a second row of units gets a square map.
+        ratio = math.sqrt(first / second) if second * units >= first > 0 else 1
+        row_height = math.sqrt(0.75) if lattice == "hex" else 1
+        short = step * round(math.sqrt(units / ratio / row_height) / step)
+        short = max(2, min(short, math.isqrt(units) // step * step))
+    return Grid(short, min(round(units / short), most // short), lattice, shape, diagonals)
+
+
+def default_radius(grid: Grid, ordered_start: bool = True) -> tuple[float, float]:
+    """From a quarter of the long side to 1; a start in disorder needs half the side to unfold without a twist."""
+    return max(1.0, max(grid.rows, grid.cols) / (4 if ordered_start else 2)), 1.0
+
+
+def default_epochs(algorithm: str, rows: int, grid: Grid) -> int:
+    """Sequential training needs a number of steps that grows with the units, so many rows need few epochs."""
+    return EPOCHS if algorithm == "batch" else min(EPOCHS, math.ceil(max(_STEPS_PER_UNIT * grid.units, 20_000) / rows))

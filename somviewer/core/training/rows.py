@@ -1,16 +1,19 @@
 """The rows of a training run, checked and scaled once for every algorithm."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.chunks import map_chunks
 from somviewer.core.dataset import Dataset, as_dataset
-from somviewer.core.errors import InputError
+from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.grid import Grid
 from somviewer.core.map import Map, as_floats, as_mask
 from somviewer.core.mesh import Mesh
-from somviewer.core.scaling import Scaling
+from somviewer.core.principal import PrincipalAxes, principal_axes
+from somviewer.core.scaling import SCALINGS, Scaling
 from somviewer.core.statistics import ColumnStatistics, column_statistics, data_hash
 
 
@@ -35,6 +38,25 @@ class TrainingRows:
         scaled = self.scaled(rows)
         return np.where(np.isnan(scaled), self.scaling.apply(self.statistics.mean), scaled)
 
+    @cached_property
+    def gaps(self) -> tuple[int, ...]:
+        """The features that have missing values."""
+        return tuple(np.flatnonzero(self.statistics.count < len(self.data)).tolist())
+
+    @cached_property
+    def extremes(self) -> np.ndarray:
+        """2 x features: the least and greatest value of each, in scaled units."""
+        return self.scaling.apply(np.array([self.statistics.minimum, self.statistics.maximum]))
+
+    @cached_property
+    def principal(self) -> PrincipalAxes:
+        """The first two principal axes in scaled units: of all usable rows, or of a fixed sample of many."""
+        size = min(max(2**18 // len(self.mask), 512), 2**14)
+        if len(self.usable) <= size:
+            return principal_axes(self.scaled(self.usable))
+        sample = np.sort(np.random.default_rng(0).choice(len(self.usable), size, replace=False))
+        return principal_axes(self.scaled(self.usable[sample]))
+
     def make_map(self, graph: Grid | Mesh, codebook: np.ndarray, settings: dict[str, Any]) -> Map:
         names, scaling = self.data.names, self.scaling
         return Map(
@@ -45,14 +67,31 @@ class TrainingRows:
 def training_rows(data: Any, scaling: str | None, mask: Any, weights: Any = None) -> TrainingRows:
     data = as_dataset(data)
     mask = as_mask(mask, len(data.names))
+    require_one_of("scaling", scaling, (*SCALINGS, None))
+    weights = None if weights is None else _as_weights(weights, len(data))
     statistics = column_statistics(data)
-    usable = ~np.isnan(data.values[:][:, mask > 0]).all(1)
+    usable = _is_seen(statistics, mask > 0)
     if weights is not None:
-        weights = as_floats("row weights", weights)
-        if weights.shape != (len(data),) or not (np.isfinite(weights).all() and (weights >= 0).all()):
-            raise InputError(f"Row weights must be {len(data):,} finite numbers of at least 0, one per row.")
         usable &= weights > 0
-    if usable.sum() < 2:
-        raise InputError(f"Training needs at least 2 rows with values, and {data.name} has {usable.sum()}.")
+    if (count := np.count_nonzero(usable)) < 2:
+        wanted = "a value in a feature that counts" + ("" if weights is None else " and a weight above 0")
+        raise InputError(f"Training needs at least 2 rows with {wanted}, and {data.name} has {count}. Add rows.")
     fitted = Scaling.fit(scaling, statistics)
     return TrainingRows(data, statistics, fitted, mask, weights, np.flatnonzero(usable), data_hash(data))
+
+
+def _as_weights(values: Any, rows: int) -> np.ndarray:
+    weights = as_floats("row weights", values)
+    if weights.shape != (rows,) or not (np.isfinite(weights).all() and (weights >= 0).all()):
+        raise InputError(f"Row weights must be {rows:,} finite numbers of at least 0, one per row.")
+    weights.flags.writeable = False
+    return weights
+
+
+def _is_seen(statistics: ColumnStatistics, counts: np.ndarray) -> np.ndarray:
+    """Whether each row has a known value in one of the features that count."""
+    data = statistics.data
+    if (statistics.count[counts] == len(data)).any():
+        return np.ones(len(data), bool)
+    parts = map_chunks(lambda rows: (counts > np.isnan(data.values[rows])).any(1), len(data), data.chunk_rows)
+    return np.concatenate(list(parts))

@@ -1,28 +1,72 @@
 """Training a self-organizing map: the options, checked once, and the run that they describe."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.chunks import one_blas_thread
+from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.grid import Grid
 from somviewer.core.map import Map
-from somviewer.core.neighbourhood import kernel_weights, smooth
-from somviewer.core.principal import principal_axes
-from somviewer.core.search import Search
-from somviewer.core.training.defaults import default_grid
-from somviewer.core.training.rows import training_rows
-from somviewer.core.training.schedule import Decay, Schedule
+from somviewer.core.progress import stage
+from somviewer.core.training.batch import Space, batch_epoch, local_sums
+from somviewer.core.training.defaults import default_epochs, default_radius, grid_for
+from somviewer.core.training.rows import TrainingRows, training_rows
+from somviewer.core.training.schedule import Schedule
+from somviewer.core.training.sequential import Learner, epoch_order
+from somviewer.core.training.settings import ALGORITHMS as ALGORITHMS
+from somviewer.core.training.settings import (
+    as_epochs,
+    as_learning_rate,
+    as_radii,
+    check_choices,
+    decay_of,
+    require_room,
+)
 from somviewer.core.training.snapshot import Progress, Snapshot, drain
+from somviewer.core.training.start import INITS as INITS
+from somviewer.core.training.start import start_codebook
 
-ALGORITHMS = ("batch", "sequential")
-INITS = ("pca", "random", "samples")
+# The most steps whose rows are read, and whose schedule is asked for, at once.
+_STRETCH = 2048
 
 
-def train(data: Any, grid: Grid | None = None, *, progress: Progress | None = None, **options: Any) -> Map:
-    """Train a map. `train(data, som.grid, mask=som.mask, **som.settings)` trains `som` again."""
-    return drain(som_snapshots(data, grid, **options), progress)
+def train(
+    data: Any,
+    grid: Grid | None = None,
+    *,
+    algorithm: str = "batch",
+    init: Any = "pca",
+    kernel: str = "gaussian",
+    epochs: int | None = None,
+    radius: Any = None,
+    radius_decay: str = "geometric",
+    learning_rate: float = 0.5,
+    learning_rate_decay: str = "inverse",
+    shuffle: bool = True,
+    scaling: str | None = "zscore",
+    mask: Any = None,
+    weights: Any = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+    client: Any = None,
+) -> Map:
+    """Train a map on a Dataset, a data frame or a rows x features array with NaN for missing.
+
+    `init` is "pca", "random", "samples" or a codebook in scaled units. `radius` is a (first, last) tuple or a list with
+    one per epoch. `mask` weights the features in the search for BMUs, and `weights` the rows. The learning rate and
+    `shuffle` are for sequential training only. If `progress(snapshot)` returns False, training stops with the map as
+    it stands. With a Dask `client`, batch epochs run on its workers.
+
+    `train(data, som.grid, mask=som.mask, **som.settings)` trains `som` again.
+    """
+    options = dict(locals())
+    if options.pop("progress") is not None and not callable(progress):
+        raise InputError(f"progress must be a function that takes a snapshot, not {progress!r}.")
+    return drain(som_snapshots(**options), progress)
 
 
 def som_snapshots(
@@ -42,44 +86,85 @@ def som_snapshots(
     mask: Any = None,
     weights: Any = None,
     seed: int = 0,
+    client: Any = None,
     every: int | None = None,
     schedule: Schedule | None = None,
 ) -> Iterator[Snapshot]:
     """The run behind `train`. Sequential training yields after `every` samples; `schedule` overrides the decays."""
-    rows = training_rows(data, scaling, mask, weights)
-    grid = grid or default_grid(data, scaling=scaling, mask=mask)
-    epochs = epochs or 20
-    radius = radius or (max(1.0, max(grid.rows, grid.cols) / 4), 1.0)
-    settings = {
-        "algorithm": algorithm, "init": init, "kernel": kernel, "epochs": epochs, "radius": radius,
-        "radius_decay": radius_decay, "scaling": scaling, "seed": seed,
-    }  # fmt: skip
-    schedule = schedule or Decay(tuple(radius), radius_decay, learning_rate, learning_rate_decay)
-    random, scaled, units = np.random.default_rng(seed), rows.scaled(rows.usable), np.arange(grid.units)
-    if not isinstance(init, str):
-        codebook = np.array(init, float)
-    elif init == "pca":
-        found = principal_axes(scaled)
-        spans = grid.positions / np.maximum(grid.positions.max(0), 1) * 2 - 1
-        codebook = found.mean + spans @ (found.axes * np.sqrt(found.variances)[:, None])
-    else:
-        codebook = random.uniform(np.nanmin(scaled, 0), np.nanmax(scaled, 0), (grid.units, scaled.shape[1]))
-    steps = epochs * (1 if algorithm == "batch" else len(scaled))
-    yield Snapshot(partial(rows.make_map, grid, codebook, settings), 0, steps, epochs)
-    for step in range(steps):
-        now = float(schedule.radii(np.array(step), steps))
-        search = Search(codebook, rows.mask)
-        if algorithm == "batch":
-            bmu = np.concatenate([search.nearest(scaled[i : i + 512], 1)[0][:, 0] for i in range(0, len(scaled), 512)])
-            sums = [np.bincount(bmu, c, grid.units) for c in (*np.nan_to_num(scaled).T, *(~np.isnan(scaled)).T)]
-            above, below = np.hsplit(smooth(grid, np.array(sums).T, kernel, now), 2)
-            codebook = np.divide(above, below, out=codebook.copy(), where=below > 0)
-            yield Snapshot(partial(rows.make_map, grid, codebook, settings), step + 1, steps, epochs, now)
-            continue
-        row, rate = int(random.integers(len(scaled))), float(schedule.learning_rates(np.array(step), steps))
-        winner = int(search.nearest(scaled[row : row + 1], 1)[0][0, 0])
-        pull = rate * kernel_weights(kernel, grid.squared_distances(winner, units), now)
-        codebook = codebook + pull[:, None] * np.nan_to_num(scaled[row] - codebook)
-        if (step + 1) % (every or 1000) == 0 or step + 1 == steps:
-            build = partial(rows.make_map, grid, codebook, settings)
-            yield Snapshot(build, step + 1, steps, epochs, now, rate, int(rows.usable[row]), winner)
+    check_choices(algorithm, init, kernel, radius_decay, learning_rate_decay)
+    require_one_of("answer to shuffle", shuffle, (True, False, np.True_, np.False_))
+    if not (grid is None or isinstance(grid, Grid)):
+        raise InputError(f"The grid must be a Grid, such as Grid(8, 12), not {grid!r}.")
+    if client is not None and algorithm != "batch":
+        raise InputError("Sequential training takes one row at a time and cannot run on a cluster. Choose batch.")
+    radii = None if radius is None else as_radii(radius)
+    epochs, learning_rate = as_epochs(epochs, radii), as_learning_rate(learning_rate)
+    seed = require_count("seed", seed, 0)
+    every = _STRETCH if every is None else require_count("number of samples between snapshots", every)
+    with stage(0, 0):
+        rows = training_rows(data, scaling, mask, weights)
+    grid = grid or grid_for(rows)
+    require_room(grid, len(rows.mask))
+    random = np.random.default_rng(seed)
+    start = start_codebook(rows, grid, init, random)
+    settings: dict[str, Any] = {
+        "algorithm": algorithm,
+        "init": init if isinstance(init, str) else start,
+        "kernel": kernel,
+        "epochs": epochs or default_epochs(algorithm, len(rows.usable), grid),
+        "radius": radii or as_radii(default_radius(grid, not isinstance(init, str) or init == "pca")),
+        "radius_decay": radius_decay,
+        "scaling": scaling,
+        "seed": seed,
+    }
+    if algorithm == "sequential":
+        settings |= {
+            "learning_rate": learning_rate,
+            "learning_rate_decay": learning_rate_decay,
+            "shuffle": bool(shuffle),
+        }
+    if weights is not None:
+        settings["weights"] = rows.weights
+    schedule = schedule or decay_of(settings["radius"], radius_decay, learning_rate, learning_rate_decay)
+    steps = settings["epochs"] * (1 if algorithm == "batch" else len(rows.usable))
+    run = _Run(rows, grid, settings, schedule, steps)
+    yield run.snapshot(start, 0)
+    yield from run.batch(start, client) if algorithm == "batch" else run.sequential(start, random, every)
+
+
+@dataclass(frozen=True, eq=False)
+class _Run:
+    rows: TrainingRows
+    grid: Grid
+    settings: dict[str, Any]
+    schedule: Schedule
+    steps: int
+
+    def snapshot(self, codebook: np.ndarray, step: int, *last_used: Any) -> Snapshot:
+        build = partial(self.rows.make_map, self.grid, codebook, self.settings)
+        return Snapshot(build, step, self.steps, self.settings["epochs"], *last_used)
+
+    def batch(self, codebook: np.ndarray, client: Any) -> Iterator[Snapshot]:
+        space = Space.of(self.rows)
+        block_sums = local_sums(self.rows, space)
+        for step in range(self.steps):
+            radius = float(self.schedule.radii(np.array([step]), self.steps)[0])
+            with stage(step / self.steps, (step + 1) / self.steps), one_blas_thread:
+                codebook = batch_epoch(codebook, block_sums, space, self.grid, self.settings["kernel"], radius)
+            yield self.snapshot(codebook, step + 1, radius)
+
+    def sequential(self, start: np.ndarray, random: np.random.Generator, every: int) -> Iterator[Snapshot]:
+        learner = Learner(start, self.grid, self.settings["kernel"], self.rows.mask)
+        longest, done = max(1, min(_STRETCH, 2**21 // len(self.rows.mask))), 0
+        for _ in range(self.settings["epochs"]):
+            order = epoch_order(self.rows, self.settings["shuffle"], random)
+            while len(order):
+                picked, order = np.split(order, [min(longest, every - done % every)])
+                step = done + np.arange(len(picked))
+                radii, rates = self.schedule.radii(step, self.steps), self.schedule.learning_rates(step, self.steps)
+                with stage(done / self.steps, (done + len(picked)) / self.steps), one_blas_thread:
+                    bmu = learner.learn(self.rows.scaled(picked), radii, rates)
+                done += len(picked)
+                if done % every == 0 or done == self.steps:
+                    last_used = float(radii[-1]), float(rates[-1]), int(picked[-1]), bmu
+                    yield self.snapshot(learner.codebook(), done, *last_used)
