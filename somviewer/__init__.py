@@ -23,8 +23,17 @@ _EXPORTS = {
     "core.evaluation": ["Evaluation"],
     "core.grid": ["Grid"],
     "core.map": ["Map"],
+    "core.training.algorithms": ["retrain"],
+    "core.training.cells": ["grow_cells"],
+    "core.training.mscl": ["train_mscl"],
     "core.training.defaults": ["default_grid"],
     "core.training.som": ["train"],
+    "formats.keeping": ["FormatLoss"],
+    "formats.project": ["Project"],
+    "formats.registry": [
+        *("losses", "read_data", "read_file", "read_map", "read_project"),
+        *("write_data", "write_map", "write_project", "write_scaled"),
+    ],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -11,6 +11,8 @@ from somviewer.core.grid import Grid
 from somviewer.core.map import Map
 from somviewer.core.progress import Cancelled
 from somviewer.core.text import listed
+from somviewer.core.training.cells import cell_snapshots
+from somviewer.core.training.mscl import mscl_snapshots
 from somviewer.core.training.snapshot import Snapshot, drain
 from somviewer.core.training.som import som_snapshots
 
@@ -42,6 +44,10 @@ def snapshots(data: Any, grid: Grid | None = None, *, algorithm: str = "batch", 
         raise InputError(
             f"The algorithm '{algorithm}' does not take {listed(foreign)}. Its options are {', '.join(takes)}."
         )
+    if algorithm == "cells":
+        return cell_snapshots(data, **options)
+    if algorithm == "mscl":
+        return mscl_snapshots(data, **options)
     return som_snapshots(data, grid, algorithm=algorithm, **options)
 
 
