@@ -6,6 +6,9 @@ from typing import Any
 from somviewer.core.dataset import Dataset
 from somviewer.core.map import Map
 
+# How a 3-D array holds a map: as rows x cols x features, or as MiniSom's cols x rows x features.
+LAYOUTS = ("rows", "minisom")
+
 
 @dataclass(frozen=True, eq=False)
 class Project:

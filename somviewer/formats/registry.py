@@ -1,0 +1,286 @@
+"""The table from suffix to format, and reading and writing through it. A format's module loads when it is first used."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
+
+from somviewer.core.columns import distinct_names
+from somviewer.core.dataset import Dataset, as_dataset
+from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.grid import LATTICES, SHAPES
+from somviewer.core.map import Map
+from somviewer.core.text import listed
+from somviewer.formats.files import PROJECT_SUFFIX, naming, stem_of, suffix_of
+from somviewer.formats.keeping import EVERYTHING, FormatLoss, Keeps, in_scaled_units
+from somviewer.formats.project import LAYOUTS, Project
+
+Kind = Literal["data", "map"]
+
+
+@dataclass(frozen=True)
+class Format:
+    """One kind of file. `reader` and the writers name functions under `somviewer.formats`, as 'module:function'.
+
+    The reader takes `options`, and gives what the format `holds`. `unrecorded` are those of the options that such a
+    file may leave open for a map, with their possible values. `scaled_data` is the suffix that `write_scaled` gives
+    the data beside a map of this format.
+    """
+
+    description: str
+    suffixes: tuple[str, ...]
+    holds: tuple[Kind, ...]
+    reader: str
+    options: tuple[str, ...] = ()
+    unrecorded: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    data_writer: str = ""
+    map_writer: str = ""
+    keeps: Keeps = EVERYTHING
+    scaled_data: str = ""
+
+
+_TEXT = ("separator", "decimal", "encoding", "header_row", "day_first", "roles")
+_SHEET = ("sheet", "decimal", "header_row", "day_first", "roles")
+_GRID = {"lattice": LATTICES, "shape": SHAPES}
+_ARRAY = {**_GRID, "layout": LAYOUTS}
+_BOTH: tuple[Kind, ...] = ("data", "map")
+_AS_TABLE: dict[str, Any] = {
+    "data_writer": "tabular:write_data",
+    "map_writer": "tabular:write_codebook",
+    "keeps": Keeps(meshes=True),
+    "scaled_data": ".csv",
+}
+
+_TABLE = (
+    Format(
+        "somviewer project", (PROJECT_SUFFIX,), _BOTH, "project_reading:read", ("lazy",),
+        data_writer="project_writing:add_data", map_writer="project_writing:add_map",
+    ),
+    Format("Delimited text", (".csv", ".tsv"), ("data",), "tables.text:read_text", _TEXT, **_AS_TABLE),
+    Format("Text table", (".txt", ".tab", ".prn"), ("data",), "sompak:read_data", _TEXT),
+    Format("Excel workbook", (".xlsx",), ("data",), "tables.spreadsheet:read_spreadsheet", _SHEET, **_AS_TABLE),
+    Format("Other spreadsheet", (".xls", ".xlsm", ".ods"), ("data",), "tables.spreadsheet:read_spreadsheet", _SHEET),
+    Format("Parquet", (".parquet",), ("data",), "tables.parquet:read_parquet", ("roles",)),
+    Format("SOM_PAK data", (".dat", ".data"), ("data",), "sompak:read_data", _TEXT, data_writer="sompak:write_data"),
+    Format(
+        "SOM_PAK map", (".cod",), ("map",), "sompak:read_map", ("encoding", "shape"),
+        map_writer="sompak:write_map", keeps=Keeps(lattices=LATTICES), scaled_data=".dat",
+    ),
+    Format(
+        "MATLAB and SOM Toolbox", (".mat",), _BOTH, "toolbox:read", ("dataset", *_ARRAY),
+        data_writer="toolbox_writing:write_data", map_writer="toolbox_writing:write_map",
+        keeps=Keeps(scaling=True, mask=True, lattices=LATTICES, shapes=SHAPES),
+    ),
+    Format("ESOM data", (".lrn",), ("data",), "esom:read_data", ("encoding",), data_writer="esom_writing:write_data"),
+    Format(
+        "ESOM and Somoclu map", (".wts",), ("map",), "esom:read_map", ("encoding", *_GRID), _GRID,
+        map_writer="esom_writing:write_map", keeps=Keeps(lattices=("rect",), shapes=("sheet", "torus")),
+        scaled_data=".lrn",
+    ),
+    Format("R kohonen map", (".rds",), _BOTH, "kohonen:read"),
+    Format("NumPy array", (".npy",), _BOTH, "npy:read_npy", ("lazy", *_ARRAY), _ARRAY, data_writer="npy:write_npy"),
+    Format("NumPy archive", (".npz",), _BOTH, "npy:read_npz", ("dataset", *_ARRAY), _ARRAY),
+    Format("HDF5", (".h5", ".hdf5", ".hdf"), _BOTH, "hdf5:read", ("dataset", "lazy", *_ARRAY), _ARRAY),
+)  # fmt: skip
+FORMATS = {suffix: each for each in _TABLE for suffix in each.suffixes}
+_COMPANIONS = {".cls": ".lrn", ".names": ".lrn or .data", ".umx": ".wts", ".bm": ".wts"}
+
+
+def formats(kind: Kind | None = None, *, writing: bool = False) -> list[Format]:
+    """The formats that data or maps (None: either) can be read from, or written to."""
+    kinds = _BOTH if kind is None else (kind,)
+    if writing:
+        return [each for each in _TABLE if any(getattr(each, f"{k}_writer") for k in kinds)]
+    return [each for each in _TABLE if any(k in each.holds for k in kinds)]
+
+
+def format_of(path: str | Path) -> Format:
+    """The format that a file's suffix stands for."""
+    path = Path(path)
+    suffix = suffix_of(path)
+    if suffix in _COMPANIONS:
+        raise InputError(f"{path.name} only adds to a {_COMPANIONS[suffix]} file of the same name. Open that file.")
+    if suffix not in FORMATS:
+        problem = f"the unknown suffix '{suffix}'" if suffix else "no suffix to tell its format"
+        raise InputError(f"{path.name} has {problem}. Give it one of: {' '.join(FORMATS)}")
+    return FORMATS[suffix]
+
+
+def read_file(path: str | Path, **options: Any) -> Project:
+    """Everything in a file. Raises ChoiceNeeded where an option must say how to read it."""
+    return _read(Path(path), None, options)
+
+
+def read_project(path: str | Path, *, lazy: bool | None = None) -> Project:
+    """The data sets, maps and view state in a project file."""
+    return read_file(path, lazy=lazy)
+
+
+def read_data(
+    path: str | Path, *, roles: Mapping[str, str] | None = None, name: str | None = None, **options: Any
+) -> Dataset:
+    """A file's data. `name` picks one of a project's data sets, or a variable; in other formats it names the result."""
+    project = _read(Path(path), "data", {"roles": roles, **options}, name)
+    return project.datasets[project.active_data]
+
+
+def read_map(
+    path: str | Path,
+    *,
+    name: str | None = None,
+    lattice: str | None = None,
+    shape: str | None = None,
+    layout: str | None = None,
+    diagonals: bool | None = None,
+    **options: Any,
+) -> Map:
+    """A file's map, with `name` as in `read_data`. The other options supply what the file does not record."""
+    given = {"lattice": lattice, "shape": shape, "layout": layout, "diagonals": diagonals}
+    project = _read(Path(path), "map", given | options, name)
+    return project.maps[project.active_map]
+
+
+def losses(som: Map, path: str | Path, *, scaled: bool = False) -> list[str]:
+    """What the format of `path` cannot keep that changes the measures. With `scaled`, what `write_scaled` cannot."""
+    keeps = _writable(Path(path), "map").keeps
+    with naming(Path(path)):
+        return (replace(keeps, scaling=True, mask=True) if scaled else keeps).losses(som)
+
+
+def write_map(som: Map, path: str | Path, *, lossy: bool = False, data: Any = None) -> None:
+    """Write a map. If it would measure differently once read, this raises FormatLoss unless `lossy` is set.
+
+    `data` goes into a .som.h5 or .mat file, and gives a .wts file its .bm. A project that is already at `path` gains
+    the map and keeps what it has.
+    """
+    path = Path(path)
+    target = _writable(path, "map")
+    if not isinstance(som, Map):
+        raise InputError(f"Cannot write a {type(som).__name__} to {path.name} as a map. Give the map first.")
+    if (lost := losses(som, path)) and not lossy:
+        raise FormatLoss(path, lost)
+    with naming(path):
+        _function(target.map_writer)(target.keeps.reduce(som), path, None if data is None else as_dataset(data))
+
+
+def write_scaled(som: Map, data: Any, path: str | Path, *, lossy: bool = False) -> list[Path]:
+    """Write the scaled codebook and, beside it, the scaled data, which together measure as `som` and `data` do.
+
+    Returns the paths of the map and the data. A format that keeps the scaling takes both in the one file.
+    """
+    path = Path(path)
+    target = _writable(path, "map")
+    if (lost := losses(som, path, scaled=True)) and not lossy:
+        raise FormatLoss(path, lost)
+    if not target.scaled_data:
+        write_map(som, path, lossy=True, data=data)
+        return [path]
+    beside, number = path.with_name(f"{stem_of(path)}-scaled{target.scaled_data}"), 1
+    while beside.exists():
+        beside = path.with_name(f"{stem_of(path)}-scaled-{(number := number + 1)}{target.scaled_data}")
+    som, data = in_scaled_units(som, data)
+    write_data(data, beside)
+    try:
+        write_map(som, path, lossy=True, data=data)
+    except BaseException:
+        beside.unlink()
+        raise
+    return [path, beside]
+
+
+def write_data(data: Any, path: str | Path) -> None:
+    """Write a data set. A project that is already at `path` gains it and keeps what it has."""
+    path = Path(path)
+    writer = _function(_writable(path, "data").data_writer)
+    with naming(path):
+        writer(as_dataset(data), path)
+
+
+def write_project(project: Project, path: str | Path) -> None:
+    """Write a whole project, in place of whatever is at `path`."""
+    path = Path(path)
+    if suffix_of(path) != PROJECT_SUFFIX:
+        raise InputError(f"Cannot write a project to {path.name}. End the name with {PROJECT_SUFFIX}.")
+    _function("project_writing:write")(project, path)
+
+
+def _function(name: str) -> Callable[..., Any]:
+    module, function = name.split(":")
+    return getattr(import_module(f"somviewer.formats.{module}"), function)
+
+
+def _writable(path: Path, kind: Kind) -> Format:
+    allowed = [suffix for each in formats(kind, writing=True) for suffix in each.suffixes]
+    if suffix_of(path) not in allowed:
+        what = "a map" if kind == "map" else "data"
+        raise InputError(f"Cannot write {what} to {path.name}. End the name with one of: {' '.join(allowed)}")
+    return FORMATS[suffix_of(path)]
+
+
+def _read(path: Path, want: Kind | None, options: Mapping[str, Any], name: str | None = None) -> Project:
+    """The file's content, in which the wanted data set or map exists and is the active one."""
+    with naming(path):
+        if not path.is_file():
+            problem = "is a folder. Choose a file in it" if path.is_dir() else "does not exist. Check the path"
+            raise InputError(f"{path} {problem}.")
+        source = format_of(path)
+        if want and want not in source.holds:
+            _refuse_kind(path, want)
+        if not path.stat().st_size:
+            raise InputError(f"{path.name} is empty. Save it again, or use another copy.")
+        given = {key: value for key, value in options.items() if value is not None}
+        if not given.get("lazy", True) and "lazy" not in source.options:
+            del given["lazy"]
+        for key, allowed in _ARRAY.items():
+            if key in given:
+                require_one_of(key, given[key], allowed)
+        if unknown := sorted(set(given) - {*source.options, "roles", "diagonals", *_GRID}):
+            raise InputError(f"The option {listed(unknown)} does not apply to {path.name}. Leave it out.")
+        taken = {key: given.pop(key) for key in source.options if key in given}
+        if name is not None and "dataset" in source.options and "dataset" not in taken:
+            taken["dataset"], name = name, None
+        found = _function(source.reader)(path, **taken, **({"want": want} if source.holds == _BOTH else {}))
+        if not isinstance(found, Project):
+            found = _alone(found, name or stem_of(path))
+        elif name is not None:
+            found = _activate(found, want, name)
+        if want and not (found.datasets if want == "data" else found.maps):
+            _refuse_kind(path, want, other=bool(found.datasets or found.maps))
+        return _with_options(found, want, given | {key: taken[key] for key in _GRID if key in taken})
+
+
+def _refuse_kind(path: Path, want: Kind, other: bool = True) -> None:
+    wanted, held = ("data", "a map") if want == "data" else ("map", "data")
+    advice = f"holds {held} but no {wanted}. Open it as {held}" if other else f"holds no {wanted}. Open another file"
+    raise InputError(f"{path.name} {advice}.")
+
+
+def _alone(found: Dataset | Map, name: str) -> Project:
+    if isinstance(found, Map):
+        return Project(maps=(found.replace(name=name),))
+    found.name = name
+    return Project(datasets=(found,))
+
+
+def _activate(project: Project, want: Kind | None, name: str) -> Project:
+    names = distinct_names([each.name for each in (project.datasets if want == "data" else project.maps)])
+    if names and name not in names:
+        raise InputError(f"There is no {want} named '{name}'. Choose one of {listed(names, 12)}.")
+    index = names.index(name) if names else 0
+    return replace(project, active_data=index) if want == "data" else replace(project, active_map=index)
+
+
+def _with_options(project: Project, want: Kind | None, given: Mapping[str, Any]) -> Project:
+    """Apply the options that mean the same in every format to the active data set and map."""
+    datasets, maps = list(project.datasets), list(project.maps)
+    if datasets and given.get("roles"):
+        datasets[project.active_data] = datasets[project.active_data].with_roles(given["roles"])
+    if maps and want != "data" and (grid := maps[project.active_map].grid):
+        for key in _GRID:
+            if given.get(key, getattr(grid, key)) != getattr(grid, key):
+                raise InputError(f"The file records its {key} as {getattr(grid, key)}. Leave the option {key} out.")
+        if "diagonals" in given:
+            graph = replace(grid, diagonals=bool(given["diagonals"]))
+            maps[project.active_map] = maps[project.active_map].replace(graph=graph)
+    return replace(project, datasets=tuple(datasets), maps=tuple(maps))
