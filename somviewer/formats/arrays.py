@@ -38,7 +38,7 @@ def read_arrays(
     kinds = {name: kind for name, array in arrays.items() if (kind := _kind(array))}
     wanted = {"data": ["table"], "map": ["map"], None: ["table", "map"]}[want]
     tiers = (wanted, ["table", "map"], ["vector"]) if dataset is None else (["table", "map", "vector"],)
-    names = next((found for tier in tiers if (found := [name for name in kinds if kinds[name] in tier])), [])
+    names = next(filter(None, ([name for name in kinds if kinds[name] in tier] for tier in tiers)), [])
     if not names and len(arrays) == 1:
         [only] = arrays.values()
         raise InputError(
@@ -110,7 +110,8 @@ def _as_data(
 
 def _companions(name: str, arrays: Mapping[str, Any]) -> tuple[list[str] | None, dict[str, Any]]:
     """The feature names and the labels that vectors beside a matrix give it."""
-    names, labels = None, {}
+    names: list[str] | None = None
+    labels: dict[str, Any] = {}
     if _kind(arrays[name]) != "table":
         return names, labels
     rows, columns = arrays[name].shape

@@ -48,7 +48,7 @@ def _host() -> str:
 
 
 def _remove_abandoned(folder: Path) -> None:
-    """Delete the scratch files of killed saves. On a shared drive, only its age tells that another computer's is one."""
+    """Delete the scratch files of killed saves. Those of other computers on a shared drive go by their age."""
     import psutil
 
     for path in folder.glob(".*.part*"):

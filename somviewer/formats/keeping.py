@@ -77,7 +77,7 @@ def scaled_values(som: Map, matched: Dataset) -> np.ndarray:
     """The features of data that `som.match` gave, in the map's scaled units."""
     require_cells("The data", len(matched), len(som.names))
     values = np.empty(matched.values.shape)
-    for rows in slabs(*values.shape, 2**17):
+    for rows in slabs(len(values), len(som.names), 2**17):
         values[rows] = som.scaling.apply(matched.values[rows])
     return values
 

@@ -1,37 +1,41 @@
 """Lines of numbers, as SOM_PAK and ESOM files have them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from somviewer.core.columns import Categories, Column
+from somviewer.core.columns import Column, distinct_names
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.lazy import LazyMatrix
 from somviewer.core.progress import report
 from somviewer.formats.files import slabs
-from somviewer.formats.tables.text import decode
+from somviewer.formats.tables.encoding import Decoder, encoding_of
+from somviewer.formats.tables.options import Options
 
 Line = tuple[int, str]
 
 MISSING = frozenset(("x", "X", "NA", "N/A", "n/a", "?", ""))
 _BLOCK = 2**18
-_BREAK = re.compile(r"\r\n?|\n")
 
 
 def read_lines(path: Path, encoding: str | None) -> Iterator[list[Line]]:
     """Blocks of the lines that are not blank, each line with its number."""
-    text = decode(path.read_bytes(), encoding)
-    start, number = 0, 1
-    while start < len(text):
-        report(start / len(text))
-        end = found.end() if (found := _BREAK.search(text, start + _BLOCK)) else len(text)
-        # A DOS file may end in Ctrl-Z.
-        lines = text[start:end].rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        yield [(place, line) for place, line in enumerate(lines, number) if line and not line.isspace()]
-        start, number = end, number + len(lines) - 1
+    Options(encoding=encoding).checked()
+    with path.open("rb") as file:
+        decoder, size = Decoder(encoding or encoding_of(file)), path.stat().st_size
+        file.seek(0)
+        number, unfinished, ended = 1, "", False
+        while not ended:
+            report(file.tell() / max(1, size))
+            ended = not (raw := file.read(_BLOCK))
+            text = unfinished + decoder.decode(raw, ended)
+            # A DOS file may end in Ctrl-Z.
+            *lines, unfinished = (text.rstrip("\x1a") + "\n" if ended else text).split("\n")
+            yield [(place, line) for place, line in enumerate(lines, number) if line and not line.isspace()]
+            number += len(lines)
 
 
 def is_count(word: str) -> bool:
@@ -74,7 +78,7 @@ def join_blocks(blocks: list[np.ndarray], width: int) -> np.ndarray:
 
 def value_lines(values: np.ndarray | LazyMatrix, separator: str, missing: str) -> Iterator[tuple[slice, list[str]]]:
     """Ranges of rows, and each row as text with every digit of its numbers."""
-    for rows in slabs(*values.shape, 2**14):
+    for rows in slabs(len(values), values.shape[1], 2**14):
         yield rows, [separator.join(map(repr, row)).replace("nan", missing) for row in values[rows].tolist()]
 
 
@@ -88,5 +92,7 @@ def cell_texts(column: Column, rows: slice) -> list[str]:
     return [part.names[code] if code >= 0 else "" for code in part.codes.tolist()]
 
 
-def text_column(name: str, texts: Iterable[str]) -> Column:
-    return Column(name, Categories.of(texts), "label")
+def label_names(given: Sequence[str], count: int) -> tuple[str, ...]:
+    """A distinct name for each of `count` label columns."""
+    own = [*given[:count], *[""] * (count - len(given))]
+    return distinct_names([name or ("label" if count == 1 else f"label {n}") for n, name in enumerate(own, 1)])

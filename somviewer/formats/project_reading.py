@@ -107,7 +107,7 @@ def _cells(group: h5py.Group, name: str, entry: dict[str, Any]) -> np.ndarray | 
             raise ValueError(f"{name} holds no dates")
         return _array(group, name, "i").astype(np.int64, copy=False).ravel().view(dtype)
     codes, offsets = _array(group, f"{name}/codes", "i").ravel(), _array(group, f"{name}/offsets", "i")
-    text = memoryview(_array(group, f"{name}/text", "u"))
+    text = _array(group, f"{name}/text", "u").data
     names = np.empty(len(offsets) - 1, object)
     if codes.min() < -1 or codes.max() >= len(names) or (np.diff(offsets) < 0).any():
         raise ValueError(f"{name} points outside its texts")

@@ -31,7 +31,7 @@ _CHUNK_BYTES = 2**16
 
 
 class _PatientFile(io.FileIO):
-    """A file that keeps a failure to itself until `check`. HDF5 may crash when it closes a file that it failed to write."""
+    """A file that keeps a failure to itself until `check`. HDF5 may crash on closing after a failed write."""
 
     failure: OSError | None = None
 

@@ -1,4 +1,4 @@
-"""The table from suffix to format, and reading and writing through it. A format's module loads when it is first used."""
+"""The table from suffix to format, and reading and writing through it. A format's module loads on first use."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
-from somviewer.core.columns import is_default_name
+from somviewer.core.columns import Categories, default_names, is_default_name
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.grid import Grid
@@ -27,9 +27,9 @@ from somviewer.formats.lines import (
     is_value,
     join_blocks,
     label_columns,
+    label_names,
     parse_values,
     read_lines,
-    text_column,
     value_lines,
 )
 from somviewer.formats.tables.text import read_text
@@ -83,23 +83,16 @@ def read_data(
     """SOM_PAK data, or an ordinary table, which files with these suffixes just as often are."""
     content = _Content(read_lines(path, encoding))
     rows = content.rows()
-    first = next(rows, [])
+    first = [line for block in islice(rows, 3) for line in block]
     layout = None if set(table) - {"day_first"} else _data_layout(first, content, suffix_of(path) in (".dat", ".data"))
     if layout is None:
         return read_text(path, encoding=encoding, roles=roles, **table)
     width, header_lines = layout
     values, labels, qualified = _vectors(chain([first[header_lines:]], rows), width)
-    count = max(map(len, labels), default=0)
-    names = content.tagged("#l")
-    names += [f"label {place + 1}" if count > 1 else "label" for place in range(len(names), count)]
-    if len(set(names)) < len(names):
-        names = [f"{name} {place + 1}" for place, name in enumerate(names)]
     empty = _NO_LABEL if _EMPTY_LABELS in content.comments else ""
     columns = {
-        name: text_column(
-            name, (own[place] if place < len(own) and own[place] != empty else "" for own in labels)
-        ).cells
-        for place, name in enumerate(names[:count])
+        name: Categories.of(own[place] if place < len(own) and own[place] != empty else "" for own in labels)
+        for place, name in enumerate(label_names(content.tagged("#l"), max(map(len, labels), default=0)))
     }
     notes = [f"Left out SOM_PAK's weight= and fixed= in {counted(qualified, 'row')}."] if qualified else []
     data = Dataset(values, content.names(width), columns, notes=notes)
@@ -121,11 +114,11 @@ def read_map(path: Path, *, encoding: str | None = None, shape: str = "sheet") -
     codebook, labels, _ = _vectors(chain([first[1:]], rows), width)
     if len(codebook) != grid.units:
         raise InputError(
-            f"The header promises {grid.rows} × {grid.cols} units, but the file has {counted(len(codebook), 'vector')}. "
-            "Save it again, or use another copy."
+            f"The header promises {grid.rows} × {grid.cols} units, but the file has "
+            f"{counted(len(codebook), 'vector')}. Save it again, or use another copy."
         )
     settings = {"kernel": header[4]} if header[4:5] in (["bubble"], ["gaussian"]) else {}
-    return Map(grid, codebook, names=content.names(width), labels=labels, settings=settings)
+    return Map(grid, codebook, names=content.names(width) or default_names(width), labels=labels, settings=settings)
 
 
 def _data_layout(first: list[Line], content: _Content, expected: bool) -> tuple[int, int] | None:

@@ -66,12 +66,10 @@ class StoredRows:
 
     def _range(self, start: int, stop: int) -> np.ndarray:
         with naming(self.path), parsing(self.path, "as it was when it was opened"), self._lock:
-            if self._array is None or self._stamp != _stamp(self._file):
-                unopened, identity = self._array is None, self._open()
-                if not unopened or identity != self._identity:
-                    self._identity = ()
-                    self._array = None
-                    raise InputError(f"{self.path.name} has changed since it was opened. Open it again.")
+            if self._array is None and self._open() != self._identity:
+                self._stamp = (-1, -1)
+            if self._stamp != _stamp(self._file):
+                raise InputError(f"{self.path.name} has changed since it was opened. Open it again.")
             block = self._array[start:stop]
         return as_floats(block)
 
