@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.analysis.kmeans import assign, centroids, kmeans
-from somviewer.core.analysis.samples import patches, sample, sample_rows
+from somviewer.core.analysis.samples import affordable, patches, sample, sample_rows
 from somviewer.core.chunks import map_chunks
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.progress import stage
@@ -43,8 +43,8 @@ def kmeans_baseline(ev: Evaluation) -> Baseline:
     sizes, hits = np.cumsum(np.bincount(patch)[order]), np.cumsum(np.bincount(patch, ev.hits)[order])
     enough = np.flatnonzero((sizes >= MOST_CENTRES) & (hits >= min(1000, hits[-1])))
     units = np.isin(patch, order[: enough[0] + 1] if len(enough) else order)
-    rows = sample(np.flatnonzero(ev.is_mapped & units[ev.bmu]), MOST_ROWS)
-    points, weights, everywhere = scaled_rows(ev, rows), np.ones(len(rows)), scaled_rows(ev, sample_rows(ev, 5000))
+    rows = sample(np.flatnonzero(ev.is_mapped & units[ev.bmu]), affordable(som, MOST_ROWS))
+    points, weights, everywhere = scaled_rows(ev, rows), np.ones(len(rows)), scaled_rows(ev, sample_rows(ev, 2000))
     found = kmeans(points, weights, som.codebook[units], som.mask, random, rounds=8)
     mean = centroids(everywhere, np.ones(len(everywhere)), np.zeros(len(everywhere), int), som.codebook[:1])
     distances = ev.distance[rows], found.distances, assign(points, weights, mean, som.mask).distances

@@ -9,7 +9,7 @@ from somviewer.core.analysis.samples import euclidean, sample
 from somviewer.core.analysis.ward import ward_partitions
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.map import Map, as_floats
-from somviewer.core.progress import report, stage
+from somviewer.core.progress import stage
 
 METHODS = ("ward", "kmeans")
 MOST = 20
@@ -66,11 +66,10 @@ def _kmeans_partitions(
     centres, partitions = np.average(fitted, 0, fitted_weights)[None], [np.zeros(len(points), np.intp)]
     for count in range(2, most + 1):
         start = np.vstack([centres, centres[:1]])
-        tries = [kmeans(fitted, fitted_weights, start, mask, random) for _ in range(4)]
-        centres = min(tries, key=lambda found: found.cost).centres
-        with stage((count - 1) / most, count / most):
+        with stage(count / most, count / most):
+            tries = [kmeans(fitted, fitted_weights, start, mask, random) for _ in range(4)]
+            centres = min(tries, key=lambda found: found.cost).centres
             labels = assign(points, weights, centres, mask).labels
-            report(1)
         if not np.bincount(labels, weights, count).all():
             break
         partitions.append(labels)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from somviewer.core.analysis.samples import euclidean, patches
-from somviewer.core.chunks import map_chunks
+from somviewer.core.chunks import map_items
 from somviewer.core.map import Map
 from somviewer.core.search import Search
 
@@ -19,9 +19,8 @@ def crossed_edges(som: Map) -> np.ndarray:
     groups = [edges for edges in np.split(np.argsort(patch), np.cumsum(np.bincount(patch))) if len(edges)]
     crossed = np.zeros(len(som.edges), bool)
 
-    def check(group: slice) -> None:
+    def check(edges: np.ndarray) -> None:
         # Only units within a ball around all the spheres of one patch of the map need be searched.
-        edges = groups[group.start]
         middles = points[som.edges[edges]].mean(1)
         centre = middles.mean(0)
         reach = (np.linalg.norm(middles - centre, axis=1) + som.edge_lengths[edges] / 2).max()
@@ -29,5 +28,5 @@ def crossed_edges(som: Map) -> np.ndarray:
         near[som.edges[edges]] = True
         crossed[edges] = Search(points[near], plain).nearest(middles, 1)[1][:, 0] < radii[edges]
 
-    list(map_chunks(check, len(groups), 1))
+    list(map_items(check, groups))
     return crossed

@@ -10,6 +10,7 @@ from somviewer.core.chunks import map_chunks
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError, require_count
 from somviewer.core.evaluation import Evaluation
+from somviewer.core.scores import zero_missing
 from somviewer.core.statistics import column_statistics
 
 _deviations: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
@@ -65,14 +66,11 @@ def distinguishing_features(ev: Evaluation, rows: Any) -> list[Contrast]:
         sums = sides @ block
         counts = np.repeat(sides.sum(1)[:, None], block.shape[1], axis=1)
         if np.isnan(sums).any():
-            row, feature = np.divmod(np.flatnonzero(np.isnan(block)), block.shape[1])
-            block = block.astype(float)
-            block[row, feature] = 0
+            counts -= sides @ zero_missing(block := block.astype(float))
             sums = sides @ block
-            counts -= [np.bincount(feature, side[row], block.shape[1]) for side in sides]
         return np.array([sums, counts])
 
-    sums, counts = np.sum(list(map_chunks(summarise, len(data), data.chunk_rows)), axis=0)
+    sums, counts = np.sum(list(map_chunks(summarise, len(data), max(64, data.chunk_rows // 2))), axis=0)
     mean, rest = sums / np.where(counts, counts, np.nan)
     spread = deviations(data)
     effects = np.nan_to_num((mean - rest) / np.where(spread, spread, np.nan))

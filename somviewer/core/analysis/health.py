@@ -9,7 +9,7 @@ import numpy as np
 from somviewer.core.analysis.baselines import holdout_distances, kmeans_baseline, scaled_rows
 from somviewer.core.analysis.explanation import deviations
 from somviewer.core.analysis.projection import project
-from somviewer.core.analysis.samples import sample_rows
+from somviewer.core.analysis.samples import affordable, sample_rows
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.progress import stage
@@ -134,7 +134,7 @@ def _twists(ev: Evaluation) -> Finding:
 
 def _dominance(ev: Evaluation) -> Finding:
     title, mask = "Balance of features", ev.map.mask
-    scaled = scaled_rows(ev, sample_rows(ev, 20_000))
+    scaled = scaled_rows(ev, sample_rows(ev, affordable(ev.map, 10_000)))
     known = np.maximum(np.count_nonzero(~np.isnan(scaled), axis=0), 1)
     variances = np.nansum((scaled - np.nansum(scaled, 0) / known) ** 2, 0) / known * (deviations(ev.data) > 0)
     shares = variances * mask / (variances @ mask or 1)

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.chunks import map_chunks
+from somviewer.core.progress import stage
+from somviewer.core.scores import zero_missing
 from somviewer.core.search import Search
+from somviewer.core.sums import sum_by_unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,23 +22,19 @@ class Partition:
 
 
 def assign(points: np.ndarray, weights: np.ndarray, centres: np.ndarray, mask: np.ndarray) -> Partition:
-    search, size = Search(centres, mask), 4096
-    if len(points) <= size:
-        labels, distances = search.nearest(points, 1)
-    else:
-        parts = map_chunks(lambda rows: search.nearest(points[rows], 1), len(points), size)
-        labels, distances = (np.concatenate(part) for part in zip(*parts, strict=True))
-    return Partition(centres, labels[:, 0], distances[:, 0], float(weights @ distances[:, 0] ** 2))
+    search = Search(centres, mask)
+    parts = map_chunks(lambda rows: search.nearest(points[rows], 1), len(points), search.chunk_rows)
+    labels, distances = (np.concatenate(part)[:, 0] for part in zip(*parts, strict=True))
+    return Partition(centres, labels, distances, float(weights @ distances**2))
 
 
 def centroids(points: np.ndarray, weights: np.ndarray, labels: np.ndarray, fallback: np.ndarray) -> np.ndarray:
     """The weighted mean of each label's points, over their known values; `fallback`'s value where there are none."""
-    from scipy.sparse import csc_array
-
-    members = csc_array((weights, labels, np.arange(len(points) + 1)), shape=(len(fallback), len(points)))
-    sums, totals = members @ points, np.bincount(labels, weights, len(fallback))[:, None]
+    count = len(fallback)
+    sums, totals = sum_by_unit(points, labels, count, weights), np.bincount(labels, weights, count)[:, None]
     if np.isnan(sums).any():
-        sums, totals = members @ np.nan_to_num(points), members @ ~np.isnan(points)
+        known = ~zero_missing(points := points.copy())
+        sums, totals = (sum_by_unit(terms, labels, count, weights) for terms in (points, known))
     return np.divide(sums, totals, out=fallback.copy(), where=totals > 0)
 
 
@@ -51,15 +50,17 @@ def kmeans(
 
     A centre with no points, such as a repeat of another, jumps to a point drawn by its squared error, as in k-means++.
     """
-    found = assign(points, weights, centres, mask)
-    for _ in range(rounds):
+    with stage(0, 0):
+        found = assign(points, weights, centres, mask)
+    for done in range(rounds):
         centres = centroids(points, weights, found.labels, found.centres)
         errors = weights * found.distances**2
         idle = np.flatnonzero(np.bincount(found.labels, weights, len(centres)) == 0)[: np.count_nonzero(errors)]
         if len(idle):
             drawn = random.choice(len(points), len(idle), replace=False, p=errors / errors.sum())
             centres[idle] = np.where(np.isnan(points[drawn]), centres[found.labels[drawn]], points[drawn])
-        before, found = found.cost, assign(points, weights, centres, mask)
+        with stage(done / rounds, (done + 1) / rounds):
+            before, found = found.cost, assign(points, weights, centres, mask)
         if not len(idle) and found.cost >= 0.999 * before:
             break
     return found

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.analysis.samples import euclidean, sample
+from somviewer.core.analysis.samples import affordable, euclidean, sample
 from somviewer.core.chunks import map_chunks
 from somviewer.core.map import Map
 from somviewer.core.principal import principal_axes
@@ -39,7 +39,7 @@ def project(som: Map, data: Any = None) -> Projection:
 
     basis = codebook
     if data is not None:
-        some = sample(np.arange(len(data)), 20_000)
+        some = sample(np.arange(len(data)), affordable(som, 20_000))
         points = np.concatenate(list(map_chunks(lambda part: completed(some[part]), len(some), 2048)))
         points = points[~np.isnan(points[:, 0])]
         basis = euclidean(som, points) if len(points) > 1 else codebook

@@ -81,7 +81,7 @@ def quality_summary(ev: Evaluation) -> dict[str, float | int | None]:
         "unweighted_quantization_error": ev.unweighted_quantization_error,
         "topographic_error": ev.topographic_error,
         "goodness": ev.goodness,
-        "distortion": float(distortion(ev, None, None)) if som.grid and ev.mapped_rows else math.nan,
+        "distortion": distortion(ev),
         "rows": len(ev.data),
         "unusable_rows": len(ev.data) - ev.mapped_rows,
         "partly_missing_rows": int(np.count_nonzero(ev.data.missing[ev.is_mapped])),

@@ -18,6 +18,11 @@ def sample_rows(ev: Evaluation, most: int) -> np.ndarray:
     return sample(np.flatnonzero(ev.is_mapped), most)
 
 
+def affordable(som: Map, rows: int) -> int:
+    """That many rows, or fewer if they have so many features that a copy would be large."""
+    return min(rows, max(2000, 2**23 // len(som.mask)))
+
+
 def patches(som: Map, side: int) -> np.ndarray:
     """For each unit, the number of the square of the map, `side` units wide, that it lies in."""
     x, y = ((som.positions - som.positions.min(0)) // side).T

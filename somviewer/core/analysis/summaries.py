@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from somviewer.core.analysis.samples import euclidean, sample, sample_rows, squared_distances
+from somviewer.core.analysis.samples import affordable, euclidean, sample, sample_rows, squared_distances
 from somviewer.core.chunks import map_chunks
 from somviewer.core.columns import Categories, distinct_names
 from somviewer.core.errors import InputError, require_count, require_one_of
@@ -97,7 +97,7 @@ def p_matrix(ev: Evaluation) -> np.ndarray:
     Missing values are taken from the row's BMU. On big data the count is scaled up from a seeded sample.
     """
     som = ev.map
-    rows = sample_rows(ev, int(np.clip(5e7 // som.units, 2000, 10_000)))
+    rows = sample_rows(ev, affordable(som, int(np.clip(5e7 // som.units, 2000, 10_000))))
     if not len(rows):
         return np.zeros(som.units)
     points = euclidean(som, som.codebook[ev.bmu[rows]] + np.nan_to_num(ev.residuals(rows)))
@@ -128,7 +128,7 @@ def u_star_matrix(ev: Evaluation, density: np.ndarray | None = None) -> np.ndarr
 
 
 def order_planes(som: Map) -> np.ndarray:
-    """The feature indices, with planes that look alike or like each other's negative side by side, and flat ones last."""
+    """The feature indices, with strongly correlated planes (of either sign) side by side, and flat ones last."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     varies = np.ptp(som.codebook, axis=0) > 1e-12 * np.abs(som.codebook).max(0)

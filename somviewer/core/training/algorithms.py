@@ -29,7 +29,7 @@ _COMMON = ("scaling", "mask", "seed", "every")
 _SOM = ("grid", "init", "kernel", "epochs", "radius", "radius_decay", "weights", "schedule", *_COMMON)
 
 ALGORITHMS = {
-    "batch": Algorithm("Batch SOM", _SOM),
+    "batch": Algorithm("Batch SOM", (*_SOM, "client")),
     "sequential": Algorithm("Sequential SOM", (*_SOM, "learning_rate", "learning_rate_decay", "shuffle")),
     "cells": Algorithm("Growing cell structures", ("units", "measure", "dimension", *_COMMON)),
     "mscl": Algorithm("Magnitude sensitive competitive learning", ("units", "magnitude", *_COMMON)),
@@ -63,8 +63,13 @@ def retrain(som: Map, data: Any, rows: Any = None) -> Map:
     takes = ("algorithm", *ALGORITHMS[som.settings["algorithm"]].options)
     data, settings = som.match(data), {key: value for key, value in som.settings.items() if key in takes}
     if rows is not None:
-        if settings.get("weights") is not None:
-            settings["weights"] = np.asarray(settings["weights"])[rows]
+        if (weights := settings.get("weights")) is not None:
+            if len(weights) != len(data):
+                raise InputError(
+                    f"The map was trained with weights for {len(weights):,} rows, and {data.name} has {len(data):,}. "
+                    "Use the data that it was trained on."
+                )
+            settings["weights"] = np.asarray(weights)[rows]
         data = data.take(rows)
     trained = drain(snapshots(data, som.grid, mask=som.mask, **settings), None)
     if trained.partial:

@@ -9,6 +9,7 @@ import numpy as np
 from somviewer.core.errors import require_count, require_one_of
 from somviewer.core.map import Map
 from somviewer.core.mesh import Mesh
+from somviewer.core.progress import stage
 from somviewer.core.training.competitive import MovingCodebook, Sample, distinct_rows, require_size, run
 from somviewer.core.training.mesh_layout import between, first_layout, relaxed
 from somviewer.core.training.rows import TrainingRows, training_rows
@@ -58,7 +59,8 @@ def cell_snapshots(
     require_one_of("measure", measure, MEASURES)
     dimension, seed = require_count("dimension", dimension), require_count("seed", seed, 0)
     require_one_of("dimension", dimension, DIMENSIONS)
-    rows = training_rows(data, scaling, mask)
+    with stage(0, 0):
+        rows = training_rows(data, scaling, mask)
     units, random = require_size(units, dimension + 1, rows), np.random.default_rng(seed)
     settings = {
         "algorithm": "cells", "units": units, "measure": measure, "dimension": dimension, "scaling": scaling,

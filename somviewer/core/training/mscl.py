@@ -10,6 +10,7 @@ from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError, require_count
 from somviewer.core.map import Map
 from somviewer.core.mesh import Mesh
+from somviewer.core.progress import stage
 from somviewer.core.training.competitive import MovingCodebook, Sample, distinct_rows, require_size, run
 from somviewer.core.training.mesh_layout import unlinked_layout
 from somviewer.core.training.rows import TrainingRows, training_rows
@@ -56,7 +57,9 @@ def mscl_snapshots(
             "The magnitude must be 'error', 'constant', a column's name or a function. A map does not store a "
             "function, so pass it again."
         )
-    rows, seed = training_rows(data, scaling, mask), require_count("seed", seed, 0)
+    seed = require_count("seed", seed, 0)
+    with stage(0, 0):
+        rows = training_rows(data, scaling, mask)
     units, random = require_size(units, 2, rows), np.random.default_rng(seed)
     stored = magnitude if isinstance(magnitude, str) else None
     settings = {"algorithm": "mscl", "units": units, "magnitude": stored, "scaling": scaling, "seed": seed}
@@ -108,7 +111,7 @@ class _Competition:
     def _call(self, function: Callable[[np.ndarray], float], unit: int) -> float:
         answer: Any = function(self.codebook.rows.scaling.undo(self.codebook.scaled(unit)))
         try:
-            value = float(answer if np.isscalar(answer) else np.asarray(answer).item())
+            value = float(np.asarray(answer).item())
         except (TypeError, ValueError):
             value = math.nan
         if not 0 <= value < math.inf:

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+import somviewer as sv
+from somviewer.core.analysis.baselines import kmeans_baseline
+from somviewer.core.progress import Cancelled, observing
+from tests.core.analysis.cases import blobs
+
+SQUARE = np.random.default_rng(0).random((800, 2))
+NOISE = np.random.default_rng(0).normal(size=(300, 6))
+HEALTHY = {
+    "square": SQUARE,
+    "noise": NOISE,
+    "blobs": blobs(5)[0],
+    "tight blobs": blobs(3, gap=300)[0],
+    "one feature": SQUARE[:, :1],
+    "few rows": NOISE[:25],
+    "flags": SQUARE.round(),
+}
+
+
+def findings(som, data, holdout=False):
+    return {finding.title: finding for finding in sv.health_check(som.evaluate(data), holdout)}
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_a_default_map_raises_no_warning(name):
+    found = findings(sv.train(HEALTHY[name]), HEALTHY[name], holdout=True)
+    assert len(found) == 7
+    assert [finding for finding in found.values() if finding.level == "warning"] == []
+
+
+def test_every_kind_of_map_gets_whole_sentences(ev):
+    found = {finding.title: finding for finding in sv.health_check(ev, holdout=True)}
+    assert all(f.text.endswith(".") and f.advice.endswith(".") and "–" not in f.text for f in found.values())
+    assert "does not record how it was trained" in found["Held-out rows"].text
+    assert ("Not applicable" in found["Twists"].text) != ev.has_topology
+    assert ("No path joins" in found["Twists"].text) == bool(ev.unreachable)
+    assert f"{len(ev.data) - ev.mapped_rows} rows" in found["Missing values"].text
+
+
+def test_too_many_units_flatter_and_held_out_rows_show_it():
+    som = sv.train(NOISE[:100], sv.Grid(18, 18))
+    found = findings(som, NOISE[:100], holdout=True)
+    assert found["Overfitting"].level == found["Held-out rows"].level == "warning"
+    assert sv.flatters(som.evaluate(NOISE[:100]))
+    assert not sv.flatters(som.evaluate(np.tile(NOISE, (3, 1))))
+
+
+def test_a_twisted_map():
+    grid = sv.Grid(10, 10)
+    x, y = (grid.positions / grid.positions.max(0)).T
+    doubled_back = sv.Map(grid, np.column_stack([np.abs(2 * x - 1), y]))
+    assert findings(doubled_back, SQUARE)["Twists"].level == "warning"
+    assert findings(sv.Map(grid, np.column_stack([x, y])), SQUARE)["Twists"].level == "good"
+
+
+def test_a_stiff_map_has_empty_units_and_loses_to_kmeans():
+    data = blobs(7)[0]
+    found = findings(sv.train(data, sv.Grid(10, 12), radius=(6, 5)), data)
+    assert found["Empty units"].level == found["Error against k-means"].level == "warning"
+
+
+def test_a_dominant_feature_is_named_with_its_cause():
+    data = sv.Dataset(NOISE[:, :3] * [1, 100, 1], ["a", "grams", "c"])
+    unscaled = findings(sv.train(data, scaling=None), data)["Balance of features"]
+    weighted = findings(sv.train(data, mask=[1, 20, 1]), data)["Balance of features"]
+    masked = findings(sv.train(data, scaling=None, mask=[1, 0, 1]), data)["Balance of features"]
+    assert (unscaled.level, weighted.level, masked.level) == ("warning", "note", "good")
+    assert unscaled.text.startswith("'grams' makes up 100%")
+
+
+def test_constant_columns_are_named():
+    data = sv.Dataset(NOISE[:, :3] * [1, 0, 1] + 0.1, ["a", "flat", "c"])
+    assert "'flat'" in findings(sv.train(data), data)["Constant columns"].text
+
+
+def test_a_stopped_run_and_rows_that_cannot_be_mapped():
+    found = findings(sv.train(SQUARE).replace(partial=True), [[np.nan, np.nan]], holdout=True)
+    assert [finding.level for finding in found.values()] == ["warning", "warning", "note"]
+
+
+def test_a_big_map_is_judged_by_patches_with_all_their_rows():
+    grid = sv.Grid(40, 40, "rect")
+    ev = sv.Map(grid, grid.positions).evaluate(np.random.default_rng(0).uniform(-0.5, 39.5, (32_000, 2)))
+    baseline = kmeans_baseline(ev)
+    assert baseline.centres == 600
+    assert baseline.rows / baseline.centres == pytest.approx(20, rel=0.05)
+    assert 0.85 < baseline.kmeans_error / baseline.map_error < 1
+
+
+def test_cancelling_the_retraining_gives_no_verdict():
+    ev, calls = sv.train_mscl(SQUARE).evaluate(SQUARE), []
+
+    def cancel_once(fraction):
+        if fraction > 0.5 and not calls:
+            calls.append(fraction)
+            raise Cancelled
+
+    with observing(cancel_once), pytest.raises(Cancelled):
+        sv.health_check(ev, holdout=True)
