@@ -51,7 +51,7 @@ def read_arrays(
             f"The array has the shape {arrays[name].shape}, but data is rows x features and a map is rows x cols x "
             f"features. Reshape it, or open it as {'data' if want == 'map' else 'a map'}."
         )
-    found = _as_map(arrays[name], **grid) if kinds[name] == "map" else _as_data(name, arrays, source, lazy)
+    found = _as_map(arrays[name], **grid) if kinds[name] == "map" else as_data(name, arrays, source, lazy)
     if len(kinds) == 1 or (dataset is None and len(names) == 1):
         return found
     if isinstance(found, Map):
@@ -93,9 +93,10 @@ def _as_map(array: Any, **given: str) -> Map:
     return Map(grid, mirrored(codebook) if minisom and grid.lattice == "hex" and rows % 2 == 0 else codebook)
 
 
-def _as_data(
-    name: str, arrays: Mapping[str, Any], source: Callable[[str], RowSource] | None, lazy: bool | None
+def as_data(
+    name: str, arrays: Mapping[str, Any], source: Callable[[str], RowSource] | None = None, lazy: bool | None = None
 ) -> Dataset:
+    """The matrix, vector or table of records that has this name."""
     array = arrays[name]
     if array.dtype.names:
         return _from_records(array)

@@ -215,7 +215,7 @@ def _classes(header: list[Line], body: Blocks) -> tuple[list[str], dict[str, lis
     for block, words in _words(body, 2):
         keys += words[::2]
         numbers = Column("class", parse_values(words[1::2], 1, block).ravel()).categories
-        classes += [named.get(text, text) for text in numbers.texts()]
+        classes += [named.get(text, text) for text in map(str, numbers.texts())]
     return keys, {"class": classes}
 
 

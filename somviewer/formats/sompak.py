@@ -133,7 +133,7 @@ def _data_layout(first: list[Line], content: _Content, expected: bool) -> tuple[
         if rest[:1] in (["hexa"], ["rect"]) and len(rest) != len(rows[-1]) - 1:
             return width, 1
         one_column = all(len(words) == 1 for words in rows) and not (width == 1 and (expected or names))
-        if not rest and not one_column and any(leading[1:]):
+        if not rest and len(rows) > 1 and not one_column and (leading[1] or len(rows[1]) >= width):
             return width, 1
         if not rest and len(rows) == 1 and expected:
             return width, 1

@@ -12,7 +12,7 @@ from somviewer.core.errors import InputError
 from somviewer.core.grid import Grid
 from somviewer.core.map import Map
 from somviewer.core.scaling import Scaling, Step
-from somviewer.formats.arrays import read_arrays
+from somviewer.formats.arrays import as_data, read_arrays
 from somviewer.formats.files import choose, slabs, stem_of
 from somviewer.formats.lines import label_names
 from somviewer.formats.matlab import variables
@@ -51,6 +51,11 @@ def read(path: Path, *, want: str | None, dataset: str | None = None, **grid: An
                 maps.append(_map(values[name], stem_of(path) if len(structs["map"]) == 1 else name, structs["data"]))
             else:
                 datasets.append(_data(values[name], stem_of(path) if len(structs["data"]) == 1 else name))
+        if maps and not (datasets or want or dataset):
+            fitting = [n for n, a in arrays.items() if a.shape[1:] == (len(maps[0].names),) and len(a) > 1]
+            if len(fitting) == 1 and arrays[fitting[0]].dtype != object:
+                datasets.append(as_data(fitting[0], arrays))
+                datasets[0].name = stem_of(path)
         return Project(tuple(datasets), tuple(maps))
 
 
