@@ -65,8 +65,8 @@ def using_threads(count: int) -> Iterator[None]:
         _threads.reset(token)
 
 
-def ranges(rows: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
+def ranges(stop: int, size: int, start: int = 0) -> list[slice]:
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
 def even_size(rows: int, largest: int) -> int:

@@ -11,6 +11,7 @@ from somviewer.core.dataset import Dataset, require_finite
 from somviewer.core.errors import require_one_of
 from somviewer.core.lazy import LazyMatrix
 from somviewer.core.paths import path_measures
+from somviewer.core.scores import layout
 from somviewer.core.search import Search
 
 if TYPE_CHECKING:
@@ -147,7 +148,7 @@ def evaluate(som: "Map", data: Dataset) -> Evaluation:
         values = data.values[rows]
         if isinstance(data.values, LazyMatrix):
             require_finite(values, data.names, rows.start)
-        units.T[rows], distances.T[rows] = search.nearest(som.scaling.apply(values))
+        units.T[rows], distances.T[rows] = search.nearest(som.scaling.apply(values, layout(values.shape[1])))
 
     list(map_chunks(find, len(data), even_size(len(data), search.chunk_rows)))
     return Evaluation(som, data, *units, *distances)

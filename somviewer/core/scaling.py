@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -96,13 +97,13 @@ class Scaling:
         centre, spread = np.array([steps[0].params if steps else (0.0, 1.0) for steps in self.steps]).T
         return centre.copy(), spread.copy()
 
-    def apply(self, values: np.ndarray) -> np.ndarray:
+    def apply(self, values: np.ndarray, order: Literal["C", "F", "K"] = "K") -> np.ndarray:
         """A float64 copy of `values` (... x features) in scaled units."""
+        scaled = np.array(values, float, order=order)
         if self.linear:
-            scaled = values - self.linear[0]
+            scaled -= self.linear[0]
             scaled /= self.linear[1]
             return scaled
-        scaled = np.array(values, float)
         for feature, steps in enumerate(self.steps):
             for step in steps:
                 scaled[..., feature] = step.apply(scaled[..., feature])

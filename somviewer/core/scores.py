@@ -8,6 +8,9 @@ from typing import Literal
 
 import numpy as np
 
+from somviewer.core.chunks import ranges
+from somviewer.core.ranking import PIECE, TILE
+
 # Beyond this length in a frame, a float32 product may overflow.
 _LONGEST = 1e15
 
@@ -23,6 +26,10 @@ class Points:
     matrix: np.ndarray
     length: np.ndarray
     gaps: tuple[int, ...]
+
+    @classmethod
+    def empty(cls, rows: int, features: int, dtype: type, gaps: tuple[int, ...]) -> "Points":
+        return cls(np.empty((rows, features + 1 + len(gaps)), dtype, layout(features)), np.empty(rows, dtype), gaps)
 
     def __len__(self) -> int:
         return len(self.length)
@@ -47,53 +54,70 @@ class Frame:
 
     def points(self, scaled: np.ndarray, dtype: type, gaps: tuple[int, ...] | None = None) -> Points:
         """`gaps` are the features that may have missing values, if the caller knows them."""
-        features = len(self.centre)
-        shifted = np.subtract(scaled, self.centre, order=layout(features))
         if gaps is None:
-            gaps = tuple(np.flatnonzero(np.isnan(shifted.sum(0))).tolist())
-        matrix: np.ndarray = np.empty((len(scaled), features + 1 + len(gaps)), dtype, layout(features))
-        coordinates, known = matrix[:, :features], matrix[:, features + 1 :]
-        matrix[:, features] = 1
+            gaps = tuple(np.flatnonzero(np.isnan(scaled).any(0)).tolist()) if np.isnan(scaled.min()) else ()
+        points = Points.empty(*scaled.shape, dtype, gaps)
+        for rows in ranges(len(scaled), cached_rows(scaled.shape[1])):
+            self.fill(points[rows], scaled[rows])
+        return points
+
+    def fill(self, points: Points, scaled: np.ndarray) -> None:
+        features, gaps = len(self.centre), list(points.gaps)
+        shifted = np.subtract(scaled, self.centre, order=layout(features))
+        coordinates, known = points.matrix[:, :features], points.matrix[:, features + 1 :]
+        points.matrix[:, features] = 1
+        if gaps:
+            missing = zero_missing(shifted)
+            known[:] = ~(missing if len(gaps) == features else missing[:, gaps])
         with np.errstate(over="ignore"):
-            if gaps:
-                known[:] = ~zero_missing(shifted)[:, gaps]
             shifted *= self.stretch
             coordinates[:] = shifted
-            length = np.sqrt(np.einsum("ij,ij->i", coordinates, coordinates))
-        if (far := length > _LONGEST).any():
-            coordinates[far], length[far] = 0, np.inf
-        seen = self.stretch[list(gaps)] > 0
-        if np.count_nonzero(seen) == np.count_nonzero(self.stretch):
-            length[known @ seen == 0] = np.nan
-        return Points(matrix, length, gaps)
+            np.sqrt(np.einsum("ij,ij->i", coordinates, coordinates), out=points.length)
+        if (far := points.length > _LONGEST).any():
+            coordinates[far], points.length[far] = 0, np.inf
+        if gaps and np.count_nonzero(seen := self.stretch[gaps] > 0) == np.count_nonzero(self.stretch):
+            points.length[known @ seen.astype(known.dtype) == 0] = np.nan
+
+    def coordinates(self, vectors: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return (vectors - self.centre) * self.stretch
 
 
 class Scorer:
-    """A codebook in a frame: `points.matrix @ weights` is rows x units, for points of the same `dtype` and `gaps`."""
+    """Vectors in a frame. For points of this `dtype` and these `gaps`, `points.matrix @ weights.T` is rows x units.
 
-    def __init__(self, codebook: np.ndarray, frame: Frame, dtype: type, gaps: tuple[int, ...]) -> None:
-        features = codebook.shape[1]
-        self.weights = np.zeros((features + 1 + len(gaps), len(codebook)), dtype)
+    A score is off by less than `rounding` / 2 times the sum of its terms' sizes.
+    """
+
+    def __init__(self, vectors: np.ndarray, dtype: type, gaps: tuple[int, ...] = ()) -> None:
+        features = vectors.shape[1]
+        terms = features + 1 + len(gaps)
+        self.gaps = gaps
+        self.weights: np.ndarray = np.empty((len(vectors), terms), dtype)
+        self.rounding = (min(terms, PIECE) + terms // PIECE + 6) * float(np.finfo(dtype).eps)
         with np.errstate(over="ignore"):
-            vectors = codebook - frame.centre
-            vectors *= frame.stretch
-            self._lengths = np.sort(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
-        if self._lengths[-1] > _LONGEST:
-            # All scores tie at 0, which leaves every row in doubt.
-            self._lengths[:] = 0
-            return
-        np.multiply(vectors.T, -2, out=self.weights[:features])
-        self.weights[features + 1 :] = np.square(vectors[:, gaps]).T
-        vectors[:, gaps] = 0
-        self.weights[features] = np.einsum("ij,ij->i", vectors, vectors)
+            squares = np.einsum("ij,ij->i", vectors, vectors)
+        if squares.max() > _LONGEST**2:
+            # All scores then tie at 0, which leaves every row in doubt.
+            vectors, squares = np.zeros(vectors.shape), np.zeros(len(vectors))
+        self._lengths = np.sqrt(np.sort(squares))
+        np.multiply(vectors, -2, out=self.weights[:, :features])
+        if gaps:
+            self.weights[:, features + 1 :] = np.square(vectors[:, gaps])
+            squares = np.square(np.delete(vectors, gaps, axis=1)).sum(1)
+        self.weights[:, features] = squares
 
-    def slack(self, length: np.ndarray, count: int) -> np.ndarray:
+    def slack(self, length: np.ndarray, count: int = 1) -> np.ndarray:
         """By how much a unit must score above a row's `count` best, for rounding to be unable to change their order."""
         # A unit among the `count` nearest to a row is no further than this from the centre.
         reach = np.minimum(2 * length + float(self._lengths[count - 1]), float(self._lengths[-1])) + 1e-15
-        terms = len(self.weights) + 6
-        product = terms * float(np.finfo(self.weights.dtype).eps) * reach * (2 * length + reach)
-        return product + (terms * 2.0**-51) * length * length
+        # The second part is the rounding of plain float64 differences, which have the last word.
+        return self.rounding * reach * (2 * length + reach) + (self.weights.shape[1] + 6) * 2.0**-51 * length * length
+
+
+def cached_rows(features: int) -> int:
+    """How many float64 rows stay in the cache through several passes."""
+    return max(1, TILE // 2 // features)
 
 
 def layout(features: int) -> Literal["C", "F"]:

@@ -1,7 +1,7 @@
 """The search for best-matching units: as fast as a float32 product, and equal to a float64 brute force.
 
-Rows are scored in float32. Those whose margin is inside the rounding bound are scored again in float64, and those
-still in doubt, ties among them, are settled by plain differences to the few units that could win.
+Rows are scored in float32. Those whose margin is inside the rounding bound, ties among them, are settled by plain
+differences to the few units that could win. Where those units are a crowd, scores in float64 thin it out first.
 """
 
 from collections.abc import Callable
@@ -10,10 +10,12 @@ import numpy as np
 
 from somviewer.core.chunks import ranges
 from somviewer.core.progress import report
-from somviewer.core.scores import Frame, Points, Scorer, zero_missing
+from somviewer.core.ranking import TILE, rank
+from somviewer.core.scores import Frame, Points, Scorer, cached_rows, zero_missing
 
-# Numbers in a block that stays in the cache.
-_TILE = 2**17
+# Gives the rows at some indices in scaled units.
+Fetch = Callable[[np.ndarray], np.ndarray]
+
 # Up to this many differences, taking them all is quicker than setting up a product.
 _FEW = 2**14
 
@@ -24,7 +26,8 @@ class Search:
     def __init__(self, codebook: np.ndarray, mask: np.ndarray, frame: Frame | None = None) -> None:
         self.codebook, self.mask = np.asarray(codebook, float), mask
         self.frame = frame or Frame.around(self.codebook, mask)
-        self._scorers: dict[type, tuple[tuple[int, ...], Scorer]] = {}
+        self._scorers: dict[tuple[type, bool], Scorer] = {}
+        self._coordinates = self.frame.coordinates(self.codebook)
         self._is_plain = bool((mask == 1).all())
 
     @property
@@ -47,94 +50,75 @@ class Search:
             points = self.frame.points(scaled, np.float32)
             units = self.winners(points, scaled.__getitem__, count)
             squares = np.empty(units.shape, order="F")
-            for rows in ranges(len(scaled), max(1, _TILE // 2 // len(self.mask))):
-                for rank in range(count):
-                    differences = self.codebook.take(units[rows, rank], axis=0)
+            for rows in ranges(len(scaled), cached_rows(len(self.mask))):
+                for place in range(count):
+                    differences = self.codebook.take(units[rows, place], axis=0)
                     differences -= scaled[rows]
-                    squares[rows, rank] = self._squares(differences, bool(points.gaps))
+                    squares[rows, place] = self._squares(differences, bool(points.gaps))
             if count > 1:
                 _put_in_order(units, squares)
         squares[units[:, 0] < 0] = np.nan
         return units, np.sqrt(squares)
 
-    def winners(self, points: Points, scaled: Callable[[np.ndarray], np.ndarray], count: int = 1) -> np.ndarray:
-        """Rows x count: the nearest units of `points` in no set order, or -1. `scaled` fetches rows in doubt."""
-        scorer = self.scorer(points)
-        units, margin = rank_scores(points.matrix, scorer.weights, count)
-        doubtful = np.flatnonzero(margin <= scorer.slack(points.length, count))
-        if len(doubtful):
-            units[doubtful] = self.recheck(scaled(doubtful), count, points.gaps)
-        units[np.isnan(points.length)] = -1
+    def winners(self, points: Points, scaled: Fetch, count: int = 1) -> np.ndarray:
+        """Rows x count: the nearest units of `points` in no set order, or -1."""
+        scorer = self.scorer(np.float32, points.gaps)
+        units, _, doubts = rank(points.matrix, scorer.weights, scorer.slack(points.length, count), count)
+        self.resolve(units, doubts, scaled, points.gaps)
+        if points.gaps:
+            units[np.isnan(points.length)] = -1
         return units
 
-    def scorer(self, points: Points) -> Scorer:
-        dtype = points.matrix.dtype.type
-        gaps, scorer = self._scorers.get(dtype, (None, None))
-        if scorer is None or gaps != points.gaps:
-            scorer = Scorer(self.codebook, self.frame, dtype, points.gaps)
-            self._scorers[dtype] = points.gaps, scorer
+    def scorer(self, dtype: type, gaps: tuple[int, ...]) -> Scorer:
+        scorer = self._scorers.get((dtype, bool(gaps)))
+        if scorer is None or scorer.gaps != gaps:
+            scorer = self._scorers[dtype, bool(gaps)] = Scorer(self._coordinates, dtype, gaps)
         return scorer
 
-    def recheck(self, scaled: np.ndarray, count: int, gaps: tuple[int, ...]) -> np.ndarray:
-        """The nearest units of rows that float32 could not decide."""
-        points = self.frame.points(scaled, np.float64, gaps)
-        scorer = self.scorer(points)
-        units, margin = rank_scores(points.matrix, scorer.weights, count)
-        slack = scorer.slack(points.length, count)
-        doubtful = np.flatnonzero(margin <= slack)
-        if not len(doubtful):
-            return units
-        # Ties come in crowds where rows repeat, as on a rating scale, so each distinct row is settled once.
-        as_bytes = np.ascontiguousarray(scaled[doubtful]).view(f"V{scaled[0].nbytes}")[:, 0]
-        _, first, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)
-        for part in ranges(len(first), max(1, _TILE // len(self.codebook))):
-            report(1)
-            rows = doubtful[first[part]]
-            scores = points.matrix[rows] @ scorer.weights
-            limit = np.take_along_axis(scores, units[rows, -1:], 1) + slack[rows, None]
-            units[rows] = self._settle(scaled[rows], scores <= limit, count, bool(gaps))
-        units[doubtful] = units[doubtful[first[copy_of]]]
-        return units
+    def resolve(self, units: np.ndarray, doubts: np.ndarray, scaled: Fetch, gaps: tuple[int, ...]) -> None:
+        """Correct the `units` of the rows that a float32 ranking left in doubt."""
+        if len(crowded := self._settle(units, doubts, scaled, bool(gaps))):
+            units[crowded] = self._recheck(scaled(crowded), units.shape[1], gaps)
 
-    def _settle(self, scaled: np.ndarray, may_win: np.ndarray, count: int, has_gaps: bool) -> np.ndarray:
-        squares = np.full(may_win.shape, np.inf)
-        pairs = np.flatnonzero(may_win)
-        for part in ranges(len(pairs), max(1, _TILE // len(self.mask))):
-            row, unit = np.divmod(pairs[part], len(self.codebook))
-            differences = self.codebook.take(unit, axis=0) - scaled.take(row, axis=0)
-            squares.put(pairs[part], self._squares(differences, has_gaps))
-        units = np.empty((len(scaled), count), np.intp)
-        for rank in range(count):
-            units[:, rank] = squares.argmin(1)
-            squares[np.arange(len(scaled)), units[:, rank]] = np.inf
-        return units
+    def _recheck(self, scaled: np.ndarray, count: int, gaps: tuple[int, ...]) -> np.ndarray:
+        # Ties come in crowds where rows repeat, as on a rating scale, so each distinct row is settled once.
+        as_bytes = np.ascontiguousarray(scaled).view(f"V{scaled[0].nbytes}")[:, 0]
+        _, first, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+        scorer, found = self.scorer(np.float64, gaps), []
+        for part in ranges(len(first), max(1, 4 * TILE // len(self.codebook))):
+            report(1)
+            rows = scaled[first[part]]
+            points = self.frame.points(rows, np.float64, gaps)
+            slack = scorer.slack(points.length, count)
+            units, _, doubts = rank(points.matrix, scorer.weights, slack, count, crowd=len(self.codebook))
+            self._settle(units, doubts, rows.__getitem__, bool(gaps))
+            found.append(units)
+        return np.concatenate(found)[copy_of]
+
+    def _settle(self, units: np.ndarray, doubts: np.ndarray, scaled: Fetch, has_gaps: bool) -> np.ndarray:
+        """Decide among the listed units by plain differences, and return the rows that list a crowd instead."""
+        if not doubts.size:
+            return doubts[0]
+        is_crowd = doubts[1] < 0
+        row, unit = doubts[:, ~is_crowd]
+        is_first = np.diff(row, prepend=-1) != 0
+        starts, owner = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+        rows, squares = scaled(row[starts]), np.empty(len(row))
+        for part in ranges(len(row), cached_rows(len(self.mask))):
+            differences = self.codebook.take(unit[part], axis=0)
+            differences -= rows.take(owner[part], axis=0)
+            squares[part] = self._squares(differences, has_gaps)
+        for place in range(units.shape[1] if len(row) else 0):
+            lowest = np.flatnonzero(squares == np.minimum.reduceat(squares, starts)[owner])
+            best = lowest[np.searchsorted(lowest, starts)]
+            units[row[starts], place], squares[best] = unit[best], np.inf
+        return doubts[0, is_crowd]
 
     def _squares(self, differences: np.ndarray, has_gaps: bool) -> np.ndarray:
         # Unlike BLAS, einsum adds up every row in the same order, so equal vectors tie exactly.
         if has_gaps:
             zero_missing(differences)
         return np.einsum("...k,...k->...", differences, differences if self._is_plain else differences * self.mask)
-
-
-def rank_scores(matrix: np.ndarray, weights: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The `count` lowest columns in each row of `matrix @ weights`, and the margin from the last to the next lowest."""
-    rows, units = len(matrix), weights.shape[1]
-    # argmin is fastest on whole multiples of 64, and the product needs some rows to pay for packing `weights`.
-    width = -(-units // 64) * 64
-    height = max(1, min(rows, max(2 * _TILE // width, min(128, 32 * _TILE // width))))
-    tile = np.empty((height, width), weights.dtype)
-    tile[:, units:] = np.inf
-    flat, starts = tile.reshape(-1), np.arange(0, tile.size, width)
-    columns, scores = np.empty((count + 1, rows), np.intp), np.empty((count + 1, rows), weights.dtype)
-    for part in ranges(rows, height):
-        size = part.stop - part.start
-        np.matmul(matrix[part], weights, out=tile[:size, :units])
-        for rank in range(count + 1):
-            places = tile[:size].argmin(1, out=columns[rank, part]) + starts[:size]
-            scores[rank, part] = flat[places]
-            if rank < count:
-                flat[places] = np.inf
-    return columns[:count].T, scores[count] - scores[count - 1]
 
 
 def _put_in_order(units: np.ndarray, squares: np.ndarray) -> None:

@@ -38,6 +38,14 @@ class TrainingRows:
         scaled = self.scaled(rows)
         return np.where(np.isnan(scaled), self.scaling.apply(self.statistics.mean), scaled)
 
+    def shares(self, rows: slice | np.ndarray) -> np.ndarray | None:
+        """Those rows' weights as shares of the largest, so that sums of them neither overflow nor vanish."""
+        return None if self.weights is None else self.weights[rows] / self._largest_weight
+
+    @cached_property
+    def _largest_weight(self) -> float:
+        return 1.0 if self.weights is None else self.weights.max()
+
     @cached_property
     def gaps(self) -> tuple[int, ...]:
         """The features that have missing values."""

@@ -20,8 +20,8 @@ _HIGHEST_RATE = 0.999
 def epoch_order(rows: TrainingRows, shuffle: bool, random: np.random.Generator) -> np.ndarray:
     """The rows that one epoch visits: each usable one once or, with weights, as often as its share of them says."""
     order = rows.usable
-    if rows.weights is not None:
-        running = np.cumsum(rows.weights[order] / rows.weights.max())
+    if (shares := rows.shares(order)) is not None:
+        running = np.cumsum(shares)
         marks = (np.arange(len(order)) + random.random()) * (running[-1] / len(order))
         order = order[np.searchsorted(running[:-1], marks)]
     return random.permutation(order) if shuffle else order

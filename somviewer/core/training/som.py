@@ -12,7 +12,8 @@ from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.grid import Grid
 from somviewer.core.map import Map
 from somviewer.core.progress import stage
-from somviewer.core.training.batch import Space, batch_epoch, local_sums
+from somviewer.core.training.batch import batch_epoch, local_sums
+from somviewer.core.training.blocks import Plan
 from somviewer.core.training.defaults import default_epochs, default_radius, grid_for
 from somviewer.core.training.rows import TrainingRows, training_rows
 from somviewer.core.training.schedule import Schedule
@@ -145,12 +146,12 @@ class _Run:
         return Snapshot(build, step, self.steps, self.settings["epochs"], *last_used)
 
     def batch(self, codebook: np.ndarray, client: Any) -> Iterator[Snapshot]:
-        space = Space.of(self.rows)
-        block_sums = local_sums(self.rows, space)
+        plan, kernel = Plan.of(self.rows, self.grid.units), self.settings["kernel"]
+        block_sums = local_sums(self.rows, plan, self.steps)
         for step in range(self.steps):
             radius = float(self.schedule.radii(np.array([step]), self.steps)[0])
             with stage(step / self.steps, (step + 1) / self.steps), one_blas_thread:
-                codebook = batch_epoch(codebook, block_sums, space, self.grid, self.settings["kernel"], radius)
+                codebook = batch_epoch(codebook, block_sums, self.rows, plan, self.grid, kernel, radius)
             yield self.snapshot(codebook, step + 1, radius)
 
     def sequential(self, start: np.ndarray, random: np.random.Generator, every: int) -> Iterator[Snapshot]:

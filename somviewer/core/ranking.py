@@ -1,0 +1,91 @@
+"""The lowest scores in each row of a matrix product, found in tiles that stay in the cache."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from somviewer.core.chunks import even_size, ranges
+
+# Numbers in a block that stays in the cache.
+TILE = 2**17
+# The most terms that one product adds up. Rounding error grows with them, so a longer product is taken in pieces.
+PIECE = 160
+_FEW_UNITS = 200
+_NO_DOUBTS = np.empty((2, 0), np.intp)
+_NUMBERS = np.arange(_FEW_UNITS, dtype=np.uint8)[:, None]
+
+
+class Ranking(NamedTuple):
+    """Per row, the lowest-scoring `units` and the last one's `score`.
+
+    A row is in doubt if another unit comes within the slack of that score. `doubts` is 2 x pairs and lists such a row
+    with every unit that could be among its best, or with -1 where those are a crowd.
+    """
+
+    units: np.ndarray
+    score: np.ndarray
+    doubts: np.ndarray
+
+
+def rank(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, count: int = 1, crowd: int = 12) -> Ranking:
+    """The `count` lowest columns in each row of `matrix @ weights.T`. A row whose slack is NaN is never in doubt."""
+    rows, units = len(matrix), len(weights)
+    if count == 1 and units <= _FEW_UNITS and rows > units:
+        return _rank_few(matrix, weights, slack, crowd)
+    # argmin is fastest on whole multiples of 64, but rows of a multiple of 512 evict each other from the cache.
+    width = -(-units // 64) * 64
+    width += 64 * (width % 512 == 0)
+    right = np.ascontiguousarray(weights.T) if rows > 8 * weights.shape[1] else weights.T
+    # A product needs some rows to pay for packing `right`.
+    height = max(1, min(rows, max(TILE // width, min(128, 32 * TILE // width))))
+    tile = np.empty((height, width), weights.dtype)
+    tile[:, units:] = np.inf
+    flat, starts = tile.reshape(-1), np.arange(0, tile.size, width)
+    columns, score, doubts = np.empty((count, rows), np.intp), np.empty(rows, weights.dtype), [_NO_DOUBTS]
+    for part in ranges(rows, height):
+        size = part.stop - part.start
+        product(matrix[part], right, tile[:size, :units])
+        for place in range(count):
+            cells = tile[:size].argmin(1, out=columns[place, part]) + starts[:size]
+            score[part], flat[cells] = flat[cells], np.inf
+        limit = score[part] + slack[part]
+        doubtful = (flat[tile[:size].argmin(1) + starts[:size]] <= limit).nonzero()[0]
+        if len(doubtful):
+            is_close = tile[doubtful, :units] <= limit[doubtful, None]
+            doubtful += part.start
+            is_close[np.arange(len(doubtful)), columns[:, doubtful]] = True
+            doubts.append(_pairs(doubtful, is_close, crowd))
+    return Ranking(columns.T, score, np.concatenate(doubts, axis=1))
+
+
+def _rank_few(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, crowd: int) -> Ranking:
+    """argmin has a fixed cost per row, so against few units it is quicker to compare whole units x rows tiles."""
+    rows, units = len(matrix), len(weights)
+    winner, score, doubts = np.empty(rows, np.uint8), np.empty(rows, weights.dtype), [_NO_DOUBTS]
+    for part in ranges(rows, even_size(rows, 2 * TILE // units)):
+        tile = product(weights, matrix[part].T)
+        is_close = tile <= np.minimum.reduce(tile, out=score[part]) + slack[part]
+        marks = is_close.view(np.uint8)
+        if len(doubtful := (np.add.reduce(marks, dtype=np.uint8) > 1).nonzero()[0]):
+            doubts.append(_pairs(doubtful + part.start, is_close.T[doubtful], crowd))
+        marks *= _NUMBERS[:units]
+        np.maximum.reduce(marks, out=winner[part])
+    return Ranking(winner.astype(np.intp)[:, None], score, np.concatenate(doubts, axis=1))
+
+
+def _pairs(rows: np.ndarray, is_close: np.ndarray, crowd: int) -> np.ndarray:
+    if np.count_nonzero(is_close) > crowd * len(rows):
+        return np.array([rows, np.full(len(rows), -1)])
+    row, unit = np.divmod(is_close.ravel().nonzero()[0], is_close.shape[1])
+    return np.array([rows[row], unit])
+
+
+def product(left: np.ndarray, right: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """`left @ right`, in pieces of at most `PIECE` terms."""
+    if len(right) <= PIECE:
+        return np.matmul(left, right, out=out)
+    first, *others = ranges(len(right), -(-len(right) // -(-len(right) // PIECE)))
+    total = np.matmul(left[:, first], right[first], out=out)
+    for piece in others:
+        total += left[:, piece] @ right[piece]
+    return total

@@ -1,0 +1,106 @@
+"""The part of a batch epoch that reads rows: blocks of them, each giving sums per unit on its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from somviewer.core.cells import Cells, cell_count
+from somviewer.core.chunks import even_size, map_chunks, ranges
+from somviewer.core.progress import stage
+from somviewer.core.scaling import Scaling
+from somviewer.core.scores import Frame, Points, cached_rows, layout, zero_missing
+from somviewer.core.search import Search
+from somviewer.core.sums import sum_by_unit, tree_sum
+from somviewer.core.training.rows import TrainingRows
+
+BLOCK_VALUES = 2**24
+BLOCK_ROWS = 2**20
+LEAF_VALUES = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What every block needs to know about the run.
+
+    Rows are summed in their own units and about `origin`, or after scaling where that is not linear. They are summed
+    in leaves of `leaf` rows and the leaves in a fixed tree, so the result is the same however they form blocks.
+    """
+
+    scaling: Scaling
+    mask: np.ndarray
+    frame: Frame
+    gaps: tuple[int, ...]
+    origin: np.ndarray
+    rows: int
+    units: int
+    leaf: int
+
+    @classmethod
+    def of(cls, rows: TrainingRows, units: int) -> "Plan":
+        features, statistics = len(rows.mask), rows.statistics
+        frame = Frame(np.clip(rows.principal.mean, *rows.extremes), Frame.around(rows.extremes, rows.mask).stretch)
+        is_far = (np.abs(statistics.mean) > 100 * statistics.deviation) & (statistics.deviation > 0)
+        origin = statistics.mean * (is_far & bool(rows.scaling.linear))
+        # Each leaf makes units x features sums, so it needs many more rows than there are units.
+        leaf = min(max(LEAF_VALUES // features, 8 * units), BLOCK_VALUES // 4 // features, BLOCK_ROWS)
+        count = len(rows.data)
+        return cls(rows.scaling, rows.mask, frame, rows.gaps, origin, count, units, even_size(count, leaf))
+
+    def blocks(self, at_least: int = 1) -> list[slice]:
+        """Runs of 1, 2, 4... leaves: the longest that suit the memory and, if possible, number `at_least`."""
+        most = min(BLOCK_VALUES // len(self.mask), BLOCK_ROWS, -(-self.rows // self.leaf) * self.leaf // at_least)
+        return ranges(self.rows, self.leaf << max(0, (most // self.leaf).bit_length() - 1))
+
+    def search(self, codebook: np.ndarray) -> Search:
+        return Search(codebook, self.mask, self.frame)
+
+    def scaled_means(self, means: np.ndarray) -> np.ndarray:
+        """Means of summed values in scaled units, in place."""
+        if self.scaling.linear:
+            means += self.origin - self.scaling.linear[0]
+            means /= self.scaling.linear[1]
+        return means
+
+
+class Block:
+    """A range of rows, held ready for a number of searches."""
+
+    def __init__(self, plan: Plan, values: np.ndarray, weights: np.ndarray | None, searches: int) -> None:
+        rows, features = values.shape
+        self._plan, self._weights = plan, weights
+        self._values = values if plan.scaling.linear else np.empty(values.shape)
+        points = Points.empty(rows, features, np.float32, plan.gaps)
+
+        def prepare(chunk: slice) -> None:
+            for part in ranges(chunk.stop, cached_rows(features), chunk.start):
+                scaled = plan.scaling.apply(values[part], layout(features))
+                plan.frame.fill(points[part], scaled)
+                if not plan.scaling.linear:
+                    self._values[part] = scaled
+
+        list(map_chunks(prepare, rows, even_size(rows, 2**20 // features)))
+        self._cells = Cells(points, cell_count(rows, features, plan.units, searches))
+
+    def sums(self, search: Search) -> np.ndarray:
+        """Units x columns: the sum of each unit's rows, their weight, and their weight in each feature with gaps."""
+        with stage(0, 0.8):
+            bmu = self._cells.winners(search, self._scaled)
+        with stage(0.8, 1):
+            return tree_sum(map_chunks(lambda rows: self._add_up(rows, bmu[rows]), len(bmu), self._plan.leaf))
+
+    def _scaled(self, rows: np.ndarray) -> np.ndarray:
+        return self._plan.scaling.apply(self._values[rows]) if self._plan.scaling.linear else self._values[rows]
+
+    def _add_up(self, rows: slice, bmu: np.ndarray) -> np.ndarray:
+        plan, values = self._plan, self._values[rows]
+        weights = None if self._weights is None else self._weights[rows]
+        if plan.gaps or plan.origin.any():
+            values = np.array(values, float, order="C")
+        if plan.origin.any():
+            values -= plan.origin
+        columns = [np.bincount(bmu + 1, weights, plan.units + 1)[1:, None]]
+        if plan.gaps:
+            known = ~zero_missing(values)
+            known = known if len(plan.gaps) == known.shape[1] else known.take(plan.gaps, axis=1)
+            columns.append(sum_by_unit(known, bmu, plan.units, weights))
+        return np.hstack([sum_by_unit(values, bmu, plan.units, weights), *columns])
