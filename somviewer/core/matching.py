@@ -53,6 +53,14 @@ def match_columns(data: Dataset, names: Sequence[str], absent: str = "error") ->
     return Dataset.from_columns([*features, *others], name=data.name, notes=data.notes)
 
 
+def shares_features(data: Dataset, names: Sequence[str]) -> bool:
+    """Whether `data` could be meant for a map with these features, judged without reading its values."""
+    if all(map(is_default_name, names)) or all(map(is_default_name, data.names)):
+        return len(data.names) == len(names)
+    keys = {_key(column.name) for column in data.columns}
+    return any(_key(name) in keys or _key(name.partition("=")[0]) in keys for name in names)
+
+
 def _key(name: str) -> str:
     """Letter case does not count, and neither do blanks against underscores, which SOM_PAK files exchange."""
     return re.sub(r"[\s_]+", " ", name).strip().casefold()

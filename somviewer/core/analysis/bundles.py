@@ -1,0 +1,36 @@
+"""The paths of many rows, gathered so that they can be drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.paths import edge_traffic, shortest_paths
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    """`paths` lists the units from BMU to second BMU, `counts` how many rows take each, out of `total` such pairs."""
+
+    paths: list[np.ndarray]
+    counts: np.ndarray
+    total: int
+
+
+def common_paths(evaluation: Evaluation, rows: np.ndarray, most: int = 12) -> Bundle:
+    """The most travelled paths of the rows in a boolean mask, those of topographic errors first."""
+    first, second, counts = _pairs(evaluation, rows & evaluation.has_topology)
+    top = np.lexsort((-counts, evaluation.map.graph.adjacent(first, second)))[:most]
+    return Bundle(shortest_paths(evaluation.map, first[top], second[top]), counts[top], len(counts))
+
+
+def error_traffic(evaluation: Evaluation) -> np.ndarray:
+    """For each of the map's edges, how many topographic errors have their path along it."""
+    return edge_traffic(evaluation.map, *_pairs(evaluation, evaluation.is_topographic_error))
+
+
+def _pairs(evaluation: Evaluation, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    rows, units = np.flatnonzero(rows & evaluation.is_mapped), evaluation.map.units
+    keys = evaluation.bmu[rows].astype(np.int64) * units + evaluation.second_bmu[rows]
+    keys, counts = np.unique(keys, return_counts=True)
+    return keys // units, keys % units, counts

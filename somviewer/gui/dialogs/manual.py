@@ -1,0 +1,112 @@
+"""The Help menu: the manual, the keys, and About. All of it works offline."""
+
+import html
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QStandardPaths, Qt, QUrl, qVersion
+from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QTextDocument
+from PySide6.QtWidgets import QLabel, QTextBrowser, QWidget
+
+import somviewer
+from somviewer.formats.atomic import replacing
+from somviewer.gui.command import Actions
+from somviewer.gui.dialogs.asking import Dialog
+from somviewer.gui.session import Session
+from somviewer.gui.theme import icon
+from somviewer.gui.widgets import STRETCH, button, column, label, row
+from somviewer.resources import resource
+
+_MOUSE = {
+    "Click": "Select a unit or a row",
+    "Drag": "Lasso units, or brush rows in a plot",
+    "Shift + click or drag": "Add to the selection",
+    "Ctrl + click": "Toggle",
+    "Ctrl or Alt + drag": "Subtract",
+    "Wheel, + and -": "Zoom",
+    "Right or middle drag": "Pan",
+    "Arrows": "Move between units or rows",
+}
+
+
+class _Pages(QTextBrowser):
+    """Markdown pages, with pictures scaled to fit and outside links left to the browser."""
+
+    def __init__(self) -> None:
+        super().__init__(openLinks=False, accessibleName="Manual")
+        self.document().setDocumentMargin(18)
+        self.anchorClicked.connect(self.follow)
+
+    def follow(self, link: QUrl) -> None:
+        target = self.source().resolved(link)
+        if target.isLocalFile():
+            self.setSource(target, QTextDocument.ResourceType.MarkdownResource)
+        else:
+            QDesktopServices.openUrl(target)
+
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        if kind != QTextDocument.ResourceType.ImageResource:
+            return super().loadResource(kind, name)
+        image = QImage(self.source().resolved(name).toLocalFile())
+        width = min(image.width(), round(760 * self.devicePixelRatioF()))
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(max(width / 760, 1))
+        return image
+
+
+def show_manual(parent: QWidget) -> None:
+    pages = _Pages()
+    contents = QUrl.fromLocalFile(Path(import_module("somviewer.manual").__path__[0], "README.md"))
+    links = row(button("Back", pages.backward), button("Contents", lambda: pages.follow(contents)), STRETCH)
+    dialog = Dialog(parent, "Manual", [links, pages], {}, "Close")
+    dialog.resize(860, 660)
+    dialog.show()
+    pages.follow(contents)
+
+
+def show_keys(parent: QWidget, actions: Actions) -> None:
+    native = QKeySequence.SequenceFormat.NativeText
+    keyed = [(actions[name].shortcut().toString(native), actions[name].iconText()) for name in actions.commands]
+    lines = [*_MOUSE.items(), *((key, text) for key, text in keyed if key)]
+    cells = [f"<td><b>{html.escape(key)}</b></td><td>{html.escape(text)}</td>" for key, text in lines]
+    half = (len(cells) + 1) // 2
+    rows = "".join(f"<tr>{left}{right}</tr>" for left, right in zip(cells[:half], [*cells[half:], ""], strict=False))
+    table = QTextBrowser(accessibleName="Keys and mouse")
+    table.setHtml(f'<table width="100%" cellpadding="3">{rows}</table>')
+    dialog = Dialog(parent, "Keys and mouse", [table], {}, "Close")
+    dialog.resize(820, 640)
+    dialog.open()
+
+
+def show_about(parent: QWidget) -> None:
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "pyqtgraph", "h5py"))
+    words = column(
+        label(f"somviewer {somviewer.__version__}", "title"),
+        label("The desktop application for self-organizing maps."),
+        label(f"Python {sys.version.split()[0]}, Qt {qVersion()} (LGPL), {libraries}", "muted", wrap=True),
+    )
+    credits_page = QTextBrowser(openExternalLinks=True, accessibleName="Credits")
+    credits_page.setMarkdown(resource("examples", "README.md").read_text("utf-8"))
+    heading = row(QLabel(pixmap=icon("somviewer").pixmap(64, 64)), words, spacing=14)
+    heading.setStretch(1, 1)
+    dialog = Dialog(parent, "About somviewer", [heading, credits_page], {}, "Close")
+    dialog.resize(700, 520)
+    dialog.open()
+
+
+def has_desktop_entries() -> bool:
+    return sys.platform not in ("win32", "darwin")
+
+
+def add_to_desktop(session: Session) -> None:
+    """Install the desktop entry for this user, pointing at this Python."""
+    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.ApplicationsLocation))
+    entry = resource("somviewer.desktop").read_text("utf-8")
+    entry = entry.replace("Exec=somviewer", f'Exec="{sys.executable}" -m somviewer')
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(folder / "somviewer.desktop") as scratch:
+        scratch.write_text(entry.replace("Icon=somviewer", f"Icon={resource('icons', 'somviewer.svg')}"), "utf-8")
+    session.noticed.emit("somviewer is now in the applications menu.")

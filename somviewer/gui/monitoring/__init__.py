@@ -1,0 +1,1 @@
+"""Following a process on a map: trajectory, timeline and alarms."""

@@ -1,0 +1,139 @@
+"""Opening files and pasted cells, with the questions that this may need."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from somviewer.core.errors import ChoiceNeeded, InputError
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
+from somviewer.formats.project import Project
+from somviewer.formats.registry import FORMATS, formats, read_file
+from somviewer.gui.dialogs.asking import Dialog, ask_to_open
+from somviewer.gui.dialogs.choices import ask_choices
+from somviewer.gui.dialogs.importing import ImportDialog
+from somviewer.gui.recent import remember_file
+from somviewer.gui.saving import Saving
+from somviewer.gui.session import Session
+from somviewer.workspace import edits
+from somviewer.workspace.storage import from_project
+
+Then = Callable[[], Any]
+
+
+class Opening(QObject):
+    """Files add to what is open. Only a project with data in it replaces that, after asking about unsaved work."""
+
+    def __init__(self, window: QWidget, session: Session, saving: Saving) -> None:
+        super().__init__(window)
+        self._window, self._session, self._saving, self._workspace = window, session, saving, session.workspace
+
+    def browse(self, *, ask: bool = False) -> None:
+        """With `ask`, show the import options even where they are not needed."""
+        filters = [
+            ("Data, maps and projects", list(FORMATS)),
+            *((each.description, each.suffixes) for each in formats()),
+        ]
+        ask_to_open(self._window, "Open", [*filters, ("All files", [""])], lambda paths: self.open(paths, ask=ask))
+
+    def open(
+        self, paths: Sequence[Path], then: Then | None = None, *, ask: bool = False, remember: bool = True
+    ) -> None:
+        """Open the files one after another, and call `then` if the last of them opened."""
+        if not paths:
+            return
+        # A project would sweep away the files opened before it.
+        path, *rest = sorted(paths, key=lambda each: suffix_of(each) != PROJECT_SUFFIX)
+
+        def go_on(opened: bool) -> None:
+            if opened and remember:
+                remember_file(path)
+            if rest:
+                self.open(rest, then, ask=ask, remember=remember)
+            elif opened and then:
+                then()
+
+        if ask and _is_table(path):
+            self._ask_import(path, {}, go_on)
+        else:
+            self._read(path, {}, go_on)
+
+    def paste(self) -> None:
+        clipboard = QGuiApplication.clipboard().mimeData()
+        if clipboard and (paths := [Path(url.toLocalFile()) for url in clipboard.urls() if url.isLocalFile()]):
+            self.open(paths)
+        elif clipboard and clipboard.text().strip():
+            self._read(clipboard.text(), {}, lambda _: None)
+        else:
+            raise InputError("The clipboard holds no cells. Copy a range in a spreadsheet, then paste again.")
+
+    def _read(self, source: Path | str, options: dict[str, Any], go_on: Callable[[bool], None]) -> None:
+        """`source` is a file, or pasted text."""
+        name = source.name if isinstance(source, Path) else "pasted cells"
+
+        def refused(error: InputError) -> None:
+            if isinstance(error, ChoiceNeeded) and _is_table(source):
+                self._ask_import(source, options, go_on)
+            elif isinstance(error, ChoiceNeeded):
+                self._follow(ask_choices(self._window, name, error.choices, {}, read_again), go_on)
+            else:
+                retry = ("Import options…", lambda: self._ask_import(source, options, lambda _: None))
+                self._session.refuse(error, retry if _is_table(source) else None)
+                go_on(False)
+
+        def read_again(answers: dict[str, Any]) -> None:
+            self._read(source, options | answers, go_on)
+
+        def done(project: Project) -> None:
+            unrecorded = FORMATS[suffix_of(source)].unrecorded if isinstance(source, Path) and project.maps else {}
+            if unrecorded and not options.keys() & unrecorded.keys():
+                self._follow(
+                    ask_choices(self._window, name, unrecorded, vars(project.maps[0].graph), read_again), go_on
+                )
+            else:
+                self._take(project, source, go_on)
+
+        self._session.run(f"Opening {name}", lambda _: _load(source, options), done, refused=refused)
+
+    def _take(self, project: Project, source: Path | str, go_on: Callable[[bool], None]) -> None:
+        is_project = isinstance(source, Path) and suffix_of(source) == PROJECT_SUFFIX
+        is_whole = project.datasets and (project.maps or project.view)
+        if isinstance(source, Path) and is_project and (is_whole or self._workspace.is_empty):
+            state, options = from_project(project)
+
+            def replace() -> None:
+                self._session.abandon_work()
+                self._workspace.reset(state, options, source)
+                go_on(True)
+
+            self._saving.after_saving(replace)
+        else:
+            edits.add(self._workspace, project.datasets, project.maps, on_disk=isinstance(source, Path))
+            go_on(True)
+
+    def _ask_import(self, source: Path | str, options: dict[str, Any], go_on: Callable[[bool], None]) -> None:
+        dialog = ImportDialog(
+            self._window, self._session, source, options, lambda chosen: self._read(source, chosen, go_on)
+        )
+        self._follow(dialog, go_on)
+        dialog.open()
+
+    def _follow(self, dialog: Dialog, go_on: Callable[[bool], None]) -> None:
+        dialog.rejected.connect(lambda: go_on(False))
+
+
+def _is_table(source: Path | str) -> bool:
+    if isinstance(source, str):
+        return True
+    return source.is_file() and suffix_of(source) in FORMATS and "header_row" in FORMATS[suffix_of(source)].options
+
+
+def _load(source: Path | str, options: dict[str, Any]) -> Project:
+    if isinstance(source, Path):
+        return read_file(source, **options)
+    from somviewer.formats.tables.text import read_pasted
+
+    return Project(datasets=(read_pasted(source, **options),))

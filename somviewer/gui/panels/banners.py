@@ -1,0 +1,70 @@
+"""Lines across the top of the window: what went wrong, and what calls for caution."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from somviewer.core.analysis.health import flatters
+from somviewer.core.errors import AbsentColumns, InputError
+from somviewer.core.text import counted
+from somviewer.gui.part import Part
+from somviewer.gui.session import Offer, Session
+from somviewer.gui.widgets import button, column, label, literal, row, with_role
+
+
+class Banner(QFrame):
+    """A message with, perhaps, one thing to do about it."""
+
+    def __init__(self, role: str, *, can_close: bool) -> None:
+        super().__init__()
+        self._offer: Offer | None = None
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.action = button("Act on this message", self._act)
+        layout = row(self.message, self.action, *([button("Dismiss", self.hide, "link")] if can_close else []))
+        layout.setContentsMargins(10, 4, 6, 4)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        with_role(self, role).hide()
+
+    def say(self, message: str, offer: Offer | None = None) -> None:
+        self._offer = offer
+        self.message.setText(message[:1200])
+        self.action.setText(literal(offer[0]) if offer else "")
+        self.action.setVisible(bool(offer))
+        self.setVisible(bool(message))
+
+    def _act(self) -> None:
+        if offer := self._offer:
+            self.hide()
+            offer[1]()
+
+
+class Cautions(Part):
+    """What the user must know before trusting the picture. It stays for as long as it is true."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.banner = Banner("caution", can_close=False)
+        self.setLayout(column(self.banner))
+
+    def refresh(self) -> None:
+        entry, data = self.workspace.entry, self.workspace.data
+        sentences, offer = [], None
+        if entry and entry.map.partial:
+            sentences.append("Training was stopped early, so this map is unfinished.")
+        if entry and data:
+            try:
+                evaluation = self.workspace.evaluate(entry, data)
+                if not evaluation.mapped_rows:
+                    sentences.append("No row has a value in any feature that counts, so nothing can be measured.")
+                elif flatters(evaluation) and entry.trained_on in ("", data.name):
+                    sentences.append(
+                        f"This map has {counted(entry.map.units, 'unit')} for {counted(evaluation.mapped_rows, 'row')}. "
+                        "If it was trained on them it can learn them by heart, and both errors then flatter it."
+                    )
+            except AbsentColumns as error:
+                sentences.append(str(error))
+                offer = "Treat as missing", lambda: self.workspace.change_data("answer", absent="missing")
+            except InputError as error:
+                sentences.append(str(error))
+        self.banner.say("" if self.workspace.live else " ".join(sentences), offer)

@@ -1,0 +1,144 @@
+"""The data's columns, each with its role and its weight."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu, QTableView
+
+from somviewer.core.columns import ROLES, Column
+from somviewer.core.errors import InputError
+from somviewer.gui.panels.row_model import ROOT, Index
+from somviewer.gui.session import Session
+from somviewer.gui.views.marks import LEFT, RIGHT
+from somviewer.gui.widgets import tip
+from somviewer.workspace import edits
+from somviewer.workspace.state import DataEntry
+
+NAME, ROLE, WEIGHT = range(3)
+_Role = Qt.ItemDataRole
+_HEADINGS = (
+    ("Column", "Tick the columns that the map should learn from."),
+    ("Role", "A feature shapes the map. A label names or groups rows, and the time orders them."),
+    (
+        "Weight",
+        "How much a feature counts in the distance to a unit. At 0 the map follows it but is not steered by it.",
+    ),
+)
+
+
+class ColumnModel(QAbstractTableModel):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.entry: DataEntry | None = None
+
+    def show_entry(self, entry: DataEntry | None) -> None:
+        if entry and self.entry and entry.dataset is self.entry.dataset:
+            self.entry = entry
+        else:
+            self.beginResetModel()
+            self.entry = entry
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.entry.columns) if self.entry else 0
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(_HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        title, help_text = _HEADINGS[section]
+        answers: dict[int, Any] = {_Role.DisplayRole: title, _Role.ToolTipRole: tip(help_text)}
+        return (RIGHT if section == WEIGHT else LEFT) if role == _Role.TextAlignmentRole else answers.get(role)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        if index.column() == NAME:
+            return flags | Qt.ItemFlag.ItemIsUserCheckable
+        is_weight = index.column() == WEIGHT and self.column_at(index).role == "feature"
+        return flags | Qt.ItemFlag.ItemIsEditable if is_weight else flags
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        assert self.entry
+        column, place = self.column_at(index), index.column()
+        if role in (_Role.DisplayRole, _Role.EditRole):
+            weight = f"{self.entry.weights.get(column.name, 1):g}" if column.role == "feature" else ""
+            return (column.name, column.role, weight)[place]
+        if role == _Role.CheckStateRole and place == NAME:
+            return Qt.CheckState.Checked if column.role == "feature" else Qt.CheckState.Unchecked
+        if role == _Role.ForegroundRole and place == ROLE:
+            return QColor(self._session.theme.accent)
+        if role == _Role.TextAlignmentRole and place == WEIGHT:
+            return RIGHT
+        if role == _Role.ToolTipRole:
+            reason = f"\nNot a feature by default: {column.reason}." if column.reason else ""
+            return tip(column.name + reason if place == NAME else f"Click to change the {_HEADINGS[place][0].lower()}.")
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
+        column = self.column_at(index)
+        if role == _Role.CheckStateRole:
+            self.set_role([column], "feature" if Qt.CheckState(value) == Qt.CheckState.Checked else "label")
+        elif self.entry is self._session.workspace.data:
+            self._session.attempt(lambda: edits.set_weight(self._session.workspace, column.name, _weight(value)))
+        return True
+
+    def column_at(self, index: Index) -> Column:
+        assert self.entry
+        return self.entry.columns[index.row()]
+
+    def set_role(self, columns: list[Column], role: str) -> None:
+        roles = dict.fromkeys((column.name for column in columns), role)
+        self._session.attempt(lambda: edits.set_roles(self._session.workspace, roles))
+
+
+class ColumnTable(QTableView):
+    """A role is changed from a menu, which applies to all the selected columns."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Columns")
+        self.columns = ColumnModel(session)
+        self.setModel(self.columns)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(ROLE, self.fontMetrics().horizontalAdvance("ignored") + 9)
+        header.resizeSection(WEIGHT, self.fontMetrics().horizontalAdvance("Weight") + 10)
+        self.role_menu = QMenu(self)
+        for role in ROLES:
+            self.role_menu.addAction(role.capitalize()).setData(role)
+        self.role_menu.triggered.connect(lambda action: self._set_role(action.data()))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._offer_roles)
+        self.clicked.connect(self._activate)
+        self.activated.connect(self._activate)
+
+    def _activate(self, index: QModelIndex) -> None:
+        if index.column() == ROLE:
+            self._offer_roles(self.visualRect(index).bottomLeft())
+        elif index.flags() & Qt.ItemFlag.ItemIsEditable and self.state() != QAbstractItemView.State.EditingState:
+            self.edit(index)
+
+    def _offer_roles(self, place: QPoint) -> None:
+        if self.selectionModel().hasSelection():
+            self.role_menu.popup(self.viewport().mapToGlobal(place))
+
+    def _set_role(self, role: str) -> None:
+        self.columns.set_role([self.columns.column_at(index) for index in self.selectionModel().selectedRows()], role)
+
+
+def _weight(text: str) -> float:
+    try:
+        if 0 <= (weight := float(text.replace(",", "."))) <= 1e12:
+            return weight
+    except ValueError:
+        pass
+    raise InputError(f"A weight is a number of at least 0, such as 0.5 or 2, not '{text}'.")

@@ -1,0 +1,71 @@
+"""A short list of named things with a few figures each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from somviewer.gui.definitions import DEFINITIONS
+from somviewer.gui.views.marks import RIGHT
+from somviewer.gui.widgets import tip
+
+_FULL_NAMES = {"TE": "Topographic error", "Good.": "Goodness"}
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    figures: Sequence[str]
+    note: str = ""
+    colour: str = ""
+
+
+class NamedList(QTreeWidget):
+    """It is as tall as its lines, up to `most` of them. A name is changed by double-click or F2, where that is allowed."""
+
+    chosen = Signal(int)
+    renamed = Signal(int, str)
+
+    def __init__(self, titles: Sequence[str], *, most: int = 5, can_rename: bool = False) -> None:
+        super().__init__(rootIsDecorated=False, uniformRowHeights=True, accessibleName=titles[0])
+        self._most, self._can_rename = most, can_rename
+        self._lines: Sequence[Line] = ()
+        self.setHeaderLabels(list(titles))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.header().setStretchLastSection(False)
+        self.header().setMinimumSectionSize(20)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for index, title in enumerate(titles[1:], 1):
+            self.headerItem().setTextAlignment(index, RIGHT)
+            full = _FULL_NAMES.get(title, title)
+            self.headerItem().setToolTip(index, tip(f"{full}. {DEFINITIONS[full]}" if full in DEFINITIONS else ""))
+        self.itemSelectionChanged.connect(self._choose)
+        self.itemChanged.connect(lambda item: self.renamed.emit(self.indexOfTopLevelItem(item), item.text(0)))
+
+    def show_lines(self, lines: Sequence[Line], current: int | None) -> None:
+        with QSignalBlocker(self):
+            while self.topLevelItemCount() > len(lines):
+                self.takeTopLevelItem(len(lines))
+            for index, line in enumerate(lines):
+                item = self.topLevelItem(index) or QTreeWidgetItem(self)
+                if self._can_rename:
+                    item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                item.setText(0, line.name)
+                item.setToolTip(0, tip(line.note or line.name))
+                item.setData(0, Qt.ItemDataRole.DecorationRole, QColor(line.colour) if line.colour else None)
+                for place, figure in enumerate(line.figures, 1):
+                    item.setText(place, figure)
+                    item.setTextAlignment(place, RIGHT)
+                if index == current:
+                    self.setCurrentItem(item)
+            if current is None:
+                self.clearSelection()
+        height = max(self.sizeHintForRow(0), 0) * min(len(lines), self._most)
+        self.setFixedHeight(self.header().sizeHint().height() + height + 4)
+
+    def _choose(self) -> None:
+        if items := self.selectedItems():
+            self.chosen.emit(self.indexOfTopLevelItem(items[0]))

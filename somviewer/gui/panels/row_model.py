@@ -1,0 +1,74 @@
+"""The rows as a Qt table model that holds no cell until it is painted."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+
+from somviewer.core.evaluation import Evaluation
+from somviewer.gui.definitions import DEFINITIONS
+from somviewer.gui.theme import Theme
+from somviewer.gui.views.marks import LEFT, RIGHT
+from somviewer.gui.widgets import tip
+from somviewer.workspace.listing import TableColumn
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+# As plain numbers, because `data` is called for every role of every cell that is painted.
+_TEXT, _ALIGNMENT, _FILL, _INK, _TIP = (
+    int(getattr(Qt.ItemDataRole, f"{name}Role"))
+    for name in ("Display", "TextAlignment", "Background", "Foreground", "ToolTip")
+)
+_ALIGNMENTS = {True: RIGHT.value, False: LEFT.value}
+
+
+class RowModel(QAbstractTableModel):
+    """`order` gives the row on each line, and `selected` is a mask of rows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: list[TableColumn] = []
+        self.order = np.zeros(0, int)
+        self.selected: np.ndarray | None = None
+        self._broken: np.ndarray | None = None
+        self._fill = self._ink = QColor()
+        self._text = self._cell_text
+
+    def show_rows(self, columns: list[TableColumn], order: np.ndarray, evaluation: Evaluation | None) -> None:
+        self.beginResetModel()
+        self.columns, self.order, self._broken = columns, order, evaluation.is_topographic_error if evaluation else None
+        self._text = lru_cache(2000)(self._cell_text)  # type: ignore[assignment]
+        self.endResetModel()
+
+    def mark(self, selected: np.ndarray | None, theme: Theme) -> None:
+        self.selected, self._fill, self._ink = selected, QColor(theme.selected), QColor(theme.broken)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = _TEXT) -> Any:
+        if role == _TEXT:
+            return self._text(index.row(), index.column())
+        if role == _ALIGNMENT:
+            return _ALIGNMENTS[self.columns[index.column()].is_number]
+        if role == _FILL and self.selected is not None and self.selected[self.order[index.row()]]:
+            return self._fill
+        if role == _INK and self._broken is not None and self.columns[index.column()].key == "measure:steps":
+            return self._ink if self._broken[self.order[index.row()]] else None
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> Any:
+        if role not in (_TEXT, _ALIGNMENT, _TIP) or orientation == Qt.Orientation.Vertical:
+            return None
+        column = self.columns[section]
+        if role == _TIP:
+            return tip(DEFINITIONS[column.title] if column.key.startswith("measure:") else column.title)
+        return column.title if role == _TEXT else _ALIGNMENTS[column.is_number]
+
+    def _cell_text(self, line: int, column: int) -> str:
+        return self.columns[column].text(int(self.order[line]))[:200].replace("\n", " ")

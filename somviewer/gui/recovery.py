@@ -1,0 +1,107 @@
+"""A copy of unsaved work that outlives a crash.
+
+Each window keeps its copy under a lock file. A copy whose lock has no living owner was left by a crash.
+"""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+
+from somviewer.core.errors import InputError
+from somviewer.core.lazy import LazyMatrix
+from somviewer.formats.files import PROJECT_SUFFIX
+from somviewer.formats.project import Project
+from somviewer.formats.registry import read_project, write_project
+from somviewer.gui.jobs import Job
+from somviewer.gui.session import Session
+from somviewer.workspace.state import State
+from somviewer.workspace.storage import from_project, to_project
+
+_DELAY_MILLISECONDS = 2000
+
+
+class Recovery(QObject):
+    def __init__(self, parent: QObject, session: Session) -> None:
+        super().__init__(parent)
+        self._session, self._workspace = session, session.workspace
+        location = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+        self.folder = Path(location, "recovery")
+        self.path = self.folder / f"{secrets.token_hex(8)}{PROJECT_SUFFIX}"
+        self._lock = _lock_of(self.path)
+        self._copied: object = None
+        self._job: Job | None = None
+        self.timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
+        self.timer.timeout.connect(self._keep_up)
+        session.changed.connect(self._notice)
+
+    def orphans(self) -> list[Path]:
+        """The copies that crashes have left, newest first."""
+        copies = [path for path in self.folder.glob(f"[!.]*{PROJECT_SUFFIX}") if _lock_of(path).tryLock(0)]
+        return sorted(copies, key=lambda path: path.stat().st_mtime, reverse=True)
+
+    def restore(self, orphan: Path, then: Callable[[], None]) -> None:
+        """Open a copy as unsaved work. It becomes this window's own copy."""
+
+        def done(project: Project) -> None:
+            state, options = from_project(project)
+            self._session.abandon_work()
+            self._workspace.reset(state, options, None)
+            self._workspace.saved, self._copied = State().content, state.content
+            self._lock.tryLock(0)
+            orphan.replace(self.path)
+            then()
+
+        self._session.run("Recovering", lambda _: read_project(orphan, lazy=False), done)
+
+    def close(self) -> None:
+        """Call when the jobs have ended."""
+        self.timer.stop()
+        self.path.unlink(missing_ok=True)
+        self._lock.unlock()
+
+    def _wanted(self) -> object:
+        return self._workspace.state.content if self._workspace.is_modified else None
+
+    def _notice(self) -> None:
+        if self._wanted() != self._copied and not self.timer.isActive():
+            self.timer.start()
+
+    def _keep_up(self) -> None:
+        if self._job:
+            self.timer.start()
+            return
+        self._copied = self._wanted()
+        if self._copied is None:
+            self.path.unlink(missing_ok=True)
+            return
+        state, options = self._workspace.state, dict(self._workspace.options)
+        if any(isinstance(data.dataset.values, LazyMatrix) for data in state.datasets):
+            # Data larger than memory is safe in its own file, and too large to copy at every change.
+            kept = tuple(data for data in state.datasets if not isinstance(data.dataset.values, LazyMatrix))
+            state = replace(state, datasets=kept, active_data=0 if kept else None, selection=None)
+
+        def write(_: Job) -> None:
+            try:
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                raise InputError(f"Cannot make {self.folder}: {error.strerror}.") from error
+            if not self._lock.isLocked():
+                self._lock.tryLock(0)
+            write_project(to_project(state, options), self.path)
+
+        def ended() -> None:
+            self._job = None
+
+        def refused(error: InputError) -> None:
+            self._session.noticed.emit(f"No copy for crash recovery could be kept, so save your work. {error}")
+
+        self._job = self._session.run("Keeping a copy", write, lambda _: None, refused=refused, ended=ended, quiet=True)
+
+
+def _lock_of(path: Path) -> QLockFile:
+    lock = QLockFile(f"{path}.lock")
+    lock.setStaleLockTime(0)
+    return lock

@@ -1,0 +1,82 @@
+"""Saving the project, and asking before unsaved work is closed."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from somviewer.formats.files import PROJECT_SUFFIX, stem_of
+from somviewer.formats.registry import write_project
+from somviewer.gui.dialogs.asking import ask, ask_to_save
+from somviewer.gui.recent import remember_file
+from somviewer.gui.session import Session
+from somviewer.workspace.state import State
+from somviewer.workspace.storage import to_project
+from somviewer.workspace.workspace import Workspace
+
+Then = Callable[[], Any]
+
+
+def project_name(workspace: Workspace) -> str:
+    """What the open work is called, without a suffix."""
+    if workspace.path:
+        return stem_of(workspace.path)
+    return next((entry.name for entry in (*workspace.state.datasets, *workspace.state.maps)), "")
+
+
+class Saving(QObject):
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session, self._workspace = window, session, session.workspace
+
+    def save(self, then: Then | None = None) -> None:
+        if self._workspace.path:
+            self.save_to(self._workspace.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Then | None = None) -> None:
+        filters, name = [("somviewer project", [PROJECT_SUFFIX])], project_name(self._workspace)
+        ask_to_save(self._window, "Save the project", filters, name, lambda path: self.save_to(path, then))
+
+    def save_to(self, path: Path, then: Then | None = None) -> None:
+        """Saves run one at a time, so that an older state never lands on top of a newer one."""
+        workspace = self._workspace
+        state, options, opened = workspace.state, dict(workspace.options), workspace.options
+
+        def done(_: None) -> None:
+            remember_file(path)
+            # Other work may have been opened meanwhile, and it must not take over this file.
+            if workspace.options is opened:
+                workspace.saved, workspace.path = state.content, path
+                workspace.touch()
+            self._session.noticed.emit(f"Saved {path}")
+            if then:
+                then()
+
+        earlier = [job for job in self._session.jobs.running if job.essential]
+
+        def write(_: object) -> None:
+            for job in earlier:
+                job.wait()
+            write_project(to_project(state, options), path)
+
+        self._session.run(f"Saving {path.name}", write, done, essential=True)
+
+    def after_saving(self, then: Then) -> None:
+        """Do something that closes the open work, once the user has saved it or let it go."""
+        if self._workspace.is_modified:
+            title = f"Save the changes to {project_name(self._workspace)}?"
+            answers = {"Save": lambda: self.save(then), "Don't save": then}
+            ask(self._window, title, "Maps, roles and names that are not saved will be lost.", answers)
+        else:
+            then()
+
+    def close_all(self) -> None:
+        def close() -> None:
+            self._session.abandon_work()
+            self._workspace.reset(State(), {}, None)
+
+        self.after_saving(close)

@@ -1,0 +1,72 @@
+"""Drawing a picture's cells and discs: as an image on screen, and as shapes for a mesh or a figure."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from somviewer.core.grid import Grid
+from somviewer.gui.views.colours import blended, class_colour, packed
+from somviewer.gui.views.marks import draw_dots, pen, polygon
+from somviewer.gui.views.picture import Discs, Frame, MapPicture
+from somviewer.gui.views.raster import FADE, SMALLEST_OUTLINED, draw_raster, gap_between
+
+# Below this many pixels a pie cannot be read, and gives way to a disc in the colour of its largest class.
+_SMALLEST_PIE_CELL = 18
+
+
+def draw_cells(painter: QPainter, frame: Frame, picture: MapPicture) -> None:
+    colours = picture.colours()
+    as_shapes = frame.vector or not isinstance(frame.layout.graph, Grid)
+    fill = _draw_polygons if as_shapes else draw_raster
+    fill(painter, replace(frame, layout=picture.finer, cell=frame.cell / 2) if picture.finer else frame, colours)
+    if not picture.finer and frame.cell >= SMALLEST_OUTLINED and (empty := colours == 0).any():
+        radius = min(1.6, frame.cell / 9)
+        if as_shapes or frame.cell >= _SMALLEST_PIE_CELL:
+            units = frame.visible_units()
+            draw_dots(painter, frame.centres(units[empty[units]]).tolist(), frame.theme.faint, radius)
+        else:
+            draw_raster(painter, frame, packed([frame.theme.faint]) * empty, empty * radius / frame.cell)
+    if discs := picture.discs:
+        if as_shapes or frame.cell >= _SMALLEST_PIE_CELL:
+            _draw_discs(painter, frame, discs)
+        else:
+            draw_raster(painter, frame, discs.colours * (discs.radii > 0), discs.radii)
+
+
+def _draw_polygons(painter: QPainter, frame: Frame, colours: np.ndarray) -> None:
+    layout, gap = frame.layout, gap_between(frame.cell)
+    painter.save()
+    painter.setClipRect(frame.extent, Qt.ClipOperation.IntersectClip)
+    painter.setPen(Qt.PenStyle.NoPen)
+    # Without a gap the cells overlap a little, or a viewer would show hairlines between them.
+    size = frame.cell - (gap or -0.5)
+    for shift in product(*([-period, period, 0] if period else [0] for period in layout.graph.period)):
+        shown = blended(colours, frame.theme.surface, FADE) if any(shift) else colours
+        centres = frame.pixels(layout.positions + shift)
+        for unit in np.flatnonzero(replace(frame, area=frame.extent).shows(centres) & (shown != 0)):
+            painter.setBrush(QColor.fromRgba(int(shown[unit])))
+            painter.drawConvexPolygon(polygon(centres[unit] + layout.corners[unit] * size))
+    painter.restore()
+
+
+def _draw_discs(painter: QPainter, frame: Frame, discs: Discs) -> None:
+    units = frame.visible_units()
+    units = units[discs.radii[units] > 0]
+    counts = np.ones((len(units), 1)) if discs.counts is None else discs.counts[units]
+    # Qt measures angles in sixteenths of a degree.
+    ends = np.rint(np.cumsum(counts, 1) / counts.sum(1, keepdims=True) * 360 * 16).astype(int).tolist()
+    rim = pen("#ffffff", 0.8) if frame.cell >= _SMALLEST_PIE_CELL else Qt.PenStyle.NoPen
+    radii, colours = (discs.radii[units] * frame.cell).tolist(), discs.colours[units].tolist()
+    for (x, y), radius, colour, angles in zip(frame.centres(units).tolist(), radii, colours, ends, strict=True):
+        box = QRectF(x - radius, y - radius, 2 * radius, 2 * radius)
+        painter.setPen(rim)
+        painter.setBrush(QColor.fromRgba(colour))
+        painter.drawEllipse(box)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for index, (start, end) in enumerate(zip([0, *angles], angles, strict=False)):
+            if 0 < end - start < 360 * 16:
+                painter.setBrush(QColor(class_colour(index)))
+                painter.drawPie(box, 90 * 16 - start, start - end)

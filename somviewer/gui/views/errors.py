@@ -1,0 +1,122 @@
+"""Every row's quantization error: in row order, and as a histogram."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from somviewer.core.analysis.thinning import extremes
+from somviewer.core.errors import InputError
+from somviewer.core.evaluation import Evaluation
+from somviewer.gui.session import Session
+from somviewer.gui.theme import BMU, BROKEN
+from somviewer.gui.views.marks import draw_cloud, draw_dots, draw_lines
+from somviewer.gui.views.picture import KeyEntry
+from somviewer.gui.views.plot import Chart, Plot, PlotFrame
+from somviewer.gui.views.plot_view import PlotView
+from somviewer.gui.views.view import NO_DATA, NO_MAP
+from somviewer.workspace.selection import Mode, Selection
+
+_BINS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class _Errors:
+    """Some rows' errors, NaN for all others, and how many of them fall in each bin."""
+
+    values: np.ndarray
+    counts: np.ndarray
+    edges: np.ndarray
+
+
+def _errors(evaluation: Evaluation, rows: np.ndarray) -> _Errors:
+    highest = float(np.fmax.reduce(evaluation.distance, initial=0)) or 1
+    counts, edges = np.histogram(evaluation.distance[rows & evaluation.is_mapped], _BINS, (0, highest))
+    return _Errors(np.where(rows, evaluation.distance, np.nan), counts, edges)
+
+
+def _all_and_broken(evaluation: Evaluation) -> tuple[_Errors, _Errors]:
+    return _errors(evaluation, evaluation.is_mapped), _errors(evaluation, evaluation.is_topographic_error)
+
+
+def _selected(evaluation: Evaluation, selection: Selection) -> _Errors | None:
+    return None if selection.rows is None else _errors(evaluation, selection.rows)
+
+
+def _points(values: np.ndarray, frame: PlotFrame) -> np.ndarray:
+    """Row number and error of the rows that stand for those in view."""
+    rows = extremes(values, int(frame.x[0]) - 1, int(frame.x[1]) + 1, max(int(frame.area.width()) // 2, 10))
+    return np.column_stack([rows + 1, values[rows]])
+
+
+class ErrorsView(PlotView):
+    name, title = "errors", "Errors"
+    about = "Each row's quantization error. Click a row, or drag over rows or over the histogram to select them."
+
+    def __init__(self, session: Session) -> None:
+        self.by_row, self.histogram = Plot("Errors by row", session.theme), Plot("Histogram of errors", session.theme)
+        super().__init__(session, [(self.by_row, 2), (self.histogram, 1)])
+        self.by_row.clicked.connect(self._click_row)
+        self.by_row.brushed.connect(self._brush_rows)
+        self.histogram.clicked.connect(lambda at, mode: self._brush_bins(QRectF(at, at), mode))
+        self.histogram.brushed.connect(self._brush_bins)
+        self._shown: _Errors | None = None
+
+    def charts(self) -> list[Chart]:
+        if not (evaluation := self.workspace.evaluation()):
+            raise InputError(NO_DATA if self.workspace.entry else NO_MAP)
+        selection, theme = self.workspace.selection(), self.session.theme
+        every, broken = self.workspace.derived.get(_all_and_broken, evaluation, keep=1)
+        selected = self.workspace.derived.get(_selected, evaluation, selection, keep=1)
+        self._shown = every
+
+        def draw_rows(painter: QPainter, frame: PlotFrame) -> None:
+            points = _points(every.values, frame)
+            if frame.x[1] - frame.x[0] > 2 * frame.area.width():
+                pixels = frame.pixels(points)
+                draw_lines(painter, np.stack([pixels[:-1], pixels[1:]], 1), theme.faint, 1)
+            else:
+                draw_cloud(painter, frame.pixels(points), theme.faint, 2, frame.vector)
+            if selection.row is not None and evaluation.bmu[selection.row] >= 0:
+                place = frame.pixels((selection.row + 1, every.values[selection.row]))
+                draw_dots(painter, [place], BMU, 5.5, halo=True)
+            elif selected:
+                draw_cloud(painter, frame.pixels(_points(selected.values, frame)), BMU, 3, frame.vector)
+            draw_cloud(painter, frame.pixels(_points(broken.values, frame)), BROKEN, 2.3, frame.vector)
+
+        def draw_bars(painter: QPainter, frame: PlotFrame) -> None:
+            painter.setPen(Qt.PenStyle.NoPen)
+            for errors, colour in ((every, theme.faint), (selected or every, BMU if selected else theme.faint)):
+                for index in np.flatnonzero(errors.counts):
+                    corners = (errors.edges[index], errors.counts[index]), (errors.edges[index + 1], 0)
+                    (left, top), (right, bottom) = frame.pixels(corners)
+                    # A bin with one outlier among a million rows must still show.
+                    height = max(bottom - top, 2)
+                    painter.fillRect(QRectF(left, bottom - height, max(right - left - 1, 1), height), QColor(colour))
+
+        span = 0, float(every.edges[-1])
+        key = [KeyEntry("disc", "topographic error", BROKEN)] * evaluation.has_topology
+        key.append(KeyEntry("disc", "selected", BMU))
+        return [
+            Chart("Quantization error by row", (1, len(every.values)), (0, 1.06 * span[1]), [draw_rows], key),
+            Chart("Rows by quantization error", span, (0, int(every.counts.max())), [draw_bars]),
+        ]
+
+    def _click_row(self, place: QPointF, mode: Mode) -> None:
+        if self._shown:
+            points = _points(self._shown.values, self.by_row.frame)
+            hit = self.by_row.frame.nearest(points, place)
+            self._select(slice(0) if hit is None else int(points[hit, 0]) - 1, mode)
+
+    def _brush_rows(self, box: QRectF, mode: Mode) -> None:
+        self._select(slice(max(int(np.ceil(box.left())) - 1, 0), max(int(box.right()), 0)), mode)
+
+    def _brush_bins(self, box: QRectF, mode: Mode) -> None:
+        if self._shown:
+            values, edges = self._shown.values, np.array([-np.inf, *self._shown.edges[1:-1], np.inf])
+            first, last = np.searchsorted(edges, [box.left(), box.right()])
+            self._select((values >= edges[first - 1]) & (values < edges[last]), mode)
+
+    def _select(self, rows: int | slice | np.ndarray, mode: Mode) -> None:
+        self.act(lambda: self.workspace.select_rows(rows, mode, narrow=True))

@@ -1,0 +1,172 @@
+"""The map as a net among the rows, in the data's first two principal components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from somviewer.core.analysis.projection import Projection, project
+from somviewer.core.analysis.samples import sample
+from somviewer.core.errors import InputError
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.map import Map
+from somviewer.core.text import number, percent
+from somviewer.gui.session import Session
+from somviewer.gui.theme import BMU, VIRIDIS
+from somviewer.gui.views.colours import class_colour
+from somviewer.gui.views.controls import ColourBox
+from somviewer.gui.views.marks import draw_cloud, draw_dots, draw_lines, draw_path, translucent
+from somviewer.gui.views.overlays import path_key
+from somviewer.gui.views.picture import KeyEntry
+from somviewer.gui.views.plot import Chart, Plot, PlotFrame, PlotLayer
+from somviewer.gui.views.plot_view import PlotView
+from somviewer.gui.views.view import NO_MAP
+from somviewer.gui.widgets import STRETCH, row
+from somviewer.workspace import findings
+from somviewer.workspace.selection import Mode, Selection
+
+_MOST_ROWS = 5000
+
+
+def net_layer(units: np.ndarray, edges: np.ndarray, colour: str, size: float = 1.0) -> PlotLayer:
+    """Units at their places in the plane, joined by their edges."""
+
+    def draw(painter: QPainter, frame: PlotFrame) -> None:
+        pixels = frame.pixels(units)
+        draw_lines(painter, pixels[edges], translucent(colour, 0.55 if len(units) < 2000 else 0.3), size)
+        if len(units) < 2000:
+            draw_cloud(painter, pixels, colour, (1.7 if len(edges) else 3.5) * size, frame.vector)
+
+    return draw
+
+
+def goodness_layer(sample_at: np.ndarray, stops: np.ndarray, steps: int, colour: str, size: float = 1.0) -> PlotLayer:
+    """A sample, the leg to its BMU, and `steps` edges along the net to the second BMU. `stops` runs between the two."""
+
+    def draw(painter: QPainter, frame: PlotFrame) -> None:
+        start, pixels = frame.pixels(sample_at), frame.pixels(stops)
+        draw_lines(painter, np.array([[start, pixels[0]]]), colour, 2 * size, dashed=True)
+        draw_path(painter, np.stack([pixels[:-1], pixels[1:]], 1)[: max(steps, 0)], pixels, steps == 1, size)
+        draw_dots(painter, [start], colour, 5.5 * size, halo=True)
+
+    return draw
+
+
+@dataclass(frozen=True, eq=False)
+class _Net:
+    map: Map
+    projection: Projection
+    shown: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+def _net(som: Map, evaluation: Evaluation | None) -> _Net:
+    """The rows on show are a sample, plus those that lie furthest out."""
+    projection = project(som, evaluation.data if evaluation and evaluation.mapped_rows else None)
+    shown, points = np.zeros(0, int), projection.units
+    if evaluation and projection.rows is not None:
+        outermost = [*np.nanargmin(projection.rows, 0), *np.nanargmax(projection.rows, 0)]
+        shown = np.union1d(sample(np.flatnonzero(evaluation.is_mapped), _MOST_ROWS), outermost)
+        points = np.concatenate([points, projection.rows[shown]])
+    margin = 0.03 * np.ptp(points, axis=0)
+    return _Net(som, projection, shown, points.min(0) - margin, points.max(0) + margin)
+
+
+def _selected_rows(evaluation: Evaluation, selection: Selection) -> np.ndarray:
+    return sample(np.flatnonzero(evaluation.is_mapped & selection.rows), _MOST_ROWS // 2)
+
+
+class NetView(PlotView):
+    name, title = "net", "Net"
+    about = "The map among the rows, seen along the data's two main directions. It shows what goodness measures."
+
+    def __init__(self, session: Session) -> None:
+        self.plot = Plot("The map as a net", session.theme, zoom="equal")
+        controls = row(ColourBox(session), STRETCH)
+        controls.setContentsMargins(8, 4, 8, 2)
+        super().__init__(session, [(self.plot, 1)], controls)
+        self.plot.clicked.connect(self._click)
+        self.plot.brushed.connect(self._brush)
+        self._net: _Net | None = None
+
+    def charts(self) -> list[Chart]:
+        if not (som := self.workspace.map):
+            raise InputError(NO_MAP)
+        evaluation = self.workspace.shown_evaluation()
+        net = self.workspace.derived.get(_net, som, evaluation, keep=1)
+        layers, key = self._rows(net, evaluation) if evaluation and len(net.shown) else ([], [])
+        layers.append(net_layer(net.projection.units, som.edges, self.session.theme.text))
+        selection = self.workspace.selection()
+        if selection.units is not None:
+            layers.append(_cloud(net.projection.units[selection.units], self.session.theme.text, 3.5))
+        if evaluation and selection.row is not None and evaluation.bmu[selection.row] >= 0:
+            self._add_path(net, evaluation, selection.row, layers, key)
+        first, second = (percent(share, 0) for share in net.projection.explained)
+        self._net = net
+        x, y = zip(net.low.tolist(), net.high.tolist(), strict=True)
+        x_label = f"First principal component ({first} of the variance); upwards, the second ({second})"
+        return [Chart("The map as a net", x, y, layers, key, x_label)]
+
+    def _rows(self, net: _Net, evaluation: Evaluation) -> tuple[list[PlotLayer], list[KeyEntry]]:
+        assert net.projection.rows is not None
+        points, column = net.projection.rows[net.shown], findings.colour_column(self.workspace)
+        radius = 3 if len(points) < 1000 else 2
+        layers, key = [], []
+        selection = self.workspace.selection()
+        if selection.rows is not None and selection.row is None:
+            chosen = self.workspace.derived.get(_selected_rows, evaluation, selection, keep=1)
+            layers.append(_cloud(net.projection.rows[chosen], BMU, radius + 2))
+            key.append(KeyEntry("disc", "selected", BMU))
+        if column:
+            classes, names, ordered = self.workspace.derived.get(findings.row_classes, evaluation, column, keep=1)
+            key.append(KeyEntry("text", f"{column.name}:"))
+            for index, name in enumerate(names):
+                colour = VIRIDIS[index * 8 // max(len(names) - 1, 1)] if ordered else class_colour(index)
+                layers.append(_cloud(points[classes[net.shown] == index], colour, radius, 0.8))
+                key.append(KeyEntry("disc", name, colour))
+        else:
+            layers.append(_cloud(points, self.session.theme.faint, radius, 0.8))
+        if len(points) < evaluation.mapped_rows:
+            key.append(KeyEntry("text", f"showing {len(points):,} of {evaluation.mapped_rows:,} rows"))
+        return layers, key
+
+    def _add_path(self, net: _Net, ev: Evaluation, row: int, layers: list[PlotLayer], key: list[KeyEntry]) -> None:
+        assert net.projection.rows is not None
+        ends, colour = [int(ev.bmu[row]), int(ev.second_bmu[row])], self.session.theme.text
+        path = self.workspace.derived.get(Map.path, net.map, *ends)
+        layers.append(
+            goodness_layer(net.projection.rows[row], net.projection.units[path or ends], len(path) - 1, colour)
+        )
+        key += [KeyEntry("disc", f"row {row + 1:,}", colour), *path_key(row, len(path))]
+        if path:
+            legs = (number(value, 3) for value in (ev.distance[row], ev.path_length[row], ev.row_goodness[row]))
+            key.append(KeyEntry("text", "{} to the BMU + {} along the net = {}".format(*legs)))
+
+    def _click(self, place: QPointF, mode: Mode) -> None:
+        if net := self._net:
+            rows = net.projection.rows
+            hit = self.plot.frame.nearest(net.projection.units if rows is None else rows[net.shown], place)
+            self._select(net, np.array([] if hit is None else [hit if rows is None else net.shown[hit]], int), mode)
+
+    def _brush(self, box: QRectF, mode: Mode) -> None:
+        if net := self._net:
+            points = net.projection.units if net.projection.rows is None else net.projection.rows
+            self._select(net, PlotFrame(box, (box.left(), box.right()), (box.top(), box.bottom())).inside(points), mode)
+
+    def _select(self, net: _Net, picked: np.ndarray, mode: Mode) -> None:
+        """Rows are picked or, where there are none, units."""
+        if net.projection.rows is None:
+            self.act(lambda: self.workspace.select_units(picked, mode))
+        else:
+            self.act(lambda: self.workspace.select_rows(picked, mode, narrow=True))
+
+
+def _cloud(points: np.ndarray, colour: str, radius: float, opacity: float = 1.0) -> PlotLayer:
+    def draw(painter: QPainter, frame: PlotFrame) -> None:
+        draw_cloud(
+            painter, frame.pixels(points[frame.inside(points)]), translucent(colour, opacity), radius, frame.vector
+        )
+
+    return draw

@@ -1,0 +1,257 @@
+"""The main window. It makes the parts and wires them together."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QPoint, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QStackedWidget, QToolButton, QWidget
+
+from somviewer.gui.arrangement import Arrangement
+from somviewer.gui.choosing import wiring as choosing
+from somviewer.gui.command import Actions
+from somviewer.gui.commands import window_commands
+from somviewer.gui.exports import Exports
+from somviewer.gui.monitoring import wiring as monitoring
+from somviewer.gui.opening import Opening
+from somviewer.gui.panels.banners import Banner, Cautions
+from somviewer.gui.panels.data import DataPanel
+from somviewer.gui.panels.groups import GroupsPanel
+from somviewer.gui.panels.health import HealthPanel
+from somviewer.gui.panels.inspector import Inspector
+from somviewer.gui.panels.measures import MeasureBar, MeasureLists
+from somviewer.gui.panels.rows import RowsPanel
+from somviewer.gui.panels.settings import SettingsPanel
+from somviewer.gui.panels.status import StatusLine
+from somviewer.gui.panels.tabs import Page, Tabs
+from somviewer.gui.panels.welcome import Example, Welcome
+from somviewer.gui.recent import recent_files
+from somviewer.gui.recovery import Recovery
+from somviewer.gui.saving import Saving, project_name
+from somviewer.gui.session import Session
+from somviewer.gui.teaching import wiring as teaching
+from somviewer.gui.theme import apply_theme, icon, preferred_theme
+from somviewer.gui.trainer import Trainer
+from somviewer.gui.views.registry import LOWER_VIEWS, MAIN_VIEWS
+from somviewer.gui.views.view import View
+from somviewer.gui.widgets import column, described, frame, label, literal, scrolling, with_role
+from somviewer.resources import resource
+from somviewer.workspace.options import Display
+from somviewer.workspace.workspace import Workspace
+
+_SIDE_PAGES = (
+    Page("selection", "Selection", "The selected row, rows or units.", Inspector),
+    Page("clusters", "Clusters", "Clusters and named regions, and what sets each apart.", GroupsPanel),
+    Page("health", "Health", "Whether this map can be trusted.", HealthPanel),
+    *monitoring.SIDE_PAGES,
+)
+_EXPORTS = ("export_figure", "export_table", "export_map", "report")
+_CONTEXT_MENU = ("fit", "centre", "name_region", "copy", "clear")
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True, windowIcon=icon("somviewer"))
+        self.theme_choice = str(QSettings().value("theme", "system"))
+        self.workspace = Workspace()
+        self.session = Session(self.workspace, preferred_theme(self.theme_choice), self)
+        self.session.follow()
+        apply_theme(self.session.theme)
+        self._may_close = False
+        self._make_parts()
+        self._make_commands()
+        self._make_toolbar()
+        self.session.changed.connect(self._follow)
+        self.session.failed.connect(self.failure.say)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self.resize(1280, 720)
+        if isinstance(saved := QSettings().value("geometry"), QByteArray):
+            self.restoreGeometry(saved)
+        self._follow()
+        self._offer_recovery()
+
+    def _make_parts(self) -> None:
+        session = self.session
+        self.views = Tabs(session, "view", "Views", [Page(v.name, v.title, v.about, v) for v in MAIN_VIEWS])
+        rows = Page("rows", RowsPanel.title, RowsPanel.about, RowsPanel)
+        self.lower = Tabs(
+            session, "lower", "Lower panel", [rows, *(Page(v.name, v.title, v.about, v) for v in LOWER_VIEWS)]
+        )
+        self.side = Tabs(session, "side", "Side panel", _SIDE_PAGES)
+        for tabs in (self.views, self.lower, self.side):
+            tabs.page_made.connect(self._connect_page)
+        self.data_panel, self.settings, self.lists = DataPanel(session), SettingsPanel(session), MeasureLists(session)
+        left = column(label("DATA", "heading"), self.data_panel, label("MAP", "heading"), self.lists, self.settings)
+        left.setContentsMargins(10, 8, 8, 8)
+        left.setStretch(1, 1)
+        self.cautions, self.status = Cautions(session), StatusLine(session)
+        self.failure, self.offer = Banner("failure", can_close=True), Banner("notice", can_close=True)
+        left_card = frame(column(scrolling(frame(left), "Data and map"), margin=1), "card")
+        self.arrangement = Arrangement(left_card, self.views, self.side, self.lower)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.arrangement)
+        whole = column(self.failure, self.offer, self.cautions, self.pages, spacing=3)
+        whole.setContentsMargins(6, 0, 6, 0)
+        whole.setStretch(3, 1)
+        self.setCentralWidget(frame(whole))
+        self.setStatusBar(self.status)
+        self.saving = Saving(self, session)
+        self.opening = Opening(self, session, self.saving)
+        self.exports, self.recovery = Exports(self.views, self.lower), Recovery(self, session)
+        self.trainer = Trainer(self, session, self.settings.values)
+
+    def _make_commands(self) -> None:
+        commands = window_commands(self)
+        examples = [
+            Example(
+                "table",
+                "Explore penguins",
+                "344 birds of three species, with a few gaps.",
+                partial(self.open_example, "penguins.csv"),
+            ),
+            Example(
+                "table",
+                "Explore iris",
+                "Fisher's 150 flowers, the classic small table.",
+                partial(self.open_example, "iris.csv"),
+            ),
+        ]
+        for package in (choosing, teaching, monitoring):
+            more_commands, more_examples = package.attach(self)
+            commands += more_commands
+            examples += more_examples
+        self.commands = Actions(self, self.session, commands)
+        titles = "File", "Edit", "Map", "View", "Learn", "Help"
+        self.commands.fill_menus({title: self.menuBar().addMenu(f"&{title}") for title in titles})
+        self.recent_menu = QMenu("Open recen&t", self)
+        self.recent_menu.aboutToShow.connect(self._list_recent)
+        self.commands.menus["File"].insertMenu(self.commands["import"], self.recent_menu)
+        self.context_menu = QMenu(self)
+        self.welcome = Welcome(self.session, examples, self.opening.browse, recent_files, self.opening.open)
+        self.pages.addWidget(self.welcome)
+
+    def _make_toolbar(self) -> None:
+        self.toolbar = self.addToolBar("Main")
+        self.toolbar.setMovable(False)
+        self.toolbar.toggleViewAction().setVisible(False)
+        self.toolbar.setIconSize(QSize(16, 16))
+        self.export_button = QToolButton(text="Export", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.export_button.addActions([self.commands[name] for name in _EXPORTS])
+        self.buttons = {
+            name: QToolButton() for name in ("open", "save", "train", "find_best") if name in self.commands.commands
+        }
+        for name, button in self.buttons.items():
+            button.setDefaultAction(self.commands[name])
+        with_role(self.buttons["train"], "primary")
+        for button in (
+            *self.buttons.values(),
+            described(self.export_button, "Export", "Figures, tables, maps, a report"),
+        ):
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            self.toolbar.addWidget(button)
+        spacer, self.measures = QWidget(), MeasureBar(self.session)
+        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.toolbar.addWidget(spacer)
+        self.toolbar.addWidget(self.measures)
+
+    def open_example(self, name: str) -> None:
+        self.opening.open([resource("examples", name)], remember=False)
+
+    def show_page(self, **pages: str) -> None:
+        """Bring tabs to the front, named as in `Display`, and unfold their panels."""
+        self.workspace.set(Display, **pages)
+        for field, panel in (("side", "right"), ("lower", "lower")):
+            if field in pages:
+                self.arrangement.set_open(panel, True)
+
+    def find_rows(self) -> None:
+        self.show_page(lower="rows")
+        self.lower.catch_up()
+        self.lower.current.search.setFocus()
+        self.lower.current.search.selectAll()
+
+    def fit(self) -> None:
+        for page in (self.views.current, self.lower.current):
+            if isinstance(page, View):
+                page.fit()
+
+    def choose_theme(self, choice: str) -> None:
+        self.theme_choice = choice
+        QSettings().setValue("theme", choice)
+        self._restyle()
+
+    def toggle_presenting(self) -> None:
+        was_presenting = self.isFullScreen()
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+        self.arrangement.show_panels(was_presenting)
+        self.session.noticed.emit("" if was_presenting else "F11 ends the presentation.")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+            self.welcome.show_drag(True)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self.welcome.show_drag(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.welcome.show_drag(False)
+        self.opening.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace.is_modified and not self._may_close:
+            event.ignore()
+            self.saving.after_saving(self.discard_and_close)
+            return
+        if self.isFullScreen():
+            self.toggle_presenting()
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.arrangement.remember()
+        self.session.close()
+        self.recovery.close()
+
+    def discard_and_close(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def _follow(self) -> None:
+        workspace = self.workspace
+        self.pages.setCurrentWidget(self.welcome if workspace.is_empty else self.arrangement)
+        self.toolbar.setVisible(not workspace.is_empty)
+        name = project_name(workspace).replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] - somviewer" if name else "somviewer[*]")
+        self.setWindowModified(workspace.is_modified)
+        self.export_button.setIcon(icon("export", self.session.theme.text))
+        self.export_button.setEnabled(self.commands["export_figure"].isEnabled())
+        for name, stack in (("undo", workspace.undo_stack), ("redo", workspace.redo_stack)):
+            self.commands[name].setText(f"&{name.capitalize()} {stack[-1][0] if stack else ''}".strip())
+
+    def _restyle(self) -> None:
+        self.session.set_theme(preferred_theme(self.theme_choice))
+        apply_theme(self.session.theme)
+
+    def _connect_page(self, page: QWidget) -> None:
+        if isinstance(page, View):
+            page.menu_requested.connect(partial(self._show_context_menu, page.name))
+        elif isinstance(page, Inspector):
+            page.naming_requested.connect(self.commands["name_region"].trigger)
+
+    def _show_context_menu(self, view: str, place: QPoint) -> None:
+        self.context_menu.clear()
+        self.context_menu.addActions([self.commands[name] for name in _CONTEXT_MENU])
+        self.context_menu.addSeparator()
+        self.context_menu.addAction("Export this figure…", lambda: self.exports.figure(view))
+        self.context_menu.popup(place)
+
+    def _list_recent(self) -> None:
+        self.recent_menu.clear()
+        for path in recent_files():
+            self.recent_menu.addAction(literal(str(path)), partial(self.opening.open, [path]))
+        if self.recent_menu.isEmpty():
+            self.recent_menu.addAction("Nothing yet").setEnabled(False)
+
+    def _offer_recovery(self) -> None:
+        if orphans := self.recovery.orphans():
+            restore = partial(self.recovery.restore, orphans[0], self._offer_recovery)
+            offer = "Recover it", partial(self.saving.after_saving, restore)
+            self.offer.say("somviewer ended unexpectedly, with work that was not saved.", offer)

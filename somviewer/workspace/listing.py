@@ -1,0 +1,175 @@
+"""The table of rows: its columns, and which rows it lists in which order."""
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from somviewer.core.columns import Categories, Column
+from somviewer.core.dataset import Dataset
+from somviewer.core.errors import InputError
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.progress import report
+from somviewer.core.text import number
+
+_COMPARISONS = {
+    "<=": operator.le, ">=": operator.ge, "!=": operator.ne, "==": operator.eq,
+    "<": operator.lt, ">": operator.gt, "=": operator.eq,
+}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class TableColumn:
+    """`text` gives one row's cell, and `values` what the whole column sorts by."""
+
+    key: str
+    title: str
+    text: Callable[[int], str]
+    values: Callable[[], np.ndarray]
+    is_number: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    data: Dataset
+    evaluation: Evaluation | None
+    rows: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """A selection's scope as an argument that can be remembered: it is the same while its array is."""
+
+    rows: np.ndarray | None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scope) and other.rows is self.rows
+
+    def __hash__(self) -> int:
+        return id(self.rows)
+
+
+def table_columns(data: Dataset, evaluation: Evaluation | None) -> list[TableColumn]:
+    """The row number, its first text column, the measures, and then the rest of the table."""
+    own = [_own_column(column) for column in data.columns]
+    lead = [column for column in own if not column.is_number][:1]
+    row = TableColumn("row", "Row", lambda row: f"{row + 1:,}", lambda: np.arange(len(data), dtype=float))
+    measures = _measure_columns(evaluation) if evaluation else []
+    return [row, *lead, *measures, *(column for column in own if column not in lead)]
+
+
+def sort_order(data: Dataset, evaluation: Evaluation | None, key: str, descending: bool) -> Order:
+    """All rows in order, those with no value last."""
+    for column in table_columns(data, evaluation):
+        if column.key == key:
+            return Order(
+                data, evaluation, np.argsort(-column.values() if descending else column.values(), kind="stable")
+            )
+    return Order(data, evaluation, np.arange(len(data)))
+
+
+def listed_rows(order: Order, only: str, find: str, scope: Scope) -> np.ndarray:
+    """The rows of `order` that pass the filter and the search, and lie within the scope."""
+    data, evaluation = order.data, order.evaluation
+    passed = np.ones(len(data), bool) if scope.rows is None else scope.rows.copy()
+    if only == "topographic":
+        passed &= evaluation.is_topographic_error if evaluation else False
+    elif only != "all":
+        missing = (evaluation.data if evaluation else data).missing
+        unusable = ~evaluation.is_mapped if evaluation else missing == len(data.names)
+        passed &= unusable if only == "unusable" else (missing > 0) & ~unusable
+    for term in filter(None, map(str.strip, re.split(r"\s+and\s+", find))):
+        passed &= _found(data, evaluation, term)
+    return order.rows[passed[order.rows]]
+
+
+def _found(data: Dataset, evaluation: Evaluation | None, term: str) -> np.ndarray:
+    """Rows that meet a condition such as 'mass > 4000', or that have the term as their number or in a text cell."""
+    if condition := re.fullmatch(r"(.+?)\s*(<=|>=|!=|==|<|>|=)\s*(.+)", term):
+        name, sign, wanted = condition.groups()
+        columns = table_columns(data, evaluation)
+        named = [column for column in columns if column.title.casefold() == name.casefold()]
+        named = named or [column for column in columns if column.title.casefold().startswith(name.casefold())]
+        if len(named) == 1:
+            return _compared(data, named[0], _COMPARISONS[sign], wanted)
+    found = np.zeros(len(data), bool)
+    for column in data.columns:
+        if isinstance(column.cells, Categories):
+            found |= _where_text(column.cells, lambda text: term.casefold() in text)
+        elif column.role == "label" and column.kind == "number" and term.isdecimal():
+            found |= column.array() == float(term)
+    if (digits := term.replace(",", "")).isdecimal() and len(digits) < 15 and 1 <= int(digits) <= len(data):
+        found[int(digits) - 1] = True
+    return found
+
+
+def _compared(data: Dataset, column: TableColumn, compare: Callable[..., np.ndarray], wanted: str) -> np.ndarray:
+    own = data.column(column.title) if column.key.startswith("column:") else None
+    if own and isinstance(own.cells, Categories):
+        return _where_text(own.cells, lambda text: compare(text, wanted.casefold()))
+    try:
+        if own and own.kind == "date":
+            return compare(own.array(), np.datetime64(wanted))
+        return compare(column.values(), float(wanted))
+    except ValueError as error:
+        example = "a date such as 2024-03-31" if own and own.kind == "date" else "a number"
+        raise InputError(f"Compare '{column.title}' with {example}, not with '{wanted}'.") from error
+
+
+def _where_text(cells: Categories, test: Callable[[str], object]) -> np.ndarray:
+    passes = np.zeros(len(cells.names) + 1, bool)
+    for start in range(0, len(cells.names), 20_000):
+        report(start / len(cells.names))
+        names = cells.names[start : start + 20_000]
+        passes[start : start + len(names)] = [test(name.casefold()) for name in names]
+    return passes[cells.codes]
+
+
+def _own_column(column: Column) -> TableColumn:
+    def values() -> np.ndarray:
+        return column.array() if column.kind == "number" else _absent_as_nan(column.categories.codes)
+
+    def text(row: int) -> str:
+        shown = column.text(row)
+        return number(float(shown), 6) if column.kind == "number" and "." in shown and len(shown) > 9 else shown
+
+    return TableColumn(f"column:{column.name}", column.name, text, values, column.kind == "number")
+
+
+def _measure_columns(evaluation: Evaluation) -> list[TableColumn]:
+    # One number of decimals for all distances, so that their points line up.
+    decimals = (
+        int(np.clip(3 - np.log10(evaluation.quantization_error), 0, 12)) if evaluation.quantization_error > 0 else 3
+    )
+
+    def length(key: str, title: str, values: np.ndarray) -> TableColumn:
+        def text(row: int) -> str:
+            return f"{values[row]:,.{decimals}f}" if np.isfinite(values[row]) else number(values[row])
+
+        return TableColumn(f"measure:{key}", title, text, lambda: values)
+
+    def whole(key: str, title: str, values: np.ndarray, show: Callable[[int], str] = str) -> TableColumn:
+        def text(row: int) -> str:
+            return show(int(values[row])) if values[row] >= 0 else "–"
+
+        return TableColumn(f"measure:{key}", title, text, lambda: _absent_as_nan(values))
+
+    unit_name = evaluation.map.graph.unit_name
+    along_map = [
+        whole("steps", "Steps", evaluation.path_steps),
+        length("path", "Path", evaluation.path_length),
+        length("goodness", "Goodness", evaluation.row_goodness),
+    ]
+    return [
+        length("distance", "QE", evaluation.distance),
+        whole("bmu", "BMU 1", evaluation.bmu, unit_name),
+        whole("second_bmu", "BMU 2", evaluation.second_bmu, unit_name),
+        *(along_map if evaluation.has_topology else []),
+        whole("missing", "Missing", evaluation.data.missing),
+    ]
+
+
+def _absent_as_nan(codes: np.ndarray) -> np.ndarray:
+    return np.where(codes < 0, np.nan, codes)

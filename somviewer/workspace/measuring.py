@@ -1,0 +1,45 @@
+"""Measuring data on a map, with everything that the window reads computed ahead."""
+
+import numpy as np
+
+from somviewer.core.dataset import Dataset
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.map import Map
+from somviewer.core.progress import stage
+from somviewer.workspace.selection import Selection, mask_of
+
+_READ_BY_THE_WINDOW = ("hits", "quantization_error", "topographic_error", "topographic_errors_per_unit", "goodness")
+
+
+def measure(som: Map, data: Dataset, features: tuple[str, ...] | None, absent: str) -> Evaluation:
+    """`features` names the columns to use where they match by position."""
+    if features is not None and features != data.names:
+        data = data.with_roles(dict.fromkeys(data.names, "ignored") | dict.fromkeys(features, "feature"))
+    with stage(0, 0.8):
+        evaluation = som.evaluate(data, absent)
+    with stage(0.8, 1):
+        for name in (*_READ_BY_THE_WINDOW, "unreachable"):
+            getattr(evaluation, name)
+        evaluation.data.missing  # noqa: B018
+    return evaluation
+
+
+def worst_row(evaluation: Evaluation) -> Selection:
+    if not evaluation.mapped_rows:
+        return Selection()
+    row = int(np.nanargmax(evaluation.distance))
+    return Selection(mask_of(row, len(evaluation.bmu)), row=row)
+
+
+def rows_by_error(evaluation: Evaluation) -> np.ndarray:
+    """The mapped rows, worst first."""
+    return np.argsort(-evaluation.distance, kind="stable")[: evaluation.mapped_rows]
+
+
+def next_row(evaluation: Evaluation, by_error: np.ndarray, current: int | None, topographic: bool) -> int | None:
+    """The row after `current` in falling order of error, starting over at the end; only topographic errors if asked."""
+    start = 0 if current is None else int((by_error == current).argmax()) + 1
+    candidates = np.flatnonzero(evaluation.is_topographic_error[by_error]) if topographic else np.arange(len(by_error))
+    if not len(candidates):
+        return None
+    return int(by_error[candidates[np.searchsorted(candidates, start) % len(candidates)]])

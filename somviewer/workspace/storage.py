@@ -1,0 +1,89 @@
+"""A workspace as a project, and back."""
+
+import copy
+import math
+from dataclasses import asdict, is_dataclass
+from typing import Any
+
+from somviewer.core.dataset import Dataset
+from somviewer.core.errors import InputError
+from somviewer.core.map import Map
+from somviewer.formats.project import Project
+from somviewer.workspace.selection import Selection, mask_of
+from somviewer.workspace.state import DataEntry, MapEntry, NamedUnits, State
+
+
+def to_project(state: State, options: dict[str, Any]) -> Project:
+    view = {
+        "options": {kind: asdict(each) if is_dataclass(each) else each for kind, each in options.items()},  # type: ignore[arg-type]
+        "datasets": [{"weights": dict(data.weights), "absent": data.absent} for data in state.datasets],
+        "maps": [
+            {
+                "trained_on": entry.trained_on,
+                "cluster_method": entry.cluster_method,
+                "cluster_count": entry.cluster_count,
+                "cluster_names": entry.cluster_names,
+                "regions": entry.regions,
+                "curve": [[None if math.isnan(value) else value for value in point] for point in entry.curve],
+            }
+            for entry in state.maps
+        ],
+        "row": state.selection and state.selection.row,
+    }
+    datasets = tuple(_named(data.resolve(), data.name) for data in state.datasets)
+    maps = tuple(entry.map.replace(name=entry.name) for entry in state.maps)
+    return Project(datasets, maps, state.active_data or 0, state.active_map or 0, view)
+
+
+def from_project(project: Project) -> tuple[State, dict[str, Any]]:
+    """The state and the options. A map that another program added to the project has no view state."""
+    view = project.view
+
+    def saved(kind: str, index: int) -> dict[str, Any]:
+        entries = view.get(kind, [])
+        return entries[index] if index < len(entries) else {}
+
+    try:
+        datasets = tuple(_data_entry(data, saved("datasets", index)) for index, data in enumerate(project.datasets))
+        maps = tuple(_map_entry(som, saved("maps", index)) for index, som in enumerate(project.maps))
+        selection = None
+        if datasets and (row := view.get("row")) is not None:
+            rows = len(datasets[project.active_data].dataset)
+            selection = Selection(mask_of(int(row), rows), row=int(row)) if 0 <= row < rows else None
+        state = State(
+            datasets, maps, project.active_data if datasets else None, project.active_map if maps else None, selection
+        )
+        return state, dict(view.get("options", {}))
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"The project's view state is damaged ({error}). Open an earlier copy of the file.") from error
+
+
+def _named(dataset: Dataset, name: str) -> Dataset:
+    renamed = copy.copy(dataset)
+    renamed.name = name
+    return renamed
+
+
+def _data_entry(dataset: Dataset, saved: dict[str, Any]) -> DataEntry:
+    weights = {name: float(weight) for name, weight in saved.get("weights", {}).items()}
+    return DataEntry(dataset, dataset.name, {}, weights, "missing" if saved.get("absent") == "missing" else "error")
+
+
+def _map_entry(som: Map, saved: dict[str, Any]) -> MapEntry:
+    def named_units(key: str) -> NamedUnits:
+        units = range(som.units)
+        return tuple((str(name), tuple(units[unit] for unit in group)) for name, group in saved.get(key, ()))
+
+    def number(value: float | None) -> float:
+        return math.nan if value is None else float(value)
+
+    return MapEntry(
+        som,
+        som.name,
+        str(saved.get("trained_on", "")),
+        str(saved.get("cluster_method", "ward")),
+        int(saved.get("cluster_count", 0)),
+        named_units("cluster_names"),
+        named_units("regions"),
+        tuple((number(done), number(first), number(second)) for done, first, second in saved.get("curve", ())),
+    )

@@ -1,0 +1,53 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QStandardPaths
+from somviewer.resources import resource
+
+from somviewer.gui.application import application
+from somviewer.gui.window import MainWindow
+from tests.gui.driving import settle
+
+
+@pytest.fixture(autouse=True)
+def own_settings(qapp, tmp_path, monkeypatch):
+    """Keep the user's settings and recovery copies out of reach."""
+    application()
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "user"))
+    monkeypatch.setattr("somviewer.workspace.training.SHORTEST_SECONDS", 0)
+
+
+@pytest.fixture
+def new_window(qtbot):
+    """Makes main windows, and closes them after the test. A job left running fails it."""
+    windows = []
+
+    def make():
+        windows.append(window := MainWindow())
+        window.show()
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        return window
+
+    yield make
+    for window in windows:
+        window.discard_and_close()
+        assert not window.session.jobs.running
+        window.deleteLater()
+    windows.clear()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)
+
+
+@pytest.fixture
+def window(new_window):
+    return new_window()
+
+
+@pytest.fixture
+def trained(window):
+    """The window with a map trained on the penguins."""
+    window.opening.open([resource("examples", "penguins.csv")], window.trainer.train)
+    settle(window)
+    return window
