@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
-    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -38,6 +37,13 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def having(widget: W, **properties: Any) -> W:
+    """Set Qt properties by name. Constructors take inherited ones too, but their type stubs do not say so."""
+    for name, value in properties.items():
+        getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
+    return widget
+
+
 def described(widget: W, name: str, help_text: str = "") -> W:
     """Give a control its accessible name, and its tooltip."""
     widget.setAccessibleName(name)
@@ -56,9 +62,6 @@ def with_role(widget: W, role: str) -> W:
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    if wrap:
-        # One long word must not widen the panel.
-        widget.setMinimumWidth(1)
     return with_role(widget, role)
 
 
@@ -107,8 +110,9 @@ def frame(layout: QLayout, role: str = "") -> QFrame:
 
 def scrolling(widget: QWidget, name: str) -> QScrollArea:
     """A panel that scrolls up and down, and fits its width."""
-    area = QScrollArea(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    area = having(QScrollArea(), widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    # One long word must not widen the page.
+    widget.setMinimumWidth(1)
     area.setWidget(widget)
     return described(area, name)
 

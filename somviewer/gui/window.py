@@ -74,11 +74,11 @@ class MainWindow(QMainWindow):
         session = self.session
         self.views = Tabs(session, "view", "Views", [Page(v.name, v.title, v.about, v) for v in MAIN_VIEWS])
         rows = Page("rows", RowsPanel.title, RowsPanel.about, RowsPanel)
-        self.lower = Tabs(
+        self.below = Tabs(
             session, "lower", "Lower panel", [rows, *(Page(v.name, v.title, v.about, v) for v in LOWER_VIEWS)]
         )
         self.side = Tabs(session, "side", "Side panel", _SIDE_PAGES)
-        for tabs in (self.views, self.lower, self.side):
+        for tabs in (self.views, self.below, self.side):
             tabs.page_made.connect(self._connect_page)
         self.data_panel, self.settings, self.lists = DataPanel(session), SettingsPanel(session), MeasureLists(session)
         left = column(label("DATA", "heading"), self.data_panel, label("MAP", "heading"), self.lists, self.settings)
@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
         self.cautions, self.status = Cautions(session), StatusLine(session)
         self.failure, self.offer = Banner("failure", can_close=True), Banner("notice", can_close=True)
         left_card = frame(column(scrolling(frame(left), "Data and map"), margin=1), "card")
-        self.arrangement = Arrangement(left_card, self.views, self.side, self.lower)
+        self.arrangement = Arrangement(left_card, self.views, self.side, self.below)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.arrangement)
         whole = column(self.failure, self.offer, self.cautions, self.pages, spacing=3)
@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.saving = Saving(self, session)
         self.opening = Opening(self, session, self.saving)
-        self.exports, self.recovery = Exports(self.views, self.lower), Recovery(self, session)
+        self.exports, self.recovery = Exports(self.views, self.below), Recovery(self, session)
         self.trainer = Trainer(self, session, self.settings.values)
 
     def _make_commands(self) -> None:
@@ -166,12 +166,12 @@ class MainWindow(QMainWindow):
 
     def find_rows(self) -> None:
         self.show_page(lower="rows")
-        self.lower.catch_up()
-        self.lower.current.search.setFocus()
-        self.lower.current.search.selectAll()
+        self.below.catch_up()
+        self.below.current.search.setFocus()
+        self.below.current.search.selectAll()
 
     def fit(self) -> None:
-        for page in (self.views.current, self.lower.current):
+        for page in (self.views.current, self.below.current):
             if isinstance(page, View):
                 page.fit()
 

@@ -28,7 +28,7 @@ def settle(window):
 def show(window, **pages):
     window.show_page(**pages)
     settle(window)
-    return {"view": window.views, "lower": window.lower, "side": window.side}[next(iter(pages))].current
+    return {"view": window.views, "lower": window.below, "side": window.side}[next(iter(pages))].current
 
 
 def unit_point(canvas, unit, tile=0):
