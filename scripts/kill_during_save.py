@@ -62,7 +62,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         whole, in_mid_save, left = run(Path(scratch), options.kills, options.rows)
-    print(
-        f"{whole} of {options.kills} kills left a whole file; {in_mid_save} fell in mid-save; {left} scratch files remain"
-    )
+    print(f"{whole} of {options.kills} kills left a whole file.")
+    print(f"{in_mid_save} fell in mid-save, and {left} scratch files remain after one more save.")
     sys.exit(whole < options.kills or left > 0)

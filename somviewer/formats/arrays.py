@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.columns import Column
+from somviewer.core.columns import Categories, Column
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.grid import LATTICES, SHAPES, Grid
@@ -17,6 +17,7 @@ from somviewer.core.roles import suggest_roles
 from somviewer.formats.files import choose
 from somviewer.formats.project import LAYOUTS, Project
 from somviewer.formats.stored import float_type, lazy_matrix, load
+from somviewer.formats.tables.cells import ranked_texts
 
 _NAME_LISTS = ("names", "columns", "column_names", "feature_names", "features", "comp_names")
 
@@ -122,7 +123,7 @@ def _companions(name: str, arrays: Mapping[str, Any]) -> tuple[list[str] | None,
         if folder != name.rpartition("/")[0] or size not in (array.shape or ()) or array.dtype.kind not in "biufMSUO":
             continue
         if own.lower() in _NAME_LISTS and size == columns and array.dtype.kind in "SUO":
-            names = [str(each) for each in _cells(load(array).ravel())]
+            names = _texts(load(array).ravel())
         elif size == rows:
             require_cells(f"'{other}'", rows, 1, cell_bytes=array.dtype.itemsize)
             labels[own] = _cells(load(array).ravel())
@@ -138,7 +139,11 @@ def _from_records(array: Any) -> Dataset:
     return Dataset.from_columns(suggest_roles([Column.of(name, _cells(records[name])) for name in fields]))
 
 
-def _cells(vector: np.ndarray) -> np.ndarray:
-    if vector.dtype.kind in "SO":
-        return np.array([c.decode(errors="replace") if isinstance(c, bytes) else str(c) for c in vector], object)
+def _texts(vector: np.ndarray) -> list[str]:
+    return [cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell) for cell in vector]
+
+
+def _cells(vector: np.ndarray) -> np.ndarray | Categories:
+    if vector.dtype.kind in "SUO":
+        return ranked_texts(_texts(vector))
     return load(vector, float_type(vector.dtype)) if vector.dtype.kind == "f" else vector

@@ -17,6 +17,7 @@ from somviewer.core.progress import stage
 from somviewer.core.text import counted
 from somviewer.formats.files import naming, sibling
 from somviewer.formats.lines import Line, is_count, join_blocks, parse_values, read_lines
+from somviewer.formats.tables.cells import ranked_texts
 
 KEY, DATA, CLASS, IGNORED = "9", "1", "3", "0"
 _MOST_TEXTS = 1000
@@ -178,7 +179,7 @@ def _other_column(name: str, cells: list[str], kind: str) -> Column:
     numbers = _numbers(cells)
     reason = {KEY: "an ID", CLASS: "class numbers"}.get(kind, "marked as not data in the file")
     role: Role = "label" if kind in (KEY, CLASS) else "ignored"
-    return Column(name, Categories.of(cells) if numbers is None else numbers, role, reason)
+    return Column(name, ranked_texts(cells) if numbers is None else numbers, role, reason)
 
 
 Side = Callable[[list[Line], Blocks], tuple[list[str], dict[str, list[str]]]]
@@ -197,7 +198,7 @@ def _joined(path: Path, encoding: str | None, reader: Side, keys: Column) -> lis
     line = order[np.minimum(np.searchsorted(own[order], wanted), len(own) - 1)]
     if (np.diff(own[order]) == 0).any():
         raise InputError("It repeats a key.")
-    groups = {name: Categories.of(texts) for name, texts in labels.items()}
+    groups = {name: ranked_texts(texts) for name, texts in labels.items()}
     return [
         Column(name, Categories(np.where(own[line] == wanted, group.codes[line], -1), group.names), "label")
         for name, group in groups.items()

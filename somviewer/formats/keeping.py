@@ -60,7 +60,9 @@ class Keeps:
 
     def reduce(self, som: Map) -> Map:
         """The map without what is lost. Without its scaling, the codebook is in the data's own units."""
-        changes: dict[str, Any] = {} if self.scaling else {"codebook": som.prototypes, "scaling": None}
+        changes: dict[str, Any] = {}
+        if not (self.scaling or som.scaling.is_identity):
+            changes |= {"codebook": som.prototypes, "scaling": None}
         if not self.mask:
             changes["mask"] = None
         if (grid := som.grid) and self.lattices:

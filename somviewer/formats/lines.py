@@ -34,6 +34,8 @@ def read_lines(path: Path, encoding: str | None) -> Iterator[list[Line]]:
             text = unfinished + decoder.decode(raw, ended)
             # A DOS file may end in Ctrl-Z.
             *lines, unfinished = (text.rstrip("\x1a") + "\n" if ended else text).split("\n")
+            if "\0" in text:
+                lines = [line.rstrip("\0") for line in lines]
             yield [(place, line) for place, line in enumerate(lines, number) if line and not line.isspace()]
             number += len(lines)
 

@@ -92,7 +92,9 @@ class _Parser:
                 yield kind & 0xFFFF, content[at + 4 : at + 4 + min(4, kind >> 16)]
                 at += 8
                 continue
-            # Octave overstates the size of a character array of several rows by up to 4 bytes.
+            # Octave overstates the size of a small character array of several rows, and of what holds it, by 4 bytes.
+            if kind == _MATRIX and size % 8 == 4 and content[at + 16] == _CHAR:
+                size -= 4
             if at + 8 + size > len(content) + 4 * (kind == _MATRIX):
                 raise ValueError(f"an element claims {size:,} bytes, and {len(content) - at - 8:,} are left")
             yield kind, content[at + 8 : at + 8 + size]

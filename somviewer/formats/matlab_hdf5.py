@@ -46,12 +46,12 @@ def _convert(item: Any, known: dict[Any, Any]) -> Any:
         return "" if kind == "char" else np.empty((0, 0))
     if not item.shape:
         return None
-    require_cells(f"'{item.name}'", item.size, 1, cell_bytes=item.dtype.itemsize)
+    require_cells("A variable", item.size, 1, cell_bytes=item.dtype.itemsize)
     if h5py.check_ref_dtype(item.dtype) is h5py.Reference:
-        references, cells = item[()].ravel(), np.empty(item.size, object)
+        file, references, cells = item.file, item[()].ravel(), np.empty(item.size, object)
         for part in slabs(item.size, cells=256):
             for index in range(part.start, part.stop):
-                cells[index] = _value(item.file[references[index]], known)
+                cells[index] = _value(file[references[index]], known)
         return cells.reshape(item.shape).T
     if item.dtype.kind not in "biuf":
         return None

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from somviewer.core.columns import Categories, default_names, is_default_name
+from somviewer.core.columns import default_names, is_default_name
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.grid import Grid
@@ -32,6 +32,7 @@ from somviewer.formats.lines import (
     read_lines,
     value_lines,
 )
+from somviewer.formats.tables.cells import ranked_texts
 from somviewer.formats.tables.text import read_text
 
 _LATTICES = {"hexa": "hex", "rect": "rect"}
@@ -91,7 +92,7 @@ def read_data(
     values, labels, qualified = _vectors(chain([first[header_lines:]], rows), width)
     empty = _NO_LABEL if _EMPTY_LABELS in content.comments else ""
     columns = {
-        name: Categories.of(own[place] if place < len(own) and own[place] != empty else "" for own in labels)
+        name: ranked_texts([own[place] if place < len(own) and own[place] != empty else "" for own in labels])
         for place, name in enumerate(label_names(content.tagged("#l"), max(map(len, labels), default=0)))
     }
     notes = [f"Left out SOM_PAK's weight= and fixed= in {counted(qualified, 'row')}."] if qualified else []

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.columns import Categories, default_names
+from somviewer.core.columns import default_names
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.grid import Grid
@@ -18,6 +18,7 @@ from somviewer.formats.lines import label_names
 from somviewer.formats.matlab import variables
 from somviewer.formats.project import Project
 from somviewer.formats.stored import float_type, load
+from somviewer.formats.tables.cells import ranked_texts
 
 LATTICES = {"hexa": "hex", "rect": "rect"}
 SHAPES = {"sheet": "sheet", "cyl": "cylinder", "toroid": "torus"}
@@ -192,7 +193,7 @@ def _data(struct: Struct, name: str) -> Dataset:
             values[rows] = _restored(scaling, values[rows])
     columns = _label_columns(struct, len(values))
     names = label_names(_texts(struct.get("label_names", ())), len(columns))
-    labels = {name: Categories.of(column) for name, column in zip(names, columns, strict=True) if any(column)}
+    labels = {name: ranked_texts(column) for name, column in zip(names, columns, strict=True) if any(column)}
     return Dataset(values, _names(struct), labels, name=name, notes=notes)
 
 

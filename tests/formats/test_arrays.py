@@ -184,3 +184,15 @@ def test_lazy_data_survives_saves_over_its_own_file(stored, tmp_path):
         np.testing.assert_array_equal(values[:], matrix[:, [0, 2, 3, 4]])
     np.testing.assert_array_equal(sv.read_project(path).datasets[2].labels["column 2"], matrix[:, 1])
     assert path.stat().st_size < 2 * matrix.nbytes
+
+
+@pytest.mark.parametrize("fault", ["heap of texts", "longer than the file"])
+def test_damaged_texts_neither_hang_nor_fill_the_memory(tmp_path, fault):
+    path = save(tmp_path / "a.h5", x=numbers(3, 2), y=[b"a", b"b", b"c"])
+    content = bytearray(path.read_bytes())
+    with h5py.File(path) as file:
+        start = content.index(b"GCOL") + 16 if fault == "heap of texts" else file["y"].id.get_offset()
+    content[start : start + 16] = bytes(16) if fault == "heap of texts" else b"\xee" * 16
+    path.write_bytes(content)
+    with pytest.raises(sv.InputError, match=fault):
+        sv.read_data(path)

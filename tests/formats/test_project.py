@@ -27,6 +27,10 @@ def test_everything_comes_back(path):
     assert (sv.read_data(path).name, len(sv.read_data(path, name="plant / 1"))) == ("data", 4)
 
 
+def test_a_project_opens_under_the_name_that_a_download_gives_it(path):
+    assert described(sv.read_file(path.rename(path.with_name("p.som (1).h5")))) == described(samples.project())
+
+
 def test_version_1_still_opens():
     assert described(sv.read_project(FILES / "version-1.som.h5")) == described(samples.project())
 

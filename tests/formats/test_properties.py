@@ -19,6 +19,7 @@ seeded = settings(derandomize=True, max_examples=25, deadline=None, database=Non
 values = st.floats(-1e150, 1e150)
 names = st.text(st.characters(categories=["L", "N", "P", "S"], include_characters=" "), min_size=1, max_size=6)
 words = st.text(st.characters(categories=["L", "N"]), min_size=1, max_size=4)
+TEXT = (".cod", ".wts", ".dat", ".data", ".lrn")
 TOKENS = [b"", b"x", b"-1", b"0", b"1e999", b"9" * 25, b"\n", b"%", b"#", b"\t", b"\0", b"\xff\xff\xff\x7f", b"nan"]
 
 
@@ -46,7 +47,7 @@ def test_maps_round_trip(tmp_path_factory, suffix, drawn):
     som = sv.Map(grid, drawn.draw(arrays(float, (grid.units, len(own)), elements=values)), names=own, labels=labels)
     path = tmp_path_factory.mktemp("map") / f"m{suffix}"
     sv.write_map(som, path)
-    back = sv.read_map(path)
+    back = sv.read_map(path, encoding="utf-8" if suffix in TEXT else None)
     assert described([back.grid, back.codebook, back.names, back.labels]) == described(
         [grid, som.codebook, som.names, som.labels]
     )
@@ -61,7 +62,7 @@ def test_data_round_trips(tmp_path_factory, suffix, drawn):
     data = sv.Dataset(matrix, own, {"the_label": drawn.draw(st.lists(words, min_size=rows, max_size=rows))})
     path = tmp_path_factory.mktemp("data") / f"d{suffix}"
     sv.write_data(data, path)
-    back = sv.read_data(path)
+    back = sv.read_data(path, encoding="utf-8" if suffix in TEXT else None)
     np.testing.assert_array_equal(back.values, matrix)
     if suffix != ".npy":
         assert (back.names, back.labels["the_label"].tolist()) == (data.names, data.labels["the_label"].tolist())
