@@ -1,0 +1,66 @@
+"""The command line: argument parsing and printing only. Each command imports what it needs when it runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import somviewer
+from somviewer.cli import convert, monitor, plot, quality, report, select, train
+from somviewer.core.errors import AbsentColumns, ChoiceNeeded, InputError
+
+_USAGE = "somviewer [FILE ...]\n       somviewer COMMAND ..."
+_ABOUT = "Self-organizing maps. With no command, the window opens with these data, map or project files."
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"somviewer: {message}. See '{self.prog} --help'.\n")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Bad input prints one line and gives exit status 2."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    parser = _Parser(prog="somviewer", usage=_USAGE, description=_ABOUT)
+    parser.add_argument("--version", action="version", version=f"somviewer {somviewer.__version__}")
+    commands = parser.add_subparsers(title="commands, none of which needs a display", metavar="", prog="somviewer")
+    for command in (train, quality, plot, report, select, monitor, convert):
+        command.add_parser(commands)
+    try:
+        if words and (words[0] in commands.choices or words[0].startswith("-")):
+            parsed = parser.parse_args(words)
+            return parsed.run(parsed) or 0
+        return _open_window([Path(word) for word in words])
+    except InputError as error:
+        print(f"somviewer: {' '.join(str(error).splitlines())}{_flags_for(error)}", file=sys.stderr)
+    except MemoryError:
+        print("somviewer: There is not enough memory for this. Try fewer rows or a smaller map.", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. Python would report the same error again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return 2
+
+
+def _flags_for(error: InputError) -> str:
+    if isinstance(error, AbsentColumns):
+        return " (--absent missing)"
+    if isinstance(error, ChoiceNeeded):
+        return f" ({', '.join('--' + option.replace('_', '-') for option in error.choices)})"
+    return ""
+
+
+def _open_window(paths: list[Path]) -> int:
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} is neither a file nor a command. See 'somviewer --help'.")
+    has_screen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    if sys.platform.startswith("linux") and not has_screen:
+        raise InputError("The window needs a display, and there is none. 'somviewer --help' lists what works without.")
+    from somviewer.gui.application import run_window
+
+    return run_window(paths)

@@ -1,0 +1,151 @@
+"""The flags that several commands share, and what they stand for."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import somviewer as sv
+from somviewer.core.errors import InputError
+
+if TYPE_CHECKING:
+    from somviewer.core.dataset import Dataset
+    from somviewer.core.map import Map
+
+Subparsers = Any
+_DATA_OPTIONS = ("separator", "decimal", "encoding", "header_row", "day_first", "sheet", "dataset")
+_ROLE_FLAGS = {"feature": "feature", "label": "label", "time": "time", "ignore": "ignored"}
+
+
+def add_command(subparsers: Subparsers, name: str, about: str, run: Any) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = subparsers.add_parser(name, help=about, description=f"{about.capitalize()}.")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def size(text: str) -> tuple[int, int]:
+    """Two whole numbers, as in 12x16."""
+    try:
+        first, second = map(int, text.lower().replace("×", "x").split("x"))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a size such as 12x16") from None
+    return first, second
+
+
+def numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a list of numbers such as 4,1") from None
+
+
+def given(parsed: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of the named options that the user gave, so that the defaults are the API's own."""
+    return {name: value for name in names if (value := getattr(parsed, name, None)) is not None}
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the data (all are found by themselves where the file allows)")
+    group.add_argument("--separator", type=lambda text: {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text),
+                       metavar="CHAR", help="a character, 'tab' or 'space'")  # fmt: skip
+    group.add_argument("--decimal", metavar="MARK", help="'.' or ','")
+    group.add_argument("--encoding", metavar="NAME", help="such as shift_jis")
+    group.add_argument("--header-row", type=int, metavar="N", help="the line with the names, or 0 for none")
+    group.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="how to read 01/02/2024")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    group.add_argument("--dataset", metavar="NAME", help="of an HDF5, .npz or .mat file")
+    group.add_argument("--data-name", metavar="NAME", help="of a project's data set")
+    for flag, role in _ROLE_FLAGS.items():
+        help_text = f"give a column the role '{role}'; may be repeated"
+        group.add_argument(f"--{flag}", action="append", default=[], metavar="COLUMN", help=help_text)
+
+
+def add_map_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the map")
+    group.add_argument("--map-name", metavar="NAME", help="of a project's map")
+    group.add_argument("--lattice", help="hex or rect, where the file does not say")
+    group.add_argument("--shape", help="sheet, cylinder or torus, where the file does not say")
+    group.add_argument("--layout", help="rows or minisom: the axes of a 3-D array")
+    group.add_argument("--diagonals", action="store_true", default=None, help="8 neighbours on a rect lattice")
+    group.add_argument("--absent", default="error", help="'missing' lets the data lack some of the map's features")
+
+
+def add_scheduler_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster (needs the extra 'cluster')")
+
+
+def data_options(parsed: argparse.Namespace) -> dict[str, Any]:
+    """The options for `read_data` and its like."""
+    roles = {name: role for flag, role in _ROLE_FLAGS.items() for name in getattr(parsed, flag)}
+    return given(parsed, *_DATA_OPTIONS) | ({"roles": roles} if roles else {})
+
+
+def map_options(parsed: argparse.Namespace) -> dict[str, Any]:
+    return given(parsed, "lattice", "shape", "layout", "diagonals")
+
+
+def load_data(parsed: argparse.Namespace, path: Path) -> "Dataset":
+    """Read data as the flags say, and tell the user what was left out or changed."""
+    with progress_bar(f"Reading {path.name}"):
+        data: Dataset = sv.read_data(path, name=parsed.data_name, **data_options(parsed))
+    unused = [f"{column.name} ({column.reason})" for column in data.columns if column.reason and column.role != "feature"]
+    for text in (*data.notes, *([f"Not features: {', '.join(unused)}."] if unused else [])):
+        note(f"{path.name}: {text}")
+    return data
+
+
+def load_map(parsed: argparse.Namespace, path: Path) -> "Map":
+    som: Map = sv.read_map(path, name=parsed.map_name, **map_options(parsed))
+    return som
+
+
+def note(text: str) -> None:
+    """Tell the user something that is not the command's result."""
+    print(text, file=sys.stderr)
+
+
+def require_output(path: Path, *inputs: Path | None) -> None:
+    """Refuse, before any slow work, an output that cannot be written or would replace an input."""
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    is_input = path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs)
+    if is_input and not path.name.lower().endswith(".som.h5"):
+        raise InputError(f"{path} is also an input, and writing would replace it. Choose another name.")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[None]:
+    """Show the enclosed work's progress, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    from somviewer.core.progress import observing
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(escape(title), total=1)
+        with observing(lambda fraction: bar.update(task, completed=fraction)):
+            yield
+
+
+@contextmanager
+def dask_client(parsed: argparse.Namespace) -> Iterator[dict[str, Any]]:
+    """The `client` option for --scheduler, or no option without it."""
+    if not parsed.scheduler:
+        yield {}
+        return
+    try:
+        from distributed import Client
+
+        client = Client(parsed.scheduler, timeout=10, set_as_default=False)
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask. Install somviewer with the extra 'cluster'.") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {parsed.scheduler}: {error}") from error
+    with client:
+        yield {"client": client}

@@ -1,0 +1,61 @@
+"""`somviewer quality`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import somviewer as sv
+from somviewer.cli import options
+from somviewer.core.text import counted, number
+
+if TYPE_CHECKING:
+    from somviewer.core.evaluation import Evaluation
+
+
+def add_parser(subparsers: options.Subparsers) -> None:
+    parser = options.add_command(subparsers, "quality", "measure how well a map fits data", run)
+    parser.add_argument("map", type=Path, metavar="MAP")
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("--json", action="store_true", help="print the measures as JSON, at full precision")
+    parser.add_argument("--rows", type=Path, metavar="OUT", help="write each row's results as .csv, .tsv or .xlsx")
+    parser.add_argument("--units", type=Path, metavar="OUT", help="write each unit's results likewise")
+    parser.add_argument("--fill-missing", action="store_true", help="in --rows, fill gaps from the BMU and mark them")
+    options.add_map_options(parser)
+    options.add_data_options(parser)
+
+
+def run(parsed: argparse.Namespace) -> None:
+    for path in filter(None, (parsed.rows, parsed.units)):
+        options.require_output(path, parsed.map, parsed.data)
+    som, data = options.load_map(parsed, parsed.map), options.load_data(parsed, parsed.data)
+    with options.progress_bar("Measuring"):
+        evaluation = som.evaluate(data, parsed.absent)
+        if parsed.rows:
+            sv.write_table(sv.row_table(evaluation, fill_missing=parsed.fill_missing), parsed.rows)
+        if parsed.units:
+            sv.write_table(sv.unit_table(som, evaluation), parsed.units)
+    if parsed.json:
+        print(json.dumps(sv.quality_summary(evaluation), indent=2))
+    else:
+        print_measures(evaluation)
+
+
+def print_measures(evaluation: "Evaluation") -> None:
+    def shown(value: float) -> str:
+        return f"{value:.4f}" if 0.01 <= value < 1000 else "not applicable" if value != value else number(value)
+
+    unusable, errors = len(evaluation.data) - evaluation.mapped_rows, int(evaluation.is_topographic_error.sum())
+    lines = {
+        "Rows": f"{len(evaluation.data):,}" + (f" ({unusable:,} unusable)" if unusable else ""),
+        "Quantization error": shown(evaluation.quantization_error),
+        "Topographic error": shown(evaluation.topographic_error) + (f" ({counted(errors, 'row')})" if errors else ""),
+        "Goodness": shown(evaluation.goodness)
+        + (f" (without {counted(evaluation.unreachable, 'row')} with no path)" if evaluation.unreachable else ""),
+    }
+    for name, text in lines.items():
+        print(f"{name:20}{text}")
+    if evaluation.map.partial:
+        options.note("Training was stopped early, so this map is unfinished.")
+    if sv.flatters(evaluation):
+        options.note("The map has about as many units as there are rows. If it was trained on them, the errors flatter it.")

@@ -1,0 +1,20 @@
+"""`somviewer report`."""
+
+import argparse
+from pathlib import Path
+
+from somviewer.cli import options, plot
+
+
+def add_parser(subparsers: options.Subparsers) -> None:
+    parser = options.add_command(subparsers, "report", "write one web page on a map and its data", run)
+    parser.add_argument("map", type=Path, metavar="MAP")
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="REPORT.html")
+    plot.add_drawing_options(parser)
+
+
+def run(parsed: argparse.Namespace) -> None:
+    from somviewer.gui.report import prepare_report
+
+    prepare_report(plot.workspace_for(parsed))(parsed.output)
