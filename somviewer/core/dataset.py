@@ -186,6 +186,9 @@ def indicator(column: Column, category: str) -> Column:
 def require_finite(values: np.ndarray, names: Sequence[str], first_row: int = 0) -> None:
     """Refuse infinities, and values so large that their squares are."""
     flat = values.reshape(-1) if values.flags.c_contiguous else values
+    # Most tables pass this one quick test. Those with missing values need the two slower ones.
+    if flat.ndim == 1 and float(np.einsum("i,i", flat, flat)) <= MAX_MAGNITUDE**2:
+        return
     if max(abs(float(extreme.reduce(flat, axis=None))) for extreme in (np.fmin, np.fmax)) > MAX_MAGNITUDE:
         row, feature = np.argwhere(np.abs(values, dtype=float) > MAX_MAGNITUDE)[0]
         what = "infinite" if np.isinf(values[row, feature]) else f"too large ({values[row, feature]:g})"
