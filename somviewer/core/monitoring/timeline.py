@@ -1,0 +1,77 @@
+"""Rows in the order of time, or in their own order where they have no time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from somviewer.core.columns import Column, cell_text
+from somviewer.core.dataset import Dataset
+
+# A step this many times the usual one is a gap in the record. A weekend in daily data is not.
+_GAP = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """`rows` are in time order and `times` rise with them: seconds since 1970, plain numbers, or row numbers from 1.
+
+    A place is an index into both. A row whose time is missing has the time of the row before it in the file.
+    """
+
+    rows: np.ndarray
+    times: np.ndarray
+    kind: Literal["date", "number", "row"]
+    name: str = "row"
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Timeline":
+        return cls.by(next(iter(data.with_role("time")), None), len(data))
+
+    @classmethod
+    def by(cls, column: Column | None, rows: int) -> "Timeline":
+        indices = np.arange(rows)
+        if column is None or not (known := np.isfinite(cells := column.array())).any():
+            return cls(indices, indices + 1.0, "row")
+        cells = cells[np.maximum.accumulate(np.where(known, indices, known.argmax()))]
+        is_date = column.kind == "date"
+        times = cells.astype("datetime64[ms]").astype(np.int64) / 1000 if is_date else cells.astype(float)
+        order = np.argsort(times, kind="stable")
+        return cls(order, times[order], "date" if is_date else "number", column.name)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each row's place."""
+        places = np.empty_like(self.rows)
+        places[self.rows] = np.arange(len(places))
+        return places
+
+    @cached_property
+    def step(self) -> float:
+        return usual_step(np.diff(self.times))
+
+    @cached_property
+    def stretches(self) -> np.ndarray:
+        """For each place, how many gaps in the record lie before it."""
+        return np.cumsum(is_gap(np.diff(self.times, prepend=self.times[0])))
+
+    def place_at(self, time: float) -> int:
+        """The last place that is not later than `time`, or else the first."""
+        return max(int(np.searchsorted(self.times, time, "right")) - 1, 0)
+
+    def text(self, time: float) -> str:
+        if self.kind == "date":
+            text = cell_text(np.datetime64(round(time * 1000), "ms"))
+            return f"{text} 00:00" if " " not in text and self.step < 86_400 else text
+        return f"row {time:,.0f}" if self.kind == "row" else f"{self.name} {cell_text(float(time))}"
+
+
+def usual_step(steps: np.ndarray) -> float:
+    """The upper quartile of the steps that move on in time, which irregular sampling seldom exceeds by much."""
+    forward = steps[steps > 0]
+    return float(np.quantile(forward, 0.75, method="lower")) if len(forward) else 1.0
+
+
+def is_gap(steps: np.ndarray) -> np.ndarray:
+    return steps > _GAP * usual_step(steps)
