@@ -4,8 +4,6 @@ If unit v is nearest to a cell's centre c, then unit u loses to v for every row 
 |c - u|² - |c - v|² > 2 r |u - v|. The BMUs are those of the full search.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from somviewer.core.chunks import even_size, map_chunks, map_items, ranges, thread_count
@@ -62,20 +60,21 @@ class Cells:
         order, cells, inside = self._order, len(self._starts) - 1, self._starts[-1]
         bmu = np.empty(len(self._points), np.int32)
 
-        def work(task: tuple[Callable[..., np.ndarray], slice, slice]) -> None:
-            find, part, rows = task
+        def work(task: tuple[slice, slice | None]) -> None:
+            rows, part = task
             own = np.arange(rows.start, rows.stop) if order is None else order[rows]
-            bmu[own] = find(search, part, lambda doubtful: scaled(own[doubtful]))
+
+            def fetch(doubtful: np.ndarray) -> np.ndarray:
+                return scaled(own[doubtful])
+
+            found = self._in_cells(search, part, fetch) if part else search.winners(self._points[rows], fetch)
+            bmu[own] = found[:, 0]
 
         size = max(1, min(-(-cells // (2 * thread_count())), 8 * search.chunk_rows * cells // max(inside, 1)))
-        tasks = [(self._in_cells, p, slice(self._starts[p.start], self._starts[p.stop])) for p in ranges(cells, size)]
-        for rows in ranges(len(bmu), even_size(len(bmu) - inside, search.chunk_rows), inside):
-            tasks.append((self._outside, rows, rows))
-        list(map_items(work, tasks))
+        in_cells = [(slice(self._starts[part.start], self._starts[part.stop]), part) for part in ranges(cells, size)]
+        outside = ranges(len(bmu), even_size(len(bmu) - inside, search.chunk_rows), inside)
+        list(map_items(work, [*in_cells, *((rows, None) for rows in outside)]))
         return bmu
-
-    def _outside(self, search: Search, rows: slice, scaled: Fetch) -> np.ndarray:
-        return search.winners(self._points[rows], scaled)[:, 0]
 
     def _in_cells(self, search: Search, cells: slice, scaled: Fetch) -> np.ndarray:
         scorer, starts = search.scorer(np.float32, ()), self._starts[cells.start : cells.stop + 1]
@@ -91,7 +90,7 @@ class Cells:
                 doubts.append([row + rows.start, np.where(unit < 0, -1, units[unit])])
         if doubts:
             search.resolve(bmu, np.concatenate(doubts, axis=1), scaled, ())
-        return bmu[:, 0]
+        return bmu
 
 
 def _may_win(centres: np.ndarray, radii: np.ndarray, scorer: Scorer) -> np.ndarray:

@@ -3,13 +3,13 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from functools import cache
-from itertools import islice
-from typing import TypeVar
+from itertools import islice, repeat
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -27,27 +27,38 @@ class _OneBlasThread:
     """Holds BLAS to one thread while any thread is inside. The limit is process-wide, so the last to leave lifts it."""
 
     def __init__(self) -> None:
-        self._lock, self._inside, self._limit = threading.Lock(), 0, ExitStack()
+        # A map that is dropped half-way may be collected, and so leave, while its thread holds the lock.
+        self._lock, self._inside = threading.RLock(), 0
+        self._before: list[int] = []
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._inside:
-                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+                self._before = [library.num_threads for library in _blas()]
+                _set_blas_threads(repeat(1))
             self._inside += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._inside -= 1
             if not self._inside:
-                self._limit.close()
+                _set_blas_threads(self._before)
 
 
 one_blas_thread = _OneBlasThread()
 
 
 @cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()
+def _blas() -> list[Any]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+def _set_blas_threads(counts: Iterable[int]) -> None:
+    for library, count in zip(_blas(), counts, strict=False):
+        library.set_num_threads(count)
+        # OpenBLAS's controller would otherwise ignore every other thread from now on.
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread()
 
 
 def thread_count() -> int:
@@ -73,6 +84,11 @@ def even_size(rows: int, largest: int) -> int:
     """A chunk size up to `largest` that cuts `rows` into 2, 4, 8... equal parts, so that no core is left idle."""
     parts = 1 << (max(rows - 1, 0) // max(largest, 1)).bit_length()
     return max(1, -(-rows // parts))
+
+
+def power_of_two(most: int) -> int:
+    """The largest one up to `most`, or 1. Chunks of such sizes nest in each other."""
+    return 1 << max(most.bit_length() - 1, 0)
 
 
 def map_chunks(function: Callable[[slice], T], rows: int, size: int) -> Iterator[T]:

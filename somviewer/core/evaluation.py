@@ -10,7 +10,7 @@ from somviewer.core.chunks import even_size, map_chunks
 from somviewer.core.dataset import Dataset, require_finite
 from somviewer.core.errors import require_one_of
 from somviewer.core.lazy import LazyMatrix
-from somviewer.core.paths import path_measures
+from somviewer.core.paths import path_lengths, path_steps
 from somviewer.core.scores import layout
 from somviewer.core.search import Search
 
@@ -86,15 +86,16 @@ class Evaluation:
     def topographic_errors_per_unit(self) -> np.ndarray:
         return np.bincount(self.bmu[self.is_topographic_error], minlength=self.map.units)
 
-    @property
+    @cached_property
     def path_length(self) -> np.ndarray:
         """Each row's shortest path from its BMU to its second, without the first leg; inf where there is no path."""
-        return self._paths[0]
+        return np.append(self._pair_lengths, np.nan)[self._pairs[2]]
 
-    @property
+    @cached_property
     def path_steps(self) -> np.ndarray:
         """How many edges that path has; -1 where there is none."""
-        return self._paths[1]
+        first, second, pair = self._pairs
+        return np.append(path_steps(self.map, first, second, self._pair_lengths), np.int32(-1))[pair]
 
     @cached_property
     def row_goodness(self) -> np.ndarray:
@@ -130,14 +131,16 @@ class Evaluation:
         return residuals
 
     @cached_property
-    def _paths(self) -> tuple[np.ndarray, np.ndarray]:
-        lengths, steps = np.full(len(self.bmu), np.nan), np.full(len(self.bmu), -1, np.int32)
-        if self.has_topology:
-            keys = self.bmu[self.is_mapped].astype(np.int64) * self.map.units + self.second_bmu[self.is_mapped]
-            pairs, pair = np.unique(keys, return_inverse=True)
-            pair_lengths, pair_steps = path_measures(self.map, *np.divmod(pairs, self.map.units))
-            lengths[self.is_mapped], steps[self.is_mapped] = pair_lengths[pair], pair_steps[pair]
-        return lengths, steps
+    def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The first and second unit of each distinct pair of BMUs, and each row's pair or -1."""
+        counted, units = self.is_mapped & self.has_topology, self.map.units
+        keys, pair = self.bmu[counted].astype(np.int64) * units + self.second_bmu[counted], np.full(len(counted), -1)
+        distinct, pair[counted] = np.unique(keys, return_inverse=True)
+        return distinct // units, distinct % units, pair
+
+    @cached_property
+    def _pair_lengths(self) -> np.ndarray:
+        return path_lengths(self.map, *self._pairs[:2])
 
 
 def evaluate(som: "Map", data: Dataset) -> Evaluation:

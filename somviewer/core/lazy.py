@@ -38,7 +38,8 @@ class LazyMatrix:
             block = self.source.read(rows)
         else:
             rows = np.asarray(rows)
-            distinct, place = np.unique(np.flatnonzero(rows) if rows.dtype == bool else rows, return_inverse=True)
+            indices = np.flatnonzero(rows) if rows.dtype == bool else np.where(rows < 0, rows + len(self), rows)
+            distinct, place = np.unique(indices, return_inverse=True)
             block = self.source.read(distinct)[place]
         if self.columns == tuple(range(self.source.shape[1])):
             return block

@@ -118,6 +118,14 @@ class Map:
     def edge_lengths(self) -> np.ndarray:
         return self.distances(*self.edges.T)
 
+    @cached_property
+    def edge_matrix(self) -> Any:
+        """Units x units, sparse: each edge's length in both directions. Edges of length 0 are stored too."""
+        from scipy.sparse import csr_array
+
+        ends = np.concatenate([self.edges, self.edges[:, ::-1]]).T.astype(np.int32)
+        return csr_array((np.tile(self.edge_lengths, 2), ends), shape=(self.units, self.units))
+
     def distances(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """The masked distance between the codebook vectors of each pair of units `a[i]`, `b[i]`."""
         lengths = np.empty(len(a))

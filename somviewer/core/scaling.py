@@ -1,5 +1,6 @@
 """The scalings between the data's own units and those in which a map measures distance."""
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,10 +31,12 @@ class Step:
         params = np.asarray(self.params, float).ravel()
         object.__setattr__(self, "params", params)
         if self.method in _PARAMETERS:
-            valid = len(params) == _PARAMETERS[self.method] and params[1:].all()
+            listed = params.tolist()
+            valid = len(listed) == _PARAMETERS[self.method] and all(listed[1:]) and all(map(math.isfinite, listed))
         else:
-            valid = len(params) > (self.method == "histogram") and (params[1:] > params[:-1]).all()
-        if not (valid and np.isfinite(params).all()):
+            is_rising = np.isfinite(params).all() and (params[1:] > params[:-1]).all()
+            valid = len(params) > (self.method == "histogram") and bool(is_rising)
+        if not valid:
             raise InputError(f"The parameters of a {self.method} scaling are damaged: {params[:6].tolist()}.")
 
     def apply(self, x: np.ndarray) -> np.ndarray:

@@ -55,8 +55,8 @@ class Frame:
     def points(self, scaled: np.ndarray, dtype: type, gaps: tuple[int, ...] | None = None) -> Points:
         """`gaps` are the features that may have missing values, if the caller knows them."""
         if gaps is None:
-            gaps = tuple(np.flatnonzero(np.isnan(scaled).any(0)).tolist()) if np.isnan(scaled.min()) else ()
-        points = Points.empty(*scaled.shape, dtype, gaps)
+            gaps = tuple(np.flatnonzero(np.isnan(scaled).any(0)).tolist()) if np.isnan(scaled.min(initial=0)) else ()
+        points = Points.empty(len(scaled), len(self.centre), dtype, gaps)
         for rows in ranges(len(scaled), cached_rows(scaled.shape[1])):
             self.fill(points[rows], scaled[rows])
         return points

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import somviewer as sv
+from somviewer.core import statistics
 from somviewer.core.chunks import using_threads
 from somviewer.core.neighbourhood import KERNELS
 from somviewer.core.progress import Cancelled, observing
@@ -36,6 +37,7 @@ def test_batch_equals_the_slow_version_on_awkward_data(kind, features):
 @pytest.mark.parametrize("scaling", [*SCALINGS, None])
 def test_batch_with_gaps_a_mask_and_weights_over_several_blocks(scaling, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_ROWS", 1000)
+    monkeypatch.setattr(statistics, "SCAN_VALUES", 1000)
     values, grid, mask = slow.with_gaps(slow.clustered(3000, 4), 0.4), sv.Grid(5, 6, "rect", "torus"), [1, 0, 2, 1]
     values[:, 1] = np.nan_to_num(values[:, 1])
     weights = np.random.default_rng(0).integers(4, size=3000)

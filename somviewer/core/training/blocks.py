@@ -5,25 +5,36 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.cells import Cells, cell_count
-from somviewer.core.chunks import even_size, map_chunks, ranges
+from somviewer.core.chunks import even_size, map_chunks, power_of_two, ranges
 from somviewer.core.progress import stage
 from somviewer.core.scaling import Scaling
 from somviewer.core.scores import Frame, Points, cached_rows, layout, zero_missing
 from somviewer.core.search import Search
+from somviewer.core.statistics import scan_rows
 from somviewer.core.sums import sum_by_unit, tree_sum
 from somviewer.core.training.rows import TrainingRows
 
-BLOCK_VALUES = 2**24
+BLOCK_VALUES = 2**25
 BLOCK_ROWS = 2**20
-LEAF_VALUES = 2**18
+
+
+def leaf_rows(features: int, units: int) -> int:
+    """Rows are summed in leaves, and the leaves in a fixed tree, so the result is the same however they form blocks."""
+    # Each leaf makes units x features sums, so it needs many more rows than there are units.
+    return max(scan_rows(features), power_of_two(min(12 * units, BLOCK_VALUES // 8 // features, BLOCK_ROWS)))
+
+
+def block_ranges(rows: int, features: int, units: int, at_least: int = 1) -> list[slice]:
+    """Runs of 1, 2, 4... leaves: the longest that suit the memory and, if possible, number `at_least`."""
+    most = min(BLOCK_VALUES // features, BLOCK_ROWS, 2 * rows // at_least)
+    return ranges(rows, max(leaf_rows(features, units), power_of_two(most)))
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     """What every block needs to know about the run.
 
-    Rows are summed in their own units and about `origin`, or after scaling where that is not linear. They are summed
-    in leaves of `leaf` rows and the leaves in a fixed tree, so the result is the same however they form blocks.
+    Rows are summed in their own units and about `origin`, or after scaling where that is not linear.
     """
 
     scaling: Scaling
@@ -31,25 +42,15 @@ class Plan:
     frame: Frame
     gaps: tuple[int, ...]
     origin: np.ndarray
-    rows: int
     units: int
-    leaf: int
 
     @classmethod
     def of(cls, rows: TrainingRows, units: int) -> "Plan":
-        features, statistics = len(rows.mask), rows.statistics
+        statistics = rows.statistics
         frame = Frame(np.clip(rows.principal.mean, *rows.extremes), Frame.around(rows.extremes, rows.mask).stretch)
         is_far = (np.abs(statistics.mean) > 100 * statistics.deviation) & (statistics.deviation > 0)
         origin = statistics.mean * (is_far & bool(rows.scaling.linear))
-        # Each leaf makes units x features sums, so it needs many more rows than there are units.
-        leaf = min(max(LEAF_VALUES // features, 8 * units), BLOCK_VALUES // 4 // features, BLOCK_ROWS)
-        count = len(rows.data)
-        return cls(rows.scaling, rows.mask, frame, rows.gaps, origin, count, units, even_size(count, leaf))
-
-    def blocks(self, at_least: int = 1) -> list[slice]:
-        """Runs of 1, 2, 4... leaves: the longest that suit the memory and, if possible, number `at_least`."""
-        most = min(BLOCK_VALUES // len(self.mask), BLOCK_ROWS, -(-self.rows // self.leaf) * self.leaf // at_least)
-        return ranges(self.rows, self.leaf << max(0, (most // self.leaf).bit_length() - 1))
+        return cls(rows.scaling, rows.mask, frame, rows.gaps, origin, units)
 
     def search(self, codebook: np.ndarray) -> Search:
         return Search(codebook, self.mask, self.frame)
@@ -81,12 +82,17 @@ class Block:
         list(map_chunks(prepare, rows, even_size(rows, 2**20 // features)))
         self._cells = Cells(points, cell_count(rows, features, plan.units, searches))
 
+    def __sizeof__(self) -> int:
+        """Tells a cluster's scheduler that it is cheaper to send work to a block than the block to the work."""
+        return self._values.nbytes + 4 * self._values.size
+
     def sums(self, search: Search) -> np.ndarray:
         """Units x columns: the sum of each unit's rows, their weight, and their weight in each feature with gaps."""
         with stage(0, 0.8):
             bmu = self._cells.winners(search, self._scaled)
         with stage(0.8, 1):
-            return tree_sum(map_chunks(lambda rows: self._add_up(rows, bmu[rows]), len(bmu), self._plan.leaf))
+            leaf = leaf_rows(len(search.mask), self._plan.units)
+            return tree_sum(map_chunks(lambda rows: self._add_up(rows, bmu[rows]), len(bmu), leaf))
 
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
         return self._plan.scaling.apply(self._values[rows]) if self._plan.scaling.linear else self._values[rows]

@@ -44,6 +44,11 @@ def grid_for(
     return Grid(short, min(round(units / short), most // short), lattice, shape, diagonals)
 
 
+def most_units(rows: int) -> int:
+    """More than the default grid for so many rows can have, whatever their proportions."""
+    return 8 * math.isqrt(rows) + 8
+
+
 def default_radius(grid: Grid, ordered_start: bool = True) -> tuple[float, float]:
     """From a quarter of the long side to 1; a start in disorder needs half the side to unfold without a twist."""
     return max(1.0, max(grid.rows, grid.cols) / (4 if ordered_start else 2)), 1.0

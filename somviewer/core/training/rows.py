@@ -1,12 +1,11 @@
 """The rows of a training run, checked and scaled once for every algorithm."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from somviewer.core.chunks import map_chunks
 from somviewer.core.dataset import Dataset, as_dataset
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.grid import Grid
@@ -14,7 +13,8 @@ from somviewer.core.map import Map, as_floats, as_mask
 from somviewer.core.mesh import Mesh
 from somviewer.core.principal import PrincipalAxes, principal_axes
 from somviewer.core.scaling import SCALINGS, Scaling
-from somviewer.core.statistics import ColumnStatistics, column_statistics, data_hash
+from somviewer.core.scores import layout
+from somviewer.core.statistics import ColumnStatistics, Scan, column_statistics, data_hash, local_scan
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,20 +72,26 @@ class TrainingRows:
         )
 
 
-def training_rows(data: Any, scaling: str | None, mask: Any, weights: Any = None) -> TrainingRows:
+def training_rows(
+    data: Any, scaling: str | None, mask: Any, weights: Any = None, scan: Scan | None = None
+) -> TrainingRows:
     data = as_dataset(data)
+    scan = scan or local_scan(data)
     mask = as_mask(mask, len(data.names))
     require_one_of("scaling", scaling, (*SCALINGS, None))
     weights = None if weights is None else _as_weights(weights, len(data))
-    statistics = column_statistics(data)
-    usable = _is_seen(statistics, mask > 0)
+    statistics = column_statistics(data, scan)
+    if (statistics.count[mask > 0] == len(data)).any():
+        usable = np.ones(len(data), bool)
+    else:
+        usable = np.concatenate(list(scan(partial(_is_seen, mask))))
     if weights is not None:
         usable &= weights > 0
     if (count := np.count_nonzero(usable)) < 2:
         wanted = "a value in a feature that counts" + ("" if weights is None else " and a weight above 0")
         raise InputError(f"Training needs at least 2 rows with {wanted}, and {data.name} has {count}. Add rows.")
     fitted = Scaling.fit(scaling, statistics)
-    return TrainingRows(data, statistics, fitted, mask, weights, np.flatnonzero(usable), data_hash(data))
+    return TrainingRows(data, statistics, fitted, mask, weights, np.flatnonzero(usable), data_hash(data, scan))
 
 
 def _as_weights(values: Any, rows: int) -> np.ndarray:
@@ -96,10 +102,6 @@ def _as_weights(values: Any, rows: int) -> np.ndarray:
     return weights
 
 
-def _is_seen(statistics: ColumnStatistics, counts: np.ndarray) -> np.ndarray:
-    """Whether each row has a known value in one of the features that count."""
-    data = statistics.data
-    if (statistics.count[counts] == len(data)).any():
-        return np.ones(len(data), bool)
-    parts = map_chunks(lambda rows: (counts > np.isnan(data.values[rows])).any(1), len(data), data.chunk_rows)
-    return np.concatenate(list(parts))
+def _is_seen(mask: np.ndarray, values: np.ndarray, _: int) -> np.ndarray:
+    """Whether each row has a known value under the mask."""
+    return np.logical_and(~np.isnan(values), mask > 0, order=layout(len(mask))).any(1)

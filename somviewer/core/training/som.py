@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.chunks import one_blas_thread
+from somviewer.core.dataset import as_dataset
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.grid import Grid
 from somviewer.core.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.training.batch import batch_epoch, local_sums
 from somviewer.core.training.blocks import Plan
-from somviewer.core.training.defaults import default_epochs, default_radius, grid_for
+from somviewer.core.training.cluster import Cluster
+from somviewer.core.training.defaults import default_epochs, default_radius, grid_for, most_units
 from somviewer.core.training.rows import TrainingRows, training_rows
 from somviewer.core.training.schedule import Schedule
 from somviewer.core.training.sequential import Learner, epoch_order
@@ -102,8 +104,10 @@ def som_snapshots(
     epochs, learning_rate = as_epochs(epochs, radii), as_learning_rate(learning_rate)
     seed = require_count("seed", seed, 0)
     every = _STRETCH if every is None else require_count("number of samples between snapshots", every)
+    data = as_dataset(data)
+    cluster = None if client is None else Cluster(client, data, grid.units if grid else most_units(len(data)))
     with stage(0, 0):
-        rows = training_rows(data, scaling, mask, weights)
+        rows = training_rows(data, scaling, mask, weights, cluster.scan if cluster else None)
     grid = grid or grid_for(rows)
     require_room(grid, len(rows.mask))
     random = np.random.default_rng(seed)
@@ -130,7 +134,7 @@ def som_snapshots(
     steps = settings["epochs"] * (1 if algorithm == "batch" else len(rows.usable))
     run = _Run(rows, grid, settings, schedule, steps)
     yield run.snapshot(start, 0)
-    yield from run.batch(start, client) if algorithm == "batch" else run.sequential(start, random, every)
+    yield from run.batch(start, cluster) if algorithm == "batch" else run.sequential(start, random, every)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,9 +149,9 @@ class _Run:
         build = partial(self.rows.make_map, self.grid, codebook, self.settings)
         return Snapshot(build, step, self.steps, self.settings["epochs"], *last_used)
 
-    def batch(self, codebook: np.ndarray, client: Any) -> Iterator[Snapshot]:
+    def batch(self, codebook: np.ndarray, cluster: Cluster | None) -> Iterator[Snapshot]:
         plan, kernel = Plan.of(self.rows, self.grid.units), self.settings["kernel"]
-        block_sums = local_sums(self.rows, plan, self.steps)
+        block_sums = (cluster.block_sums if cluster else local_sums)(self.rows, plan, self.steps)
         for step in range(self.steps):
             radius = float(self.schedule.radii(np.array([step]), self.steps)[0])
             with stage(step / self.steps, (step + 1) / self.steps), one_blas_thread:

@@ -1,0 +1,74 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+from somviewer.core.chunks import _blas, map_chunks, using_threads
+from somviewer.core.progress import Cancelled, observing, report
+from somviewer.core.sums import tree_sum
+
+
+def blas_threads(_=None):
+    return {library.num_threads for library in _blas()}
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_results_come_in_order_with_progress(threads):
+    fractions = []
+    with using_threads(threads), observing(fractions.append):
+        assert list(map_chunks(lambda rows: (rows.start, rows.stop), 10, 4)) == [(0, 4), (4, 8), (8, 10)]
+        assert not list(map_chunks(str, 0, 4))
+    assert fractions == sorted(fractions)
+    assert fractions[-1] == 1
+
+
+def test_a_call_from_a_worker_stays_on_its_thread():
+    def outer(_):
+        return set(map_chunks(lambda _: threading.get_ident(), 5, 1)) == {threading.get_ident()}
+
+    with using_threads(2):
+        assert all(map_chunks(outer, 4, 1))
+
+
+def test_the_blas_limit_lasts_until_the_last_of_several_callers_leaves():
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as other:
+        before = blas_threads()
+        first, second = map_chunks(blas_threads, 2, 1), map_chunks(blas_threads, 2, 1)
+        assert next(first) == other.submit(next, second).result() == {1}
+        list(first)
+        assert blas_threads() == {1}
+        other.submit(list, second).result()
+        assert blas_threads() == before
+
+
+def test_cancelling_reaches_into_running_chunks_and_leaves_no_thread():
+    started, threads = [], threading.active_count()
+
+    def endless(rows):
+        started.append(rows)
+        while True:
+            report(0)
+
+    def cancel(_):
+        raise Cancelled
+
+    with using_threads(2), observing(cancel), pytest.raises(Cancelled):
+        list(map_chunks(endless, 100, 1))
+    assert len(started) <= 4
+    assert threading.active_count() == threads
+
+
+def test_an_error_in_a_chunk_reaches_the_caller():
+    with using_threads(2), pytest.raises(ZeroDivisionError):
+        list(map_chunks(lambda rows: 1 / (rows.start - 5), 10, 1))
+
+
+@pytest.mark.parametrize("run", [2, 4, 16])
+def test_a_tree_sum_does_not_depend_on_the_blocks(run):
+    for count in range(1, 40):
+        parts = np.random.default_rng(count).normal(size=(count, 50))
+        blocks = [tree_sum(parts[start : start + run].copy()) for start in range(0, count, run)]
+        assert (tree_sum(blocks) == tree_sum(parts.copy())).all()
+        assert np.allclose(tree_sum(parts.copy()), parts.sum(0))
