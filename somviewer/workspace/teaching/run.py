@@ -1,0 +1,181 @@
+"""A training run that can be stepped, steered and wound back."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.grid import Grid
+from somviewer.core.map import Map
+from somviewer.core.teaching.toys import Toy
+from somviewer.core.training.algorithms import snapshots
+from somviewer.core.training.schedule import Decay
+from somviewer.core.training.snapshot import Snapshot
+
+SAMPLES, EPOCHS, MARKS = 20_000, 40, 200
+RELATIVES = {"cells": "Growing cells", "mscl": "MSCL"}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that decides a run, but for the sliders. `radius` is (first, last); a first of 0 is half the long side."""
+
+    data: str = "square"
+    points: int = 2000
+    grid: Grid = field(default_factory=lambda: Grid(10, 10))
+    algorithm: str = "sequential"
+    kernel: str = "gaussian"
+    radius: tuple[float, float] = (0, 0.5)
+    scaling: str | None = None
+    ignored: int | None = None
+    beside: tuple[str, ...] = ()
+    seed: int = 0
+
+    @property
+    def is_batch(self) -> bool:
+        return self.algorithm == "batch"
+
+    @property
+    def steps(self) -> int:
+        return EPOCHS if self.is_batch else SAMPLES
+
+    @property
+    def decay(self) -> Decay:
+        first, last = self.radius
+        return Decay((first or max(self.grid.rows, self.grid.cols) / 2, last), "geometric", 0.5, "power")
+
+
+@dataclass(frozen=True)
+class Dials:
+    """The radius and the learning rate at which the user holds them. None follows the schedule."""
+
+    radius: float | None = None
+    rate: float | None = None
+
+
+@dataclass(frozen=True)
+class _Steered:
+    """The schedule for the rest of a run of which `done` steps are over."""
+
+    setup: Setup
+    dials: Dials
+    done: int
+
+    def radii(self, step: np.ndarray, steps: int) -> np.ndarray:
+        return _held(self.setup.decay.radii(step + self.done, self.setup.steps), self.dials.radius)
+
+    def learning_rates(self, step: np.ndarray, steps: int) -> np.ndarray:
+        return _held(self.setup.decay.learning_rates(step + self.done, self.setup.steps), self.dials.rate)
+
+
+def _held(scheduled: np.ndarray, value: float | None) -> np.ndarray:
+    return scheduled if value is None else np.full(len(scheduled), value)
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """The SOM, then its relatives, after `step` steps. `last` is the SOM's last step, whose sample is `row`."""
+
+    step: int
+    maps: tuple[Map, ...]
+    toy: Toy
+    last: Snapshot | None = None
+    row: int | None = None
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """Maps x 2: quantization and topographic error on the rows that they train on."""
+        return _errors([som.evaluate(self.toy.rows) for som in self.maps])
+
+    @cached_property
+    def held_out_errors(self) -> np.ndarray:
+        return _errors([som.evaluate(self.toy.held_out) for som in self.maps])
+
+
+def _errors(evaluations: list[Evaluation]) -> np.ndarray:
+    return np.array([(each.quantization_error, each.topographic_error) for each in evaluations])
+
+
+class _Relative:
+    """A run that has no sliders, and so is computed once, as far as it has been asked for."""
+
+    def __init__(self, toy: Toy, algorithm: str, **options: object) -> None:
+        def start(every: int | None) -> Iterator[Snapshot]:
+            return snapshots(toy.rows, None, algorithm=algorithm, every=every, **options)
+
+        self._coming = start(-(-next(start(None)).steps // (2 * MARKS)))
+        self._seen = [next(self._coming)]
+
+    def at(self, fraction: float) -> Map:
+        while self._seen[-1].fraction < fraction:
+            self._seen.append(next(self._coming))
+        return next(each for each in reversed(self._seen) if each.fraction <= fraction).map
+
+
+class Run:
+    """`history` has the moment at each of `marks` reached so far. They crowd at the start, where most happens.
+
+    Every advance trains on from the codebook on show, with the rows in a fixed cycle. So a run that is wound back and
+    played again repeats itself at any speed, unless a slider was moved.
+    """
+
+    def __init__(self, setup: Setup, toy: Toy) -> None:
+        self.setup, self.toy = setup, toy
+        spread = np.linspace(0, 1, MARKS + 1) ** (1 if setup.is_batch else 2)
+        self.marks: list[int] = np.unique(np.rint(setup.steps * spread)).astype(int).tolist()
+        self._order = np.random.default_rng(setup.seed).permutation(len(toy.rows))
+        mask = [float(feature != setup.ignored) for feature in range(len(toy.origin))]
+        self._options = {"scaling": setup.scaling, "mask": mask, "seed": setup.seed}
+        units = max(setup.grid.units, 3)
+        self._relatives = [_Relative(toy, name, units=units, **self._options) for name in setup.beside]
+        start = next(snapshots(toy.rows, setup.grid, algorithm="batch", init="random", **self._options))
+        self.now = Moment(0, (start.map, *(each.at(0) for each in self._relatives)), toy)
+        self.history = [self.now]
+
+    @property
+    def is_over(self) -> bool:
+        return self.now.step == self.setup.steps
+
+    def coming(self, dials: Dials) -> tuple[float, float]:
+        """The radius and the learning rate of the next step or, at the end, of the last."""
+        schedule, step = _Steered(self.setup, dials, 0), np.array([min(self.now.step, self.setup.steps - 1)])
+        return float(schedule.radii(step, 0)[0]), float(schedule.learning_rates(step, 0)[0])
+
+    def ahead(self, steps: int, dials: Dials) -> Moment:
+        """The moment `steps` from now, without going there. Batch training takes one epoch at a time."""
+        setup, done = self.setup, self.now.step
+        order = np.roll(self._order, -done)
+        pace = {} if setup.is_batch else {"shuffle": False, "every": steps}
+        run = snapshots(
+            self.toy.rows[order], setup.grid, algorithm=setup.algorithm, init=self.now.maps[0].codebook,
+            kernel=setup.kernel, epochs=-(-steps // len(order)), schedule=_Steered(setup, dials, done),
+            **pace, **self._options,
+        )  # fmt: skip
+        _, last = next(run), next(run)
+        maps = last.map, *(each.at((done + last.step) / setup.steps) for each in self._relatives)
+        return Moment(done + last.step, maps, self.toy, last, None if last.row is None else int(order[last.row]))
+
+    def enter(self, moment: Moment) -> None:
+        """Go on to a moment that lies `ahead`. It replaces whatever had been recorded beyond the present."""
+        del self.history[bisect_right(self.marks, self.now.step) :]
+        self.now = moment
+        if moment.step == self.marks[len(self.history)]:
+            self.history.append(moment)
+
+    def advance(self, target: int, dials: Dials) -> None:
+        """Train on towards the step `target`, but not past the next mark."""
+        mark = self.marks[bisect_right(self.marks, self.now.step)]
+        self.enter(self.ahead(min(target, mark) - self.now.step, dials))
+
+    def recall(self, step: int) -> None:
+        """Show the last recorded moment that is not after `step`."""
+        self.now = self.history[min(bisect_right(self.marks, step), len(self.history)) - 1]
+
+    def fork(self) -> "Run":
+        """A run at the end of this one's history that shares nothing changeable, for another thread."""
+        twin = Run(self.setup, self.toy)
+        twin.history, twin.now = list(self.history), self.history[-1]
+        return twin
