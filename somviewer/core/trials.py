@@ -1,0 +1,146 @@
+"""Training and measuring the candidates of a search: here on threads, or on a Dask cluster."""
+
+import time
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.candidates import Candidate
+from somviewer.core.chunks import map_items, thread_count, using_threads
+from somviewer.core.dataset import Dataset
+from somviewer.core.distortion import distortion_terms
+from somviewer.core.errors import InputError
+from somviewer.core.grid import Grid
+from somviewer.core.lazy import LazyMatrix
+from somviewer.core.progress import Cancelled, report, stage
+from somviewer.core.training.som import train
+
+Matrix = np.ndarray | LazyMatrix
+
+# Each candidate in training holds a working copy of the data. Beyond this many values in all, they take turns.
+SIDE_BY_SIDE_VALUES = 2**24
+# How often the data may be lost on a cluster with no candidate finishing in between.
+_LOSSES = 3
+_POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What sets one candidate apart from the others."""
+
+    number: int
+    grid: Grid
+    kernel: str
+    radii: tuple[float, float]
+    init: str
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """What all candidates share. It holds bare matrices, since a Dataset would pickle each feature twice.
+
+    The cost function is measured on `fitted`: the `training` rows but for those of weight 0. The other measures come
+    from `judged`, which is that same matrix unless rows are held out.
+    """
+
+    training: Matrix
+    fitted: Matrix
+    judged: Matrix
+    names: tuple[str, ...]
+    options: dict[str, Any]
+
+    def run(self, recipe: Recipe) -> Candidate:
+        """The map comes without its row weights, which would take more room than its codebook."""
+        data = Dataset(self.training, self.names)
+        own: dict[str, Any] = {"kernel": recipe.kernel, "init": recipe.init, "seed": recipe.seed}
+        with stage(0, 0.8):
+            som = train(data, recipe.grid, radius=recipe.radii, **own, **self.options)
+        if som.partial:
+            raise Cancelled
+        with stage(0.8, 0.95):
+            evaluation = som.evaluate(data if self.fitted is self.training else Dataset(self.fitted, self.names))
+        with stage(0.95, 0.95):
+            terms = distortion_terms(evaluation)
+            if self.judged is not self.fitted:
+                evaluation = som.evaluate(Dataset(self.judged, self.names))
+            return Candidate(
+                recipe.number,
+                recipe.grid,
+                radius=recipe.radii[1],
+                **own,
+                map=som.replace(settings={key: value for key, value in som.settings.items() if key != "weights"}),
+                accuracy=terms.accuracy,
+                ordering=terms.ordering,
+                quantization_error=evaluation.quantization_error,
+                topographic_error=evaluation.topographic_error,
+                goodness=evaluation.goodness,
+            )
+
+
+def run_here(trial: Trial, recipes: Sequence[Recipe]) -> Generator[Candidate, None, None]:
+    """One candidate per core, or for large data one at a time on all cores."""
+    if len(trial.training) * len(trial.names) * thread_count() <= SIDE_BY_SIDE_VALUES:
+        yield from map_items(trial.run, recipes)
+        return
+    for done, recipe in enumerate(recipes):
+        with stage(done / len(recipes), (done + 1) / len(recipes)):
+            candidate = trial.run(recipe)
+        yield candidate
+
+
+def run_on_cluster(trial: Trial, recipes: Sequence[Recipe], client: Any) -> Generator[Candidate, None, None]:
+    """One task per candidate, in the order in which they finish.
+
+    Dask repeats the tasks of a lost worker. If the only copy of the data goes with it, Dask cancels them instead, and
+    the data is sent again.
+    """
+    left, losses = list(recipes), 0
+    while left:
+        if losses == _LOSSES:
+            raise InputError("The cluster keeps losing the data. Check that its workers have enough memory for it.")
+        shared = client.scatter(trial, hash=False)
+        tasks = {each: client.submit(_run_on_worker, shared, each, pure=False) for each in left}
+        losses += 1
+        try:
+            while tasks:
+                report(1 - len(left) / len(recipes))
+                time.sleep(_POLL_SECONDS)
+                for recipe in [each for each, task in tasks.items() if task.done()]:
+                    if not (task := tasks.pop(recipe)).cancelled():
+                        left.remove(recipe)
+                        losses = 0
+                        yield task.result()
+        finally:
+            for future in (*tasks.values(), shared):
+                future.release()
+
+
+def _run_on_worker(trial: Trial, recipe: Recipe) -> Candidate:
+    """Dask runs a task on each of a worker's threads."""
+    with using_threads(1):
+        return trial.run(recipe)
+
+
+def some_rows(values: Matrix, rows: np.ndarray) -> Matrix:
+    """The rows at rising indices. Those of a lazy matrix stay in their file."""
+    if len(rows) == len(values):
+        return values
+    if isinstance(values, LazyMatrix):
+        return LazyMatrix(_SomeRows(values, rows), tuple(range(values.shape[1])))
+    return values[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class _SomeRows:
+    whole: LazyMatrix
+    rows: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.whole.shape[1]
+
+    def read(self, rows: slice | np.ndarray) -> np.ndarray:
+        return self.whole[self.rows[rows]]
