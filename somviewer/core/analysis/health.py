@@ -9,9 +9,10 @@ import numpy as np
 from somviewer.core.analysis.baselines import holdout_distances, kmeans_baseline, scaled_rows
 from somviewer.core.analysis.explanation import deviations
 from somviewer.core.analysis.projection import project
-from somviewer.core.analysis.samples import affordable, sample_rows
+from somviewer.core.analysis.samples import affordable, euclidean, sample_rows
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
+from somviewer.core.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.text import counted, listed, number, percent
 
@@ -95,10 +96,30 @@ def _empty_units(ev: Evaluation) -> Finding:
         return Finding(title, "note", text, "Train a smaller map if you want every unit to stand for some rows.")
     return Finding(
         title,
-        "warning" if empty > 0.7 * units else "note",
+        "warning" if empty > 0.7 * units and _relative_error(ev) > 0.1 else "note",
         f"{text} Wide gaps between groups cause this, and so do far outliers and a large last radius.",
         "Unless the empty units lie along the U-matrix's borders, remove outliers or lower the last radius.",
     )
+
+
+def _relative_error(ev: Evaluation) -> float:
+    """The quantization error beside the spread of the rows' BMUs. It is high where the data has many dimensions."""
+    points = euclidean(ev.map, ev.map.codebook)
+    points -= np.average(points, 0, ev.hits)
+    spread = math.sqrt(np.average(np.vecdot(points, points), weights=ev.hits))
+    return ev.quantization_error / spread if spread else math.inf
+
+
+def _is_squeezed(som: Map) -> bool:
+    """Whether a sheet is a thin strip, or has collapsed to a curve so that its rows and columns run the same way."""
+    if som.grid is None or min(som.grid.rows, som.grid.cols) < 3:
+        return False
+    if project(som).explained[0] > 0.99:
+        return True
+    sheet = euclidean(som, som.codebook).reshape(som.grid.rows, som.grid.cols, -1)
+    across, down = sheet[1:-1, 2:] - sheet[1:-1, :-2], sheet[2:, 1:-1] - sheet[:-2, 1:-1]
+    width, height = np.linalg.norm(across, axis=2), np.linalg.norm(down, axis=2)
+    return bool(np.mean(np.abs(np.vecdot(across, down)) > 0.97 * width * height) > 0.5)
 
 
 def _twists(ev: Evaluation) -> Finding:
@@ -117,15 +138,13 @@ def _twists(ev: Evaluation) -> Finding:
     look = "Sort the rows by their steps to see where the long paths run."
     if share < 0.025 or far < 3:
         return Finding(title, "good", f"{text} Similar rows lie close together on the map.")
-    if som.grid and min(som.grid.rows, som.grid.cols) > 1 and project(som).explained[0] > 0.99:
-        text += " The data lies almost on a line, so the map has no second direction to spread in."
+    if _is_squeezed(som):
+        text += " The data lies almost on a line or curve, so the map has no second direction to spread in."
         return Finding(title, "note", text, "Train a chain: a map with one row.")
-    if share < 0.05 + 1 / math.sqrt(20 * ev.mapped_rows):
+    if som.grid is None or share < (0.12 if _relative_error(ev) > 0.5 else 0.05) + 1 / math.sqrt(20 * ev.mapped_rows):
         text += " Some of this is normal where the data has more dimensions than the map."
         return Finding(title, "note", text, look)
-    if som.grid is None:
-        cure = "Grow the mesh again with another seed or a higher dimension."
-    elif som.grid.shape != "sheet":
+    if som.grid.shape != "sheet":
         cure = "Unless the data itself is cyclic, train a sheet, since a wrapped map has to double back."
     else:
         cure = "Train again from a PCA start, with a larger first radius and more epochs."
@@ -184,8 +203,10 @@ def _errors(ev: Evaluation) -> Finding:
 
 def _held_out(ev: Evaluation) -> Finding:
     title, instead = "Held-out rows", "Measure the map on other rows that it has not seen."
-    if ev.mapped_rows < 10:
-        return Finding(title, "note", "Holding some rows out takes at least 10 of them.", "Collect more rows.")
+    if ev.mapped_rows < 25:
+        return Finding(
+            title, "note", "With under 25 rows, too few could be held out to tell anything.", "Collect more rows."
+        )
     try:
         seen, held = holdout_distances(ev)
     except InputError as error:

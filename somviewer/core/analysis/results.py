@@ -150,7 +150,8 @@ def _path_texts(som: Map, first: np.ndarray, second: np.ndarray) -> Categories:
 def _filled(ev: Evaluation, columns: list[Column], bmu: np.ndarray) -> tuple[list[Column], Categories]:
     """The columns with their gaps filled from each row's BMU, and the names of those filled in each row."""
     feature = {name: index for index, name in enumerate(ev.data.names)}
-    result, texts = list(columns), [""] * len(bmu)
+    # Each row points at its list of names among `texts`, which rows with the same gaps share.
+    result, texts, lists = list(columns), [""], np.zeros(len(bmu), np.intp)
     for place, column in enumerate(columns):
         report(place / len(columns))
         if column.role != "feature":
@@ -166,6 +167,8 @@ def _filled(ev: Evaluation, columns: list[Column], bmu: np.ndarray) -> tuple[lis
             cells[gaps] = ev.map.prototypes[bmu[gaps], feature[column.name]]
         if gaps.any():
             result[place] = replace(column, cells=cells)
-        for row in np.flatnonzero(gaps).tolist():
-            texts[row] = f"{texts[row]}, {column.name}" if texts[row] else column.name
-    return result, Categories.of(texts)
+            earlier, which = np.unique(lists[gaps], return_inverse=True)
+            lists[gaps] = len(texts) + which
+            texts += [f"{texts[each]}, {column.name}" if each else column.name for each in earlier.tolist()]
+    used, index = np.unique(lists, return_inverse=True)
+    return result, _lookup([texts[each] for each in used.tolist()], index)

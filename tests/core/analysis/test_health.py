@@ -14,6 +14,8 @@ HEALTHY = {
     "blobs": blobs(5)[0],
     "tight blobs": blobs(3, gap=300)[0],
     "one feature": SQUARE[:, :1],
+    "a curve": np.column_stack([6 * SQUARE[:, 0], np.sin(6 * SQUARE[:, 0])]),
+    "a strip": SQUARE @ [[1, 1], [0, 0.1]],
     "few rows": NOISE[:25],
     "flags": SQUARE.round(),
 }
@@ -53,6 +55,11 @@ def test_a_twisted_map():
     doubled_back = sv.Map(grid, np.column_stack([np.abs(2 * x - 1), y]))
     assert findings(doubled_back, SQUARE)["Twists"].level == "warning"
     assert findings(sv.Map(grid, np.column_stack([x, y])), SQUARE)["Twists"].level == "good"
+
+
+def test_a_sheet_on_a_line_is_told_to_become_a_chain():
+    line = SQUARE[:, :1]
+    assert "chain" in findings(sv.train(line, sv.Grid(10, 10)), line)["Twists"].advice
 
 
 def test_a_stiff_map_has_empty_units_and_loses_to_kmeans():
