@@ -20,6 +20,8 @@ def suggest_roles(columns: Sequence[Column]) -> list[Column]:
     suggested: list[Column] = []
     for column in columns:
         role, reason = _role_of(column)
+        if role == "feature" and not suggested and _is_row_index(columns):
+            role, reason = "label", "an ID"
         if role == "time" and any(earlier.role == "time" for earlier in suggested):
             role = "label"
         suggested.append(replace(column, role=role, reason=reason))
@@ -31,6 +33,16 @@ def suggest_roles(columns: Sequence[Column]) -> list[Column]:
     ]
 
 
+def names_an_id(name: str) -> bool:
+    words = _words(name)
+    # A price index or a musical key is a measurement, so those words name an ID only when they stand alone.
+    return words[-1] in _ID_WORDS and (len(words) == 1 or words[-1] not in ("index", "key"))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
+
+
 def _role_of(column: Column) -> tuple[Role, str]:
     if column.kind == "text":
         return "label", ""
@@ -39,7 +51,7 @@ def _role_of(column: Column) -> tuple[Role, str]:
     if not isinstance(column.cells, np.ndarray):
         return "feature", ""
     cells = column.cells
-    words = re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).lower()) or [""]
+    words = _words(column.name)
     if np.isnan(cells[:100]).all() and np.isnan(cells).all():
         return "ignored", "empty"
     if _TIME_WORDS.intersection(words) and len(cells) > 2 and (cells[1:] > cells[:-1]).all():
@@ -50,14 +62,22 @@ def _role_of(column: Column) -> tuple[Role, str]:
         return "label", "years"
     if words[-1] == "date":
         return "label", "dates or times"
-    # A price index or a musical key is a measurement, so those words name an ID only when they stand alone.
-    if words[-1] in _ID_WORDS and (len(words) == 1 or words[-1] not in ("index", "key")):
+    if names_an_id(column.name):
         return "label", "an ID"
     if len(cells) >= _SHORTEST_RUN and cells[0] in (0, 1) and (np.diff(cells) == 1).all():
         return "ignored", "a running number"
     if len(words) == 1 and words[0] in _CLASS_NAMES:
         return "label", "class numbers"
     return "feature", ""
+
+
+def _is_row_index(columns: Sequence[Column]) -> bool:
+    """Whether the first column is a data frame's index: distinct whole numbers, and the only column with no name."""
+    first, *others = columns
+    if first.name not in ("", "Unnamed: 0", "...1") or not others or not all(column.name for column in others):
+        return False
+    cells = first.cells
+    return isinstance(cells, np.ndarray) and _is_whole(cells) and bool((np.diff(np.sort(cells)) > 0).all())
 
 
 def _is_whole(cells: np.ndarray) -> bool:

@@ -1,0 +1,215 @@
+"""The one step from cells to a Dataset, for text files, spreadsheets and pasted cells alike."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+
+from somviewer.core.columns import Column, distinct_names
+from somviewer.core.dataset import Dataset, assign_roles
+from somviewer.core.errors import InputError
+from somviewer.core.progress import report, stage
+from somviewer.core.roles import suggest_roles
+from somviewer.core.text import counted
+from somviewer.formats.tables.cells import Cells, Plain
+from somviewer.formats.tables.interpretation import Conventions, Interpreter
+from somviewer.formats.tables.kinds import STATUS, Kind, Survey
+from somviewer.formats.tables.layout import Layout, Row, left_out, split_footer
+from somviewer.formats.tables.options import Options
+from somviewer.formats.tables.words import BATCH, tidy
+
+_EVENTS = {
+    "blank": "{count} with nothing in it left out{where}.",
+    "header": "{count} repeating the header left out{where}.",
+    "comment": "{count} of comment left out{where}.",
+    "short": "{count} with too few cells filled up with missing values{where}.",
+    "damaged": "{count} too damaged to read kept as missing values{where}.",
+}
+
+
+class TextNeeded(Exception):
+    """Some columns' numbers were converted as they were read, and now their text turns out to matter."""
+
+    def __init__(self, columns: set[int]) -> None:
+        self.columns = columns
+
+
+@dataclass(eq=False)
+class Table:
+    """Collects the rows below a header.
+
+    Rows with too many cells are an error or, if `lenient`, become rows of missing values. `kinds` fixes the kind of
+    each column; otherwise `columns` finds them, and the `conventions`.
+    """
+
+    layout: Layout
+    options: Options
+    from_sheet: bool = False
+    lenient: bool = False
+    kinds: list[Kind] | None = None
+    conventions: Conventions = field(default_factory=Conventions)
+
+    def __post_init__(self) -> None:
+        self.place = "row" if self.from_sheet else "line"
+        self.names = distinct_names(self.layout.names)
+        self.notes: list[str] = []
+        self.unused: set[int] = set()
+        self.plain: list[Plain | None] = [None] * self.layout.width
+        self._lines: list[np.ndarray] = []
+        self._parts: list[list[Cells]] = [[] for _ in self.names]
+        self._events: dict[str, list[int]] = {}
+        self._header = self.layout.header.texts if self.layout.header else [None]
+
+    def __len__(self) -> int:
+        return sum(map(len, self._lines))
+
+    def add(self, lines: np.ndarray, cells: Sequence[Cells]) -> None:
+        self._lines.append(lines)
+        for parts, part in zip(self._parts, cells, strict=True):
+            parts.append(part)
+
+    def add_rows(self, rows: Iterable[Row]) -> None:
+        kept = (fitted for row in rows if (fitted := self._fitted(row)))
+        while batch := list(islice(kept, max(100, 2 * BATCH // self.layout.width))):
+            columns = zip(*(row.cells for row in batch), strict=True)
+            cells = map(Cells.of_values, columns) if self.from_sheet else map(Cells.of_texts, columns, self.plain)
+            self.add(np.array([row.line for row in batch]), list(cells))
+
+    def add_last_rows(self, rows: list[Row], earlier: Sequence[Row] = ()) -> None:
+        """Add the rows at the end, leaving out totals and remarks. `earlier` are some of the rows already added."""
+        rows, footer = split_footer(rows, self.layout, earlier)
+        while rows and rows[-1].is_blank and (footer or rows[-1].cells != [""] or self.from_sheet):
+            rows.pop()
+        self.add_rows(rows)
+        if footer:
+            self.notes.append(left_out(footer, self.place, "below the table"))
+
+    def _fitted(self, row: Row) -> Row | None:
+        """The row with one cell per column, or None if it is not data."""
+        cells, width = row.cells, self.layout.width
+        first = tidy(cells[0]) if cells and isinstance(cells[0], str) else None
+        if first == self._header[0] and row.texts == self._header:
+            return self._note("header", row)
+        if not first and row.is_blank:
+            # In a table of one column, an empty line is how a missing value looks.
+            return Row(row.line, [""]) if width == 1 else self._note("blank", row)
+        if first and (first == "#" or first.startswith("# ") or (first[0] == "#" and len(cells) == 1 < width)):
+            if len(cells) != width or self.options.separator == " ":
+                return self._note("comment", row)
+        if len(cells) == width:
+            return row
+        if len(cells) < width and self.options.separator != " ":
+            if any(self.layout.names[len(cells) :]) or not self.layout.header:
+                self._note("short", row)
+            return Row(row.line, cells + [""] * (width - len(cells)))
+        if len(cells) > width and Row(row.line, cells[width:]).is_blank:
+            return Row(row.line, cells[:width])
+        if self.lenient:
+            self._note("damaged", row)
+            return Row(row.line, [""] * width)
+        raise InputError(
+            f"Line {row.line:,} has {counted(len(cells), 'cell')} ({row}), but the table has "
+            f"{counted(width, 'column')}. Correct that line, or choose another separator or header row."
+        )
+
+    def _note(self, event: str, row: Row) -> None:
+        self._events.setdefault(event, []).append(row.line)
+
+    def _surveys(self, release: bool = False) -> list[Survey]:
+        surveys = []
+        for index, (name, parts) in enumerate(zip(self.names, self._parts, strict=True)):
+            with stage(index / len(self.names), (index + 1) / len(self.names)):
+                surveys.append(Survey(name, Cells.joined(parts), self.options.decimal))
+                report(1)
+            if release:
+                parts.clear()
+        return surveys
+
+    def _interpreter(self, surveys: Sequence[Survey]) -> tuple[Interpreter, list[Kind]]:
+        roles = self.options.roles or {}
+        kinds = self.kinds or [survey.kind(roles.get(survey.name)) for survey in surveys]
+        conventions = self.conventions.including(surveys, kinds)
+        return Interpreter(self.options, conventions, np.concatenate(self._lines), self.place), kinds
+
+    def expect_plain_numbers(self, but: set[int]) -> None:
+        """From now on, convert at once the numbers of the columns that have held numbers so far."""
+        if not self._lines:
+            return
+        surveys = self._surveys()
+        interpreter, kinds = self._interpreter(surveys)
+        for index, survey in enumerate(surveys):
+            if kinds[index] == "number" and index not in but:
+                self.plain[index] = Plain(interpreter.mark_of(survey, ".") or "", whole=survey.only_digits)
+
+    def columns(self) -> list[Column]:
+        """Interpret the cells, once. The columns have no roles yet."""
+        if not self._lines:
+            raise InputError("The table has a header and no rows of data.")
+        with stage(0, 0.6):
+            surveys = self._surveys(release=True)
+        interpreter, kinds = self._interpreter(surveys)
+        misjudged = {
+            index
+            for index, (survey, plain) in enumerate(zip(surveys, self.plain, strict=True))
+            if plain and survey.converted
+            if kinds[index] != "number" or plain.mark not in ("", interpreter.mark_of(survey, plain.mark))
+        }
+        if misjudged:
+            raise TextNeeded(misjudged)
+        self.kinds, self.conventions = kinds, interpreter.conventions
+        with stage(0.6, 1):
+            columns = interpreter.columns(surveys, kinds)
+        for event, lines in self._events.items():
+            where = f" ({self.place} {lines[0]:,}{'' if len(lines) == 1 else ' is the first'})"
+            count = f"{counted(len(lines), self.place)}"
+            sentence = _EVENTS[event].format(count=count, where=where)
+            self.notes.append(sentence if len(lines) == 1 else sentence.replace(" in it", " in them"))
+        self.notes += interpreter.notes
+        self.unused = {index for index, survey in enumerate(surveys) if self._is_unused(index, survey)}
+        return columns
+
+    def _is_unused(self, index: int, survey: Survey) -> bool:
+        """Whether a column is only a margin, or what a separator at the end of each line leaves."""
+        if survey.counts[STATUS:].any() or survey.empties - {""}:
+            return False
+        return not self.layout.names[index] if self.layout.header else self.from_sheet or index == len(self.names) - 1
+
+    def dataset(self, name: str, complete: bool = True) -> Dataset:
+        """The table as a Dataset. Unless it is `complete`, its last row cannot be a total."""
+        with stage(0, 0.6):
+            columns = self.columns()
+        if complete and _ends_in_sums(columns):
+            self.notes.append(f"{self.place.capitalize()} {self._lines[-1][-1]:,} holds totals and was left out.")
+            columns = [column.take(slice(-1)) for column in columns]
+        units = (self.layout.units.texts if self.layout.units else []) + [""] * len(columns)
+        used = [
+            replace(column, name=given if self.layout.header else "", unit=unit.strip("[]()-") or column.unit)
+            for index, (column, given, unit) in enumerate(zip(columns, self.layout.names, units, strict=False))
+            if index not in self.unused
+        ]
+        with stage(0.6, 1):
+            return as_table(used, name, [*self.layout.notes, *self.notes], self.options.roles)
+
+
+def as_table(columns: Sequence[Column], name: str, notes: Sequence[str], roles: Mapping[str, str] | None) -> Dataset:
+    """A Dataset of columns in their suggested roles, or in those that `roles` gives."""
+    names = distinct_names([column.name for column in columns])
+    columns = [replace(column, name=own) for column, own in zip(suggest_roles(columns), names, strict=True)]
+    return Dataset.from_columns(assign_roles(columns, roles or {}), name=name, notes=notes)
+
+
+def _ends_in_sums(columns: Sequence[Column]) -> bool:
+    """Whether the last row has no label or date, and its numbers are the sums of those above."""
+    rows = len(columns[0].cells)
+    filled = [column for column in columns if column.text(rows - 1)]
+    if rows < 4 or any(column.kind != "number" for column in filled):
+        return False
+    proofs = len(filled) < len(columns) and any(column.kind != "number" for column in columns)
+    for column in filled:
+        cells, last = column.array()[:-1], column.array()[-1]
+        with np.errstate(all="ignore"):
+            if not np.isclose(np.nansum(cells), last, rtol=1e-9, atol=0):
+                return False
+        proofs += bool(last) and np.count_nonzero(np.nan_to_num(cells)) > 2
+    return proofs >= 2

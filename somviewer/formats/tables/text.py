@@ -1,0 +1,188 @@
+"""Tables in text: CSV, TSV, columns aligned with blanks, and cells pasted from a spreadsheet."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+import numpy as np
+
+from somviewer.core.dataset import Dataset
+from somviewer.core.errors import InputError
+from somviewer.core.progress import report, stage
+from somviewer.formats.tables.bulk import parse_block
+from somviewer.formats.tables.cells import Cells
+from somviewer.formats.tables.delimited import Splitter, aligned_width, excel_hint, find_separator
+from somviewer.formats.tables.encoding import Decoder, decode, encoding_of, opened
+from somviewer.formats.tables.layout import HEAD_ROWS, Row, find_layout
+from somviewer.formats.tables.options import Options
+from somviewer.formats.tables.table import Table, TextNeeded
+
+__all__ = ["decode", "read_pasted", "read_text"]
+
+BLOCK = 2**22
+# A block below this size, or a table beyond this width, is split faster here than duckdb sets itself up for it.
+SMALL_BLOCK = 2**19
+_WIDEST_BULK = 1000
+# The end of the text, where totals and remarks may be, is never read in bulk.
+TAIL = 2**15
+PASTED = "pasted cells"
+
+
+def read_text(
+    path: str | Path,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    day_first: bool | None = None,
+    roles: Mapping[str, str] | None = None,
+) -> Dataset:
+    """The table in a text file. See `Options` for the options; those left as None are found from the file."""
+    options = Options(separator, decimal, encoding, header_row, None, day_first, roles).checked()
+    with opened(path) as file:
+        options = replace(options, encoding=encoding or encoding_of(file))
+
+        def pieces() -> Iterator[str]:
+            file.seek(0)
+            return file_pieces(file, Decoder(str(options.encoding)))
+
+        return read_pieces(pieces, options, Path(path).name)[1]
+
+
+def read_pasted(
+    text: str,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    day_first: bool | None = None,
+    roles: Mapping[str, str] | None = None,
+) -> Dataset:
+    """The table in the clipboard's text. `encoding` has no effect."""
+    options = Options(separator, decimal, encoding, header_row, None, day_first, roles).checked()
+    return read_pieces(lambda: pasted_pieces(text), options, PASTED)[1]
+
+
+def file_pieces(file: BinaryIO, decoder: Decoder, final: bool = True) -> Iterator[str]:
+    """The text from the file's position to its present end. Unless `final`, that may fall within a character."""
+    size = os.fstat(file.fileno()).st_size
+    while raw := file.read(max(0, min(BLOCK, size - file.tell()))):
+        yield decoder.decode(raw)
+        report(min(1, file.tell() / size))
+    yield decoder.decode(b"", final)
+
+
+def pasted_pieces(text: str) -> Iterator[str]:
+    decoder = Decoder("utf-8")
+    for start in range(0, len(text), BLOCK):
+        report(start / len(text))
+        yield decoder.decode(text[start : start + BLOCK].encode(errors="replace"), start + BLOCK >= len(text))
+
+
+def read_pieces(pieces: Callable[[], Iterator[str]], options: Options, name: str) -> tuple[Table, Dataset]:
+    """Read a text that `pieces` can give any number of times."""
+    as_text: set[int] = set()
+    while True:
+        try:
+            with stage(0, 0.8):
+                table = _collect(pieces(), options, name, as_text)
+            with stage(0.8, 1):
+                return table, table.dataset(name)
+        except TextNeeded as needed:
+            as_text |= needed.columns
+
+
+def _collect(pieces: Iterator[str], options: Options, name: str, as_text: set[int]) -> Table:
+    head, text = Head.of(pieces, options, name)
+    table = head.table()
+    rows = head.rows[table.layout.start :]
+    if not text:
+        table.add_last_rows(rows)
+        return table
+    table.add_rows(rows)
+    table.expect_plain_numbers(but=as_text)
+    tail, line = add_text(table, head.splitter, chain([text], pieces), head.next_line, keep=TAIL)
+    table.add_last_rows(list(head.splitter.rows(tail, line)), rows)
+    return table
+
+
+class Head:
+    """The first rows of a text, split with the separator that `options` gives or that they show."""
+
+    def __init__(self, text: str, options: Options, name: str, lenient: bool = False) -> None:
+        if text.count("\0", 0, 2000) > max(2, len(text[:2000]) // 4) or text.startswith(("PK\3\4", "%PDF", "PAR1")):
+            raise InputError(f"'{name}' is not a table in text. If it is, choose its encoding, such as utf-16-le.")
+        hint, text = excel_hint(text)
+        start = text.split("\n", (options.header_row or 1) - 1)[-1] if (options.header_row or 0) < 2**31 else text
+        preferred = "\t" if name == PASTED else ","
+        separator = options.separator or hint or find_separator(start, options.decimal, preferred)
+        self.options, self.text, self.lenient = replace(options, separator=separator), text, lenient
+        self.splitter = Splitter(separator, aligned_width(start) if separator == " " else 0, lenient)
+        self.next_line = text.count("\n") + 1
+        self.rows: list[Row] = []
+
+    @classmethod
+    def of(cls, pieces: Iterator[str], options: Options, name: str, lenient: bool = False) -> tuple["Head", str]:
+        """The head, and the text that was taken from `pieces` beyond it: none only if the head is all there is."""
+        text, end = "", 0
+        for _ in range(HEAD_ROWS + (options.header_row or 0)):
+            while (found := text.find("\n", end)) < 0 and (piece := next(pieces, None)) is not None:
+                text += piece
+            if found < 0:
+                break
+            end = found + 1
+        while len(text) <= end + 2 * TAIL and (piece := next(pieces, None)) is not None:
+            text += piece
+        if len(text) <= end + 2 * TAIL:
+            return cls(text, options, name, lenient), ""
+        head = cls(text[:end], options, name, lenient)
+        end = head.splitter.whole_rows_end(text, end) or end
+        return cls(text[:end], head.options, name, lenient), text[end:]
+
+    def table(self) -> Table:
+        self.rows = list(self.splitter.rows(self.text))
+        layout = find_layout(self.rows, self.options.header_row, "line")
+        self.splitter = replace(self.splitter, width=layout.width)
+        if self.lenient:
+            self.rows = list(self.splitter.rows(self.text))
+        return Table(layout, self.options, lenient=self.lenient)
+
+
+def add_text(table: Table, splitter: Splitter, pieces: Iterable[str], line: int, keep: int = 0) -> tuple[str, int]:
+    """Add the whole rows before the last `keep` characters. Returns the text that is left, and its first line."""
+    header = table.layout.header.texts[0] if table.layout.header else None
+    waiting: deque[tuple[str, int, Future[list[Cells] | None] | None]] = deque()
+    workers = min(os.cpu_count() or 1, 16)
+
+    def finish() -> None:
+        block, first, future = waiting.popleft()
+        if cells := future and future.result():
+            table.add(np.arange(first, first + len(cells[0].numbers)), cells)
+        else:
+            table.add_rows(splitter.rows(block, first))
+
+    text = ""
+    with TemporaryDirectory(prefix="somviewer-") as folder, ThreadPoolExecutor(workers) as pool:
+        for piece in pieces:
+            text += piece
+            end = splitter.whole_rows_end(text, len(text) - keep) if piece else 0
+            block, text = text[:end], text[end:]
+            lines, future = block.count("\n"), None
+            if len(block) >= SMALL_BLOCK and table.layout.width <= _WIDEST_BULK:
+                scratch = Path(folder, f"{line}.csv")
+                future = pool.submit(parse_block, block, lines, splitter.separator, table.plain, header, scratch)
+            waiting.append((block, line, future))
+            line += lines
+            if len(waiting) > workers:
+                finish()
+        while waiting:
+            finish()
+    return text, line
