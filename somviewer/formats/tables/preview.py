@@ -1,0 +1,118 @@
+"""A quick look at the start of a table, for a dialog in which the user tries out options."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from somviewer.core.dataset import Dataset
+from somviewer.core.errors import ChoiceNeeded, InputError
+from somviewer.formats.tables.encoding import Decoder, encoding_of, opened
+from somviewer.formats.tables.layout import HEAD_ROWS, Row
+from somviewer.formats.tables.options import Options
+from somviewer.formats.tables.parquet import read_parquet
+from somviewer.formats.tables.spreadsheet import choose_sheet, sheet_names, sheet_rows, sheet_table, workbook
+from somviewer.formats.tables.table import Table
+from somviewer.formats.tables.text import PASTED, TAIL, Head, pasted_pieces
+
+SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+SHOWN_ROWS = 100
+_SHEET_ROWS = 1000
+
+
+@dataclass
+class Preview:
+    """The options in force, given or found, and what they make of the first rows.
+
+    An option is None where it does not apply, or is still open; `choices` then has the values that would settle it.
+    `rows` are the first rows as they are in the file, and `lines` their line or sheet row numbers. `data` is made from
+    the first rows only, unless `complete`. Either `data` or `problem` is None.
+    """
+
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    day_first: bool | None = None
+    sheets: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    data: Dataset | None = None
+    complete: bool = False
+    problem: str | None = None
+    choices: dict[str, Any] = field(default_factory=dict)
+
+
+def preview(source: Path | str, **options: Any) -> Preview:
+    """Look at a file (a Path) or at pasted text (a str) with the readers' options. Bad input becomes `problem`."""
+    given = Options(**options)
+    seen = Preview(given.separator, given.decimal, given.encoding, given.header_row, given.sheet, given.day_first)
+    try:
+        given.checked()
+        if isinstance(source, str):
+            _look_at_text(seen, pasted_pieces(source), given, PASTED)
+        elif source.suffix.lower() in SPREADSHEETS:
+            _look_at_sheet(seen, source, given)
+        elif source.suffix.lower() in (".parquet", ".pq"):
+            seen.data = data = read_parquet(source, roles=given.roles, rows=SHOWN_ROWS)
+            cells = [[column.text(row) for column in data.columns] for row in range(len(data))]
+            _show(seen, [Row(*each) for each in enumerate([[column.name for column in data.columns], *cells], 1)])
+            seen.complete = len(data) < SHOWN_ROWS
+        else:
+            with opened(source) as file:
+                seen.encoding = given.encoding or encoding_of(file, limit=2**20)
+                file.seek(0)
+                decoder = Decoder(seen.encoding)
+                pieces = (decoder.decode(raw, len(raw) < TAIL) for raw in iter(lambda: file.read(TAIL), b""))
+                _look_at_text(seen, pieces, given, source.name)
+    except InputError as error:
+        seen.problem = str(error)
+        if isinstance(error, ChoiceNeeded):
+            seen.choices = error.choices
+    return seen
+
+
+def _look_at_text(seen: Preview, pieces: Iterator[str], options: Options, name: str) -> None:
+    head, rest = Head.of(pieces, options, name)
+    seen.separator, seen.complete = head.options.separator, not rest
+    _show(seen, list(islice(replace(head.splitter, lenient=True).rows(head.text), SHOWN_ROWS)))
+    table = head.table()
+    seen.header_row = table.layout.header.line if table.layout.header else 0
+    (table.add_rows if rest else table.add_last_rows)(head.rows[table.layout.start :])
+    _interpret(seen, table, name)
+
+
+def _look_at_sheet(seen: Preview, path: Path, options: Options) -> None:
+    seen.sheets = sheet_names(path)
+    with opened(path):
+        status = path.stat()
+    most = _SHEET_ROWS * (1 + ((options.header_row or 0) + HEAD_ROWS) // _SHEET_ROWS)
+    seen.sheet, rows = _first_rows(path, options.sheet, most, (status.st_mtime_ns, status.st_size))
+    seen.complete = len(rows) < most
+    _show(seen, rows)
+    table = sheet_table(iter(rows), options, seen.complete)
+    seen.header_row = table.layout.header.line if table.layout.header else 0
+    _interpret(seen, table, path.name)
+
+
+@lru_cache(2)
+def _first_rows(path: Path, sheet: str | None, most: int, _version: object) -> tuple[str, list[Row]]:
+    """The library reads a sheet only as a whole, so its start is kept while the user tries options."""
+    with workbook(path) as book:
+        chosen = choose_sheet(book, sheet, path.name)
+    return chosen.name, list(islice(sheet_rows(chosen), min(most, 2**31)))
+
+
+def _show(seen: Preview, rows: list[Row]) -> None:
+    seen.rows, seen.lines = [row.texts for row in rows[:SHOWN_ROWS]], [row.line for row in rows[:SHOWN_ROWS]]
+
+
+def _interpret(seen: Preview, table: Table, name: str) -> None:
+    seen.data = table.dataset(name, seen.complete)
+    marks, orders = table.conventions.marks, table.conventions.day_orders
+    seen.decimal = seen.decimal or ("," if marks == {","} else ".")
+    if seen.day_first is None and len(orders) == 1:
+        (seen.day_first,) = orders
