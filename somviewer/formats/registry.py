@@ -202,7 +202,8 @@ def write_project(project: Project, path: str | Path) -> None:
     path = Path(path)
     if suffix_of(path) != PROJECT_SUFFIX:
         raise InputError(f"Cannot write a project to {path.name}. End the name with {PROJECT_SUFFIX}.")
-    _function("project_writing:write")(project, path)
+    with naming(path):
+        _function("project_writing:write")(project, path)
 
 
 def _function(name: str) -> Callable[..., Any]:

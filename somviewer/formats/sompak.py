@@ -131,7 +131,8 @@ def _data_layout(first: list[Line], content: _Content, expected: bool) -> tuple[
     leading = [len(list(takewhile(is_value, words))) for words in rows]
     if rows and is_count(rows[0][0]):
         width, rest = int(rows[0][0]), rows[0][1:]
-        if rest[:1] in (["hexa"], ["rect"]) and len(rest) != len(rows[-1]) - 1:
+        described = rest and not is_value(rest[0]) and (width > 1 or rest[-1] in ("bubble", "gaussian"))
+        if described and min(leading[1:], default=0) >= width:
             return width, 1
         one_column = all(len(words) == 1 for words in rows) and not (width == 1 and (expected or names))
         if not rest and len(rows) > 1 and not one_column and (leading[1] or len(rows[1]) >= width):

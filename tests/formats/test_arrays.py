@@ -196,3 +196,10 @@ def test_damaged_texts_neither_hang_nor_fill_the_memory(tmp_path, fault):
     path.write_bytes(content)
     with pytest.raises(sv.InputError, match=fault):
         sv.read_data(path)
+
+
+def test_lazy_data_trains_and_measures_as_in_memory(stored):
+    lazy, held = (sv.read_data(stored[0], lazy=choice) for choice in (True, False))
+    som = sv.train(lazy, sv.Grid(3, 4), epochs=2)
+    np.testing.assert_allclose(som.codebook, sv.train(held, sv.Grid(3, 4), epochs=2).codebook, 1e-9, 1e-12)
+    samples.assert_same_measures(som, lazy, som, held)

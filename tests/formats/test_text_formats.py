@@ -22,6 +22,7 @@ LRN = "% 3\n% 4\n% 9\t1\t0\t1\n% Key\ta b\tnote\tc\n7\t1\tx y\t2\n5\t\tz\t4\n9\t
         ("a.txt", "u;v\n1,5;2\n3;4,5\n5;6,5\n", ("u", "v")),
         ("a.txt", "2\n#note\n#n u v\n1.5 2 cat\n3 4.5\n5 6.5", ("u", "v")),
         ("a.data", "#n u v\0\n1.5 2 7\n3 4.5 8\n5 6.5 9\n", ("u", "v")),
+        ("a.dat", "2 rect 1 1 bubble\n1.5 2 a b c\n3 4.5 a b c\n5 6.5 a b c\n", ("column 1", "column 2")),
         ("a.data", "1.5 2 cat b\n3 4.5\n5 6.5 dog\n", ("column 1", "column 2")),
         ("a.dat", "2 hexa 3 4 bubble\r1.5 2\r\r3 4.5\r5 6.5\r\x1a", ("column 1", "column 2")),
     ],
