@@ -137,7 +137,8 @@ def _data_layout(first: list[Line], content: _Content, expected: bool) -> tuple[
         one_column = all(len(words) == 1 for words in rows) and not (width == 1 and (expected or names))
         if not rest and len(rows) > 1 and not one_column and (leading[1] or len(rows[1]) >= width):
             return width, 1
-        if not rest and len(rows) == 1 and expected:
+        # With nothing after the count, or with that many values between commas, SOM_PAK's messages name the fault.
+        if not rest and expected and all(text.count(",") == width - 1 > 0 for _, text in first[1:200]):
             return width, 1
     if not rows or not min(leading) or any('"' in text for _, text in first[:200]):
         return None

@@ -52,6 +52,7 @@ def test_encodings_and_block_borders(tmp_path, monkeypatch, encoding):
         ("a.dat", "2\n1 2\n3 4,5\n", "Value 2 in line 3 is '4,5'"),
         ("a.dat", "2\n1,5 2,5\n3,5 4,5\n", "Value 1 in line 2 is '1,5'"),
         ("a.dat", "2\n1 2\n3 1_0\n", "'1_0'"),
+        ("a.dat", "2\n1,2\n3,4\n", "Separate values with blanks"),
         ("a.dat", "2\n1 inf\n", "infinite"),
         ("a.dat", "2\n#n a b c\n1 2\n", "3 names for 2 features"),
         ("a.dat", "2\n", "no rows"),
