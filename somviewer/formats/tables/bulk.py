@@ -44,30 +44,23 @@ def parse_block(
 
 
 def _query(plain: Sequence[Plain | None], has_underscore: bool) -> str:
-    numbers, rest = [], []
+    casts, numbers, rest = ["*"], [], []
     for index, each in enumerate(plain):
         cell = f"c{index}"
         if each is None:
             rest.append(f"coalesce({cell}, '')")
             continue
-        number = f"try_cast({cell} AS DOUBLE)"
-        if each.mark == ",":
-            number = f"try_cast(replace({cell}, ',', '.') AS DOUBLE)"
+        digits = f"replace({cell}, ',', '.')" if each.mark == "," else cell
         odd = [f"contains({cell}, '{sign}')" for sign in "_" * has_underscore + "." * (each.mark != ".")]
-        if each.whole:
-            odd.append(f"regexp_matches({cell}, '^\\s*0\\d')")
-        number = f"CASE WHEN {' OR '.join(odd)} THEN NULL ELSE {number} END" if odd else number
-        numbers.append(f", {number} AS v{index}")
+        odd += [f"regexp_matches({cell}, '^\\s*0\\d')"] * each.whole
+        digits = f"CASE WHEN {' OR '.join(odd)} THEN NULL ELSE {digits} END" if odd else digits
+        casts.append(f"try_cast({digits} AS DOUBLE) AS v{index}")
         known = f"abs(v{index}) < {EXACT_WHOLE if each.whole else 1e308}"
+        numbers.append(f"CASE WHEN {known} THEN v{index} ELSE 'nan'::DOUBLE END AS n{index}, ")
         rest.append(f"CASE WHEN {known} THEN NULL ELSE coalesce({cell}, '') END")
-    outputs = [
-        f"CASE WHEN abs(v{index}) < {EXACT_WHOLE if each.whole else 1e308} THEN v{index} ELSE 'nan'::DOUBLE END AS n{index}, "
-        for index, each in enumerate(plain)
-        if each
-    ]
     return (
-        f"SELECT {''.join(outputs)} concat_ws('{_GLUE}', {', '.join(rest)}) AS rest "
-        f"FROM (SELECT *{''.join(numbers)} FROM {_READ})"
+        f"SELECT {''.join(numbers)} concat_ws('{_GLUE}', {', '.join(rest)}) AS rest "
+        f"FROM (SELECT {', '.join(casts)} FROM {_READ})"
     )
 
 

@@ -53,7 +53,7 @@ class DateForm:
         return bool(self.match["zone"])
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
-        """2 x texts, in UTC where a zone is given: read with the month first, and with the day first. NaT if invalid."""
+        """2 x texts, in UTC where a zone is given: with the month first, and with the day first. NaT if invalid."""
         parts = self.match.groupdict()
         codes = np.array(texts).view(np.uint32).reshape(len(texts), -1)
 

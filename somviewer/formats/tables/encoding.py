@@ -24,17 +24,29 @@ def decode(raw: bytes, encoding: str | None = None) -> str:
 
 def encoding_of(file: BinaryIO, limit: float = float("inf")) -> str:
     """A file's encoding, judged from its first stretch that is not plain ASCII, if that starts before `limit`."""
-    file.seek(0)
-    while (sample := file.read(_SAMPLE) + file.readline(_SAMPLE)) and sample.isascii():
+    return _judged(_telling_stretch(file, 0, limit)) or "utf-8"
+
+
+def growing_encoding(file: BinaryIO, start: int) -> str | None:
+    """The encoding that the whole lines from `start` on show, or None while they are plain ASCII."""
+    sample = _telling_stretch(file, start, float("inf"))
+    end = max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1
+    return _judged(sample[: end + end % 2 * sample.startswith(codecs.BOM_UTF16_LE)])
+
+
+def _telling_stretch(file: BinaryIO, start: int, limit: float) -> bytes:
+    file.seek(start)
+    while (sample := file.read(_SAMPLE) + file.readline(_SAMPLE)) and sample.isascii() and file.tell() < limit:
         report(0)
-        if file.tell() > limit:
-            break
+    # The stretch ends at a line end, which in little-endian UTF-16 has one more byte.
+    return sample + file.read(len(sample) % 2 * sample.startswith(codecs.BOM_UTF16_LE))
+
+
+def _judged(sample: bytes) -> str | None:
     if sample.isascii():
-        return "utf-8"
+        return None
     from charset_normalizer import from_bytes
 
-    # The stretch ends at a line end, which in little-endian UTF-16 has one more byte.
-    sample += file.read(len(sample) % 2 if sample.startswith(codecs.BOM_UTF16_LE) else 0)
     best = from_bytes(sample, cp_isolation=_USUAL, threshold=1, preemptive_behaviour=False).best()
     if best is None:
         raise ChoiceNeeded("This is not text in UTF-8, UTF-16 or Windows-1252. Choose its encoding.", _CHOICES)
@@ -44,10 +56,17 @@ def encoding_of(file: BinaryIO, limit: float = float("inf")) -> str:
 class Decoder:
     """Decodes a file piece by piece."""
 
-    def __init__(self, encoding: str, errors: str = "strict") -> None:
+    def __init__(self, encoding: str, errors: str = "strict", state: tuple[bytes, int] | None = None) -> None:
         self._encoding = encoding
         self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), translate=True)
-        self._started = False
+        self._started = state is not None
+        if state is not None:
+            self._decoder.setstate(state)
+
+    @property
+    def state(self) -> tuple[bytes, int]:
+        """What another decoder needs to go on from here."""
+        return self._decoder.getstate()
 
     def decode(self, raw: bytes, final: bool = False) -> str:
         try:

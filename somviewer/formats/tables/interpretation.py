@@ -59,8 +59,8 @@ class Interpreter:
         """The decimal mark of a column's numbers such as 1.234, which have the mark `written`. None if it is open."""
         marks = set(survey.marks or self.conventions.marks)
         # Programs write the files that commas or blanks separate, and they do not group thousands with points.
-        if not survey.marks and written == "." and self.options.separator in (",", " "):
-            marks.add(".")
+        if written == "." and self.options.separator in (",", " ") and survey.marks != {","}:
+            marks = {"."} if survey.marks else marks | {"."}
         return self.options.decimal or (marks.pop() if len(marks) == 1 else None)
 
     def _numbers(self, survey: Survey) -> Column:

@@ -93,7 +93,8 @@ class Survey:
         if dates > filled - dates:
             return "date"
         if not numbers:
-            return "number" if filled == self.counts[TRUTH] and (filled or role != "label") else "text"
+            is_label = not filled and (role == "label" or "None" in self.empties)
+            return "number" if filled == self.counts[TRUTH] and not is_label else "text"
         words = filled - numbers
         if role in ("feature", "time") and numbers >= words:
             return "number"

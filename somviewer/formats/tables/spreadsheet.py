@@ -88,8 +88,8 @@ def choose_sheet(book: Any, name: str | None, file_name: str) -> Any:
     if name is not None:
         if name not in names:
             raise ChoiceNeeded(f"'{file_name}' has no sheet {name!r}. Choose one of {listed(names)}.", {"sheet": names})
-        return book.get_sheet_by_name(name)
-    filled = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+    filled = [sheet for each in names if (sheet := choose_sheet(book, each, file_name)).height]
     if not filled:
         raise InputError(f"'{file_name}' has no sheet with data.")
     if len(filled) > 1:

@@ -90,13 +90,15 @@ class Table:
         cells, width = row.cells, self.layout.width
         first = tidy(cells[0]) if cells and isinstance(cells[0], str) else None
         if first == self._header[0] and row.texts == self._header:
-            return self._note("header", row)
+            self._note("header", row)
+            return None
         if not first and row.is_blank:
             # In a table of one column, an empty line is how a missing value looks.
             return Row(row.line, [""]) if width == 1 else self._note("blank", row)
-        if first and (first == "#" or first.startswith("# ") or (first[0] == "#" and len(cells) == 1 < width)):
-            if len(cells) != width or self.options.separator == " ":
-                return self._note("comment", row)
+        is_remark = first and first[0] == "#" and (first[1:2] in " " or len(cells) == 1)
+        if is_remark and (len(cells) != width or self.options.separator == " "):
+            self._note("comment", row)
+            return None
         if len(cells) == width:
             return row
         if len(cells) < width and self.options.separator != " ":
@@ -173,7 +175,7 @@ class Table:
         """Whether a column is only a margin, or what a separator at the end of each line leaves."""
         if survey.counts[STATUS:].any() or survey.empties - {""}:
             return False
-        return not self.layout.names[index] if self.layout.header else self.from_sheet or index == len(self.names) - 1
+        return not self.layout.names[index] if self.layout.header else index == len(self.names) - 1
 
     def dataset(self, name: str, complete: bool = True) -> Dataset:
         """The table as a Dataset. Unless it is `complete`, its last row cannot be a total."""
@@ -182,14 +184,18 @@ class Table:
         if complete and _ends_in_sums(columns):
             self.notes.append(f"{self.place.capitalize()} {self._lines[-1][-1]:,} holds totals and was left out.")
             columns = [column.take(slice(-1)) for column in columns]
+        with stage(0.6, 1):
+            return self.assembled(columns, name, self.notes)
+
+    def assembled(self, columns: Sequence[Column], name: str, notes: Sequence[str]) -> Dataset:
+        """A Dataset of what `columns` gave, with the header's units and the columns' roles."""
         units = (self.layout.units.texts if self.layout.units else []) + [""] * len(columns)
         used = [
-            replace(column, name=given if self.layout.header else "", unit=unit.strip("[]()-") or column.unit)
+            replace(column, name=given, unit=unit.strip("[]()-") or column.unit)
             for index, (column, given, unit) in enumerate(zip(columns, self.layout.names, units, strict=False))
             if index not in self.unused
         ]
-        with stage(0.6, 1):
-            return as_table(used, name, [*self.layout.notes, *self.notes], self.options.roles)
+        return as_table(used, name, [*self.layout.notes, *notes], self.options.roles)
 
 
 def as_table(columns: Sequence[Column], name: str, notes: Sequence[str], roles: Mapping[str, str] | None) -> Dataset:
@@ -211,5 +217,5 @@ def _ends_in_sums(columns: Sequence[Column]) -> bool:
         with np.errstate(all="ignore"):
             if not np.isclose(np.nansum(cells), last, rtol=1e-9, atol=0):
                 return False
-        proofs += bool(last) and np.count_nonzero(np.nan_to_num(cells)) > 2
+        proofs += bool(last) and np.count_nonzero(np.nan_to_num(cells)) > 1
     return proofs >= 2

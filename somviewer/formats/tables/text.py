@@ -118,7 +118,8 @@ class Head:
     """The first rows of a text, split with the separator that `options` gives or that they show."""
 
     def __init__(self, text: str, options: Options, name: str, lenient: bool = False) -> None:
-        if text.count("\0", 0, 2000) > max(2, len(text[:2000]) // 4) or text.startswith(("PK\3\4", "%PDF", "PAR1")):
+        lines = text[: min(2000, text.rfind("\n") + 1)]
+        if lines.count("\0") > max(2, len(lines) // 4) or text.startswith(("PK\3\4", "%PDF", "PAR1")):
             raise InputError(f"'{name}' is not a table in text. If it is, choose its encoding, such as utf-16-le.")
         hint, text = excel_hint(text)
         start = text.split("\n", (options.header_row or 1) - 1)[-1] if (options.header_row or 0) < 2**31 else text

@@ -33,7 +33,8 @@ def write_table(columns: Sequence[Column], path: str | Path) -> None:
         raise InputError(f"Cannot write a table as '{Path(path).name}'. End the name in .csv, .tsv or .xlsx.")
     with replacing(path) as scratch:
         if suffix == ".xlsx":
-            return _write_xlsx(columns, scratch)
+            _write_xlsx(columns, scratch)
+            return
         # Excel reads UTF-8 only after a byte-order mark, which other programs are better off without.
         texts = [[c.name, *(c.cells.names if isinstance(c.cells, Categories) else ())] for c in columns]
         encoding = "utf-8" if all("".join(each).isascii() for each in texts) else "utf-8-sig"

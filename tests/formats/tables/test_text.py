@@ -1,0 +1,172 @@
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from somviewer.core.columns import Categories
+from somviewer.core.errors import ChoiceNeeded, InputError
+from somviewer.core.progress import Cancelled, observing
+from somviewer.formats.tables import text as text_module
+from somviewer.formats.tables.cells import ranked_texts
+from somviewer.formats.tables.preview import preview
+from somviewer.formats.tables.text import read_pasted, read_text
+from tests.formats.tables.helpers import cells, contents, read
+
+HEADER = "site,day,flow,mass\n"
+BODY = "Zoë,2024-01-15,1.5,1200\nBern,2024-02-03,-2.25,3400\nOslo,2024-03-25,,15000\n"
+CLEAN = HEADER + BODY
+SAME = {
+    "semicolons": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "aligned": CLEAN.replace(",,", ",NA,").replace(",", "   "),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "hint": "sep=,\n" + CLEAN,
+    "title": "Plant report\n\n" + CLEAN,
+    "padded title": "Plant report,,,\n,,,\n" + CLEAN,
+    "details": "Exported,2024-05-01\nRows,3\n" + CLEAN,
+    "groups": "where,,what,\n" + CLEAN,
+    "units": HEADER + ",,m3/h,kg\n" + BODY,
+    "blank rows": CLEAN.replace("\nBern", "\n\n,,,\nBern") + "\n\n",
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "total": CLEAN + "Total,,-0.75,19600\n",
+    "bare total": CLEAN + ",,-0.75,19600\n",
+    "footer": CLEAN + "\nSource: the plant, 2024\n",
+    "thousands": CLEAN.replace("1200", '"1,200"').replace("15000", '"15,000"'),
+    "brackets": CLEAN.replace("-2.25", "(2.25)"),
+    "currency": CLEAN.replace("1.5", "$1.50"),
+    "percent": CLEAN.replace("1.5", "150%"),
+    "word": CLEAN.replace(",,", ",I/O Timeout,"),
+    "dates": CLEAN.replace("2024-01-15", "15/01/2024").replace("2024-02-03", "03/02/2024"),
+    "month names": CLEAN.replace("2024-01-15", "15 Jan 2024").replace("2024-02-03", '"Feb 3, 2024"'),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, name):
+    assert contents(read(tmp_path, SAME[name])) == [
+        ("site", "text", "label", ["Zoë", "Bern", "Oslo"]),
+        ("day", "date", "time", ["2024-01-15", "2024-02-03", "2024-03-25"]),
+        ("flow", "number", "feature", ["1.5", "-2.25", ""]),
+        ("mass", "number", "feature", ["1200", "3400", "15000"]),
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(tmp_path, encoding):
+    assert contents(read(tmp_path, CLEAN, encoding)) == contents(read_pasted(CLEAN))
+
+
+@pytest.mark.parametrize("name", ["title", "units", "total", "bare total", "footer", "word", "blank rows"])
+def test_what_is_left_out_is_reported(name):
+    assert len(read_pasted(SAME[name]).notes) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("x\n1\n\n3\n", {"x": ["1", "", "3"]}),
+        ("x\n1,5\n2,25\n", {"x": ["1.5", "2.25"]}),
+        ("1,2\n3,4\n", {"column 1": ["1", "3"], "column 2": ["2", "4"]}),
+        ("a,a,\n1.234,2,3\n", {"a": ["1.234"], "a (2)": ["2"], "column 3": ["3"]}),
+        ("a,b\n1,2\nNA,NA\n", {"a": ["1", ""], "b": ["2", ""]}),
+        ("id,x\n007,1\n9007199254740993,2\n", {"id": ["007", "9007199254740993"], "x": ["1", "2"]}),
+        ("land,x\nNA,1\nNone,2\n", {"land": ["NA", "None"], "x": ["1", "2"]}),
+        ('note,x\n"a\nb",TRUE\nc,false\n', {"note": ["a\nb", "c"], "x": ["1", "0"]}),
+        ("t,x\n2024-01-01T12:00:01+02:00,1\n", {"t": ["2024-01-01 10:00:01"], "x": ["1"]}),
+        ("d,t,x\n2024-01-01,1:30 PM,1\n", {"d": ["2024-01-01 13:30"], "t": ["1:30 PM"], "x": ["1"]}),
+        (
+            "land,2019,2020\nFiji,1.5,2\nPeru,3,4\n",
+            {"land": ["Fiji", "Peru"], "2019": ["1.5", "3"], "2020": ["2", "4"]},
+        ),
+        ("town      x\nNew York  1\nOslo      2\n", {"town": ["New York", "Oslo"], "x": ["1", "2"]}),
+        ("# x y\n1 2\n3 4\n", {"x": ["1", "3"], "y": ["2", "4"]}),
+        ("a;b\n1.234;0,5\n", {"a": ["1234"], "b": ["0.5"]}),
+    ],
+)
+def test_awkward_tables(tmp_path, text, expected):
+    assert cells(read(tmp_path, text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "readings"),
+    [
+        ("a;b\n1.234;2\n", "decimal", {".": "1.234", ",": "1234"}),
+        ('a,b\n"1,234",2\n', "decimal", {".": "1234", ",": "1.234"}),
+        ("a,b\n01/02/2024,2\n", "day_first", {True: "2024-02-01", False: "2024-01-02"}),
+    ],
+)
+def test_an_ambiguous_form_is_asked_about(text, option, readings):
+    with pytest.raises(ChoiceNeeded, match="line 2") as asked:
+        read_pasted(text)
+    assert asked.value.choices == preview(text).choices == {option: list(readings)}
+    assert {value: cells(read_pasted(text, **{option: value}))["a"][0] for value in readings} == readings
+
+
+@pytest.mark.parametrize("line", ["1,2,3", '"1,2'])
+def test_a_broken_line_is_named(line):
+    with pytest.raises(InputError, match=r"ine 3\b"):
+        read_pasted(f"a,b\n1,2\n{line}\n4,5\n6,7\n")
+
+
+def test_roles():
+    assert read_pasted("a,b\nred,x\nblue,y\n", roles={"a": "feature"}).names == ("a=blue", "a=red")
+    assert read_pasted("a,b\ninf,1\n2,3\n", roles={"a": "ignored"}).names == ("b",)
+    assert read_pasted(",a\n4,1.5\n2,2.5\n").names == ("a",)
+
+
+LATE = ["k,1.5,2.5", "k,Bad,NA", "k,007,1", "k,1_0,1e", "k,3", "", ",,", '"k\nk",1,2', "k,n,x", 'k,1,"2,5"', "é,1,2"]
+
+
+@pytest.mark.parametrize("late", [*LATE, "k,9007199254740993,1", 'k, "1", 2', "# remark"])
+def test_a_quirk_late_in_a_large_file_reads_as_in_a_small_one(tmp_path, monkeypatch, late):
+    rows = [f"k{row % 7},{row * 3},{row / 8}" for row in range(900)]
+    text = "\n".join(["k,n,x", *rows[:600], late, *rows[600:], "Total,1,2"])
+    small = read(tmp_path, text)
+    for name, size in {"BLOCK": 3000, "SMALL_BLOCK": 100, "TAIL": 200}.items():
+        monkeypatch.setattr(text_module, name, size)
+    large = read(tmp_path, text)
+    assert (contents(large), large.notes) == (contents(small), small.notes)
+    assert len(large) >= 900
+
+
+def test_reading_can_be_cancelled():
+    def stop(_):
+        raise Cancelled
+
+    with observing(stop), pytest.raises(Cancelled):
+        read_pasted(CLEAN)
+
+
+def test_many_texts_are_ranked_as_few_are():
+    texts = ["", *map(str, np.random.default_rng(0).integers(0, 30_000, 50_000))]
+    fast, plain = ranked_texts(texts), Categories.of(texts)
+    assert (fast.codes.tolist(), fast.names.tolist()) == (plain.codes.tolist(), plain.names.tolist())
+
+
+def test_preview_shows_the_options_in_force(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("Report\n" + SAME["semicolons"] + "Oslo;2024-03-25;1,5;2\n" * 9000, "cp1252")
+    seen = preview(path)
+    assert (seen.separator, seen.decimal, seen.encoding, seen.header_row) == (";", ",", "cp1252", 2)
+    assert (seen.rows[0], seen.data.names, seen.complete) == (["Report"], ("flow", "mass"), False)
+    for options in ({"encoding": "nope"}, {"encoding": "utf-8"}, {"header_row": 10**6}, {"separator": "ab"}):
+        assert preview(path, **options).problem
+
+
+PIECES = [*',;\t "\n\r\0#-.1é', "\n", "\n", "23", "1.234", "a", "NA", "Total", "1/2/2024", "12:30", "1e999", "%", "kg"]
+
+
+@settings(derandomize=True, max_examples=600, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=30), st.integers(0, len(CLEAN)), st.sampled_from([None, None, 0, 2]))
+def test_damaged_text_gives_a_table_or_an_input_error(pieces, cut, header_row):
+    for text in ("".join(pieces), CLEAN[:cut] + "".join(pieces) + CLEAN[cut:]):
+        with suppress(InputError):
+            assert len(read_pasted(text, header_row=header_row)) > 0
+
+
+def test_an_absent_file_is_named(tmp_path):
+    with pytest.raises(InputError, match="absent"):
+        read_text(tmp_path / "absent.csv")
