@@ -1,5 +1,6 @@
 """Rows in alarm, gathered into episodes as an operator would count them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,6 +46,9 @@ class Episodes:
         rows, (start, end) = self.timeline.rows[places], self.timeline.times[places[[0, -1]]].tolist()
         peak = float(np.fmax.reduce(self.monitoring.distance[rows]))
         return Episode(rows, start, end, peak, self.monitoring.causes(rows[:ONSET_ROWS]))
+
+    def __iter__(self) -> Iterator[Episode]:
+        return map(self.__getitem__, range(len(self)))
 
     @cached_property
     def starts(self) -> np.ndarray:

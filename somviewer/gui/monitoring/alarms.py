@@ -1,0 +1,199 @@
+"""The list of alarms, and the features behind the one at the cursor."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSignalBlocker, Qt
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from somviewer.core.analysis.samples import sample
+from somviewer.core.errors import InputError
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.monitoring.alarms import Cause
+from somviewer.core.monitoring.episodes import ONSET_ROWS, Episode, Episodes
+from somviewer.core.text import counted, number, percent
+from somviewer.gui.monitoring.cursor import move_cursor, watched
+from somviewer.gui.monitoring.limits import ask_limit, set_limit
+from somviewer.gui.panels.bars import Bar, Bars
+from somviewer.gui.panels.row_model import ROOT, Index
+from somviewer.gui.part import Part
+from somviewer.gui.session import Session
+from somviewer.gui.views.marks import LEFT, RIGHT
+from somviewer.gui.widgets import STRETCH, button, column, frame, having, label, row, scrolling, tip, with_role
+from somviewer.workspace.derived import Pending
+from somviewer.workspace.monitoring import Watch, cursor_time
+
+_NO_LIMIT = (
+    "This map has no alarm limit. Open the data that it was trained on, and the limit is set by itself, or set it from "
+    "any other period of normal operation."
+)
+_BLIND = "Too few sensors have a value for these rows to be judged."
+_TITLES = "Start", "Rows", "First cause"
+_LINES, _CAUSES = 5, 4
+Role = Qt.ItemDataRole
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.episodes: Episodes | None = None
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.episodes or ())
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(_TITLES)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if not self.episodes or role not in (Role.DisplayRole, Role.ToolTipRole):
+            return self._alignment(index.column(), role)
+        found, line = self.episodes, index.row()
+        start, size, cause = found.timeline.text(found.starts[line]), int(found.sizes[line]), found.leading[line]
+        if role == Role.ToolTipRole:
+            return tip(f"{start}, {counted(size, 'row')}: {cause}")
+        if found.timeline.kind == "number":
+            start = start.rpartition(" ")[2]
+        elif found.timeline.kind == "date" and found.timeline.step < 86_400:
+            start = start[len("2000-") : len("2000-01-01 00:00")]
+        return (start, f"{size:,}", cause)[index.column()]
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        is_title = role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return _TITLES[section] if is_title else self._alignment(section, role)
+
+    def _alignment(self, section: int, role: int) -> Any:
+        return (RIGHT if section == 1 else LEFT) if role == Role.TextAlignmentRole else None
+
+
+class AlarmsPanel(Part):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._shown: Watch | None = None
+        self._chosen: tuple[Watch, int] | None = None
+        self.title, self.summary = label(role="title", wrap=True), label(role="muted", wrap=True)
+        self.limit = button("Set limit…", partial(ask_limit, self, session), "link")
+        self.use = button("Use this data as normal", self._use_data, help_text="Set the limit from the data on show.")
+        self.table = self._make_table()
+        self.heading, self.span = label(role="strong", wrap=True), label(role="muted", wrap=True)
+        self.onset, self.overall = Bars("Causes at the start", session.theme), Bars("Causes overall", session.theme)
+        self.onset.setToolTip(tip(f"Each feature's share of the squared error in the first {ONSET_ROWS} rows."))
+        self.later = label("Over the whole alarm", "strong")
+        self.details = frame(column(self.heading, self.span, self.onset, self.later, self.overall, spacing=4))
+        top = row(self.title, self.limit)
+        top.setStretch(0, 1)
+        page = column(top, self.summary, self.use, self.table, self.details, STRETCH, margin=10, spacing=5)
+        self.setLayout(column(scrolling(frame(page), "Alarms")))
+
+    def _make_table(self) -> QTableView:
+        table = having(QTableView(), showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Alarms")
+        self.model = _Model(table)
+        table.setModel(self.model)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        having(table.verticalHeader(), visible=False, minimumSectionSize=1, defaultSectionSize=20)
+        header = having(table.horizontalHeader(), highlightSections=False, resizeContentsPrecision=0)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        table.clicked.connect(self._go_to)
+        table.selectionModel().currentRowChanged.connect(self._step)
+        return table
+
+    def refresh(self) -> None:
+        found = watched(self.workspace)
+        count, rows, has_limit = len(found.episodes), len(found.episodes.places), found.limit is not None
+        if found is not self._shown:
+            self.model.beginResetModel()
+            self._shown, self.model.episodes = found, found.episodes
+            self.model.endResetModel()
+        self._chosen = None
+        share = percent(rows / len(found.errors))
+        summary = f"{counted(rows, 'row')} ({share}), limit {number(found.monitoring.limit, 3)}"
+        title = counted(count, "alarm") if count else "No alarms"
+        self._say(title if has_limit else "No limit yet", summary if has_limit else _NO_LIMIT, has_limit)
+        self.table.setVisible(has_limit and count > 0)
+        self.table.setFixedHeight(self.table.horizontalHeader().sizeHint().height() + 20 * min(count, _LINES) + 4)
+        if not (has_limit and count):
+            self.details.hide()
+
+    def explain(self, problem: str) -> None:
+        self._shown = None
+        self._say("Alarms", problem, False)
+        self.table.hide()
+        self.details.hide()
+
+    def catch_up(self) -> None:
+        super().catch_up()
+        found = self._shown
+        if not (self.isVisible() and found and found.limit is not None and found.episodes):
+            return
+        if self._drawn_version != self.workspace.version:
+            return
+        index = found.episodes.at(found.timeline.place_at(cursor_time(self.workspace, found.timeline)))
+        index = int(found.episodes.sizes.argmax()) if index is None else index
+        if self._chosen != (found, index):
+            with suppress(Pending, InputError):
+                self._show(found, index)
+                self._chosen = found, index
+
+    def _say(self, title: str, text: str, has_limit: bool) -> None:
+        self.title.setText(title)
+        self.summary.setText(text)
+        with_role(self.summary, "muted" if has_limit else "")
+        self.limit.setVisible(bool(self._shown))
+        self.use.setVisible(bool(self._shown) and not has_limit)
+
+    def _show(self, found: Watch, index: int) -> None:
+        episode, overall = self.workspace.derived.get(_episode, found.monitoring.evaluation, found, index)
+        self.heading.setText(f"Alarm from {found.timeline.text(episode.start)}")
+        self.span.setText(f"{counted(len(episode.rows), 'row')}, peak {number(episode.peak, 3)}. "
+                          + ("It began with:" if episode.causes else _BLIND))  # fmt: skip
+        self.onset.show_bars(_bars(episode.causes), self.session.theme)
+        self.overall.show_bars(_bars(overall), self.session.theme)
+        self.later.setVisible(bool(overall))
+        self.details.show()
+        with QSignalBlocker(self.table.selectionModel()):
+            self.table.setCurrentIndex(self.model.index(index, 0))
+        self.table.scrollTo(self.model.index(index, 0))
+        self.table.viewport().update()
+
+    def _step(self, current: QModelIndex, previous: QModelIndex) -> None:
+        # A table that gains the focus makes its first line current, which is no choice of the user's.
+        if previous.isValid():
+            self._go_to(current)
+
+    def _go_to(self, index: QModelIndex) -> None:
+        if not ((found := self._shown) and index.isValid()):
+            return
+        episodes, line = found.episodes, index.row()
+        places = episodes.places[episodes.borders[line] : episodes.borders[line + 1]]
+
+        def go() -> None:
+            rows, selection = found.timeline.rows[places], self.workspace.state.selection
+            # A click comes both as a change of line and as a click, and must be one step of undo.
+            if not (
+                selection and selection.rows is not None and selection.count == selection.rows[rows].sum() == len(rows)
+            ):
+                self.workspace.select_rows(rows, narrow=True)
+            move_cursor(self.session, found.timeline, found.timeline.times[places[0]])
+
+        self.act(go)
+
+    def _use_data(self) -> None:
+        if self.workspace.data:
+            set_limit(self.session, self.workspace.data)
+
+
+def _episode(_: Evaluation, found: Watch, index: int) -> tuple[Episode, list[Cause]]:
+    """An episode, and its causes over all its rows if it goes on well beyond its onset."""
+    episode = found.episodes[index]
+    return episode, found.monitoring.causes(sample(episode.rows, 2000)) if len(episode.rows) > 2 * ONSET_ROWS else []
+
+
+def _bars(causes: Sequence[Cause]) -> list[Bar]:
+    return [
+        Bar(cause.name, f"{cause.share:.0%}", cause.share, f"{number(cause.actual)}, expected {number(cause.expected)}")
+        for cause in causes[:_CAUSES]
+    ]

@@ -1,0 +1,45 @@
+"""Setting the alarm limit from a data set that the user names as normal operation."""
+
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+
+from somviewer.core.map import Map
+from somviewer.core.monitoring.calibration import QUANTILE
+from somviewer.gui.dialogs.asking import Dialog, form
+from somviewer.gui.session import Session
+from somviewer.gui.widgets import combo, fill_combo, label
+from somviewer.workspace.monitoring import calibrated
+from somviewer.workspace.state import DataEntry
+
+_EXPLANATION = (
+    "The limit is the error that normal operation stays below. Choose a period that was free of faults. The map's own "
+    "training data will do: it is then measured in blocks that are left out of training."
+)
+
+
+def ask_limit(parent: QWidget, session: Session) -> None:
+    entry, datasets = session.workspace.entry, session.workspace.state.datasets
+    if not (entry and datasets):
+        return
+    normal = combo("Normal operation", letters=24)
+    own = next((index for index, data in enumerate(datasets) if data.name == entry.trained_on), None)
+    choices = [(index, data.name) for index, data in enumerate(datasets)]
+    fill_combo(normal, choices, session.workspace.state.active_data if own is None else own)
+    share = QDoubleSpinBox(minimum=50, maximum=100, singleStep=0.1, suffix=" %")
+    share.setValue(100 * QUANTILE)
+    fields = form({"Normal operation": normal, "Rows below the limit": share})
+    answers = {"Set the limit": lambda: set_limit(session, datasets[normal.currentData()], share.value() / 100)}
+    Dialog(parent, "Alarm limit", [label(_EXPLANATION, wrap=True), fields], answers).open()
+
+
+def set_limit(session: Session, normal: DataEntry, quantile: float = QUANTILE) -> None:
+    workspace = session.workspace
+    if not (entry := workspace.entry):
+        return
+
+    def done(som: Map) -> None:
+        # Meanwhile the map may have been renamed, or given a limit of its own. Either leaves its scaling in place.
+        for each in workspace.state.maps:
+            if each.map.scaling is som.scaling and (each.name == entry.name or each.map is entry.map):
+                workspace.change_map("setting the limit", each, map=each.map.replace(limit=som.limit))
+
+    session.run("Setting the alarm limit", lambda _: calibrated(entry, normal, quantile), done)
