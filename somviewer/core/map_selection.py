@@ -76,8 +76,8 @@ def select_map(
     recipes: list[Recipe] = []
     # Every combination gets its first start before any gets a second, so a search that is stopped has tried them all.
     for start, grid, kernel, last in product(range(restarts), grids, kernels, radii):
-        first = first_radius or max(default_radius(grid, ordered_start=not start)[0], last)
-        recipes.append(Recipe(len(recipes) + 1, grid, kernel, (first, last), *_start(start, seed)))
+        init, own_seed, first = _start(start, seed, grid)
+        recipes.append(Recipe(len(recipes) + 1, grid, kernel, (first_radius or max(first, last), last), init, own_seed))
     selection = MapSelection([], len(recipes), len(rows.usable), held_out)
     with closing(run_here(trial, recipes) if client is None else run_on_cluster(trial, recipes, client)) as finished:
         try:
@@ -92,9 +92,17 @@ def select_map(
     return selection
 
 
-def _start(index: int, seed: int) -> tuple[str, int]:
-    """The first start is that of `train`. The others have seeds that the window's form can take."""
-    return ("random", int(np.random.default_rng([seed, index]).integers(2**31 - 1))) if index else ("pca", seed)
+def _start(index: int, seed: int, grid: Grid) -> tuple[str, int, float]:
+    """The kind of start, its seed and its first radius, each as the window's form can take it.
+
+    The first is that of `train`. A wide neighbourhood smooths a random codebook away, and with one schedule many
+    random starts would end in the very same map, so each gets a first radius of its own.
+    """
+    if not index:
+        return "pca", seed, default_radius(grid)[0]
+    random = np.random.default_rng([seed, index])
+    first = default_radius(grid, ordered_start=False)[0] * random.uniform(0.7, 1)
+    return "random", int(random.integers(2**31 - 1)), round(first, 2)
 
 
 def _joined(selection: MapSelection, candidate: Candidate, weights: np.ndarray | None) -> MapSelection:

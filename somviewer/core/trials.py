@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,8 +23,6 @@ Matrix = np.ndarray | LazyMatrix
 
 # Each candidate in training holds a working copy of the data. Beyond this many values in all, they take turns.
 SIDE_BY_SIDE_VALUES = 2**24
-# How often the data may be lost on a cluster with no candidate finishing in between.
-_LOSSES = 3
 _POLL_SECONDS = 0.02
 
 
@@ -92,30 +92,31 @@ def run_here(trial: Trial, recipes: Sequence[Recipe]) -> Generator[Candidate, No
 
 
 def run_on_cluster(trial: Trial, recipes: Sequence[Recipe], client: Any) -> Generator[Candidate, None, None]:
-    """One task per candidate, in the order in which they finish.
+    """One task per candidate, in the order in which they finish. Dask repeats the tasks of a worker that is lost."""
+    if not hasattr(client, "nthreads"):
+        raise InputError(f"client must be a dask.distributed.Client, not {client!r}.")
+    import dask
+    from distributed import KilledWorker
 
-    Dask repeats the tasks of a lost worker. If the only copy of the data goes with it, Dask cancels them instead, and
-    the data is sent again.
-    """
-    left, losses = list(recipes), 0
-    while left:
-        if losses == _LOSSES:
-            raise InputError("The cluster keeps losing the data. Check that its workers have enough memory for it.")
-        shared = client.scatter(trial, hash=False)
-        tasks = {each: client.submit(_run_on_worker, shared, each, pure=False) for each in left}
-        losses += 1
-        try:
-            while tasks:
-                report(1 - len(left) / len(recipes))
-                time.sleep(_POLL_SECONDS)
-                for recipe in [each for each, task in tasks.items() if task.done()]:
-                    if not (task := tasks.pop(recipe)).cancelled():
-                        left.remove(recipe)
-                        losses = 0
-                        yield task.result()
-        finally:
-            for future in (*tasks.values(), shared):
-                future.release()
+    # The data is a task's result too. Scattered, it would be gone for good with the worker that held it.
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1PB"}):
+        shared = client.submit(copy, trial, pure=False)
+    tasks = [client.submit(_run_on_worker, shared, each, pure=False, priority=-each.number) for each in recipes]
+    try:
+        while tasks:
+            report(1 - len(tasks) / len(recipes))
+            time.sleep(_POLL_SECONDS)
+            for task in [task for task in tasks if task.done()]:
+                tasks.remove(task)
+                yield task.result()
+    except (KilledWorker, CancelledError) as error:
+        raise InputError(
+            "The cluster gave up on a candidate. Check that it is running, and that each thread of a worker has "
+            "memory for a copy of the data."
+        ) from error
+    finally:
+        for task in (*tasks, shared):
+            task.release()
 
 
 def _run_on_worker(trial: Trial, recipe: Recipe) -> Candidate:

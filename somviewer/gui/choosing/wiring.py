@@ -2,18 +2,26 @@
 
 from typing import TYPE_CHECKING
 
+from somviewer.gui.choosing.best import BestView
+from somviewer.gui.choosing.compare import CompareView
+from somviewer.gui.choosing.finder import Finder
+from somviewer.gui.choosing.table import CandidatesView
 from somviewer.gui.command import Command
-from somviewer.gui.panels.tabs import Page
 from somviewer.gui.panels.welcome import Example
 from somviewer.gui.views.view import View
 
 if TYPE_CHECKING:
     from somviewer.gui.window import MainWindow
 
-MAIN_VIEWS: tuple[type[View], ...] = ()
-LOWER_VIEWS: tuple[type[View], ...] = ()
-SIDE_PAGES: tuple[Page, ...] = ()
+MAIN_VIEWS: tuple[type[View], ...] = (BestView, CompareView)
+LOWER_VIEWS: tuple[type[View], ...] = (CandidatesView,)
 
 
 def attach(window: "MainWindow") -> tuple[list[Command], list[Example]]:
-    return [], []
+    finder = Finder(window)
+    about = "Train maps of several sizes from several starts, and pick the best"
+    return [
+        Command("find_best", "Map", "Find &best", finder.find, "Ctrl+B", finder.is_ready, icon="best", about=about,
+                starts_group=True),
+        Command("find_best_options", "Map", "Find best with &options…", finder.ask, "Ctrl+Shift+B", finder.is_ready),
+    ], []  # fmt: skip

@@ -1,0 +1,123 @@
+"""The search for the best map as the window holds it, and the two maps under comparison."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from somviewer.core.candidates import Candidate, MapSelection
+from somviewer.core.dataset import Dataset
+from somviewer.core.distortion import DistortionTerms, distortion_terms
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.map_selection import SHARED_OPTIONS, select_map
+from somviewer.core.training.settings import ALGORITHMS
+from somviewer.workspace import edits
+from somviewer.workspace.options import choice
+from somviewer.workspace.state import DataEntry, MapEntry
+from somviewer.workspace.training import training_arguments
+from somviewer.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Choosing:
+    """The order of the candidates' table, and what the Compare view shows: a map by name, and a kind of picture."""
+
+    sort_by: str = "Result"
+    descending: bool = False
+    other: str = ""
+    picture: str = choice("u-matrix", "hits", "quantization-error", "topographic-error")
+
+
+@dataclass(eq=False)
+class Search:
+    """The last search on one table. `visitors` are the entries that browsing opened, as long as nobody changes them."""
+
+    selection: MapSelection | None = None
+    visitors: list[MapEntry] = field(default_factory=list)
+
+
+# A search is neither saved nor undone. It lasts as long as its table does.
+_searches: WeakKeyDictionary[Dataset, Search] = WeakKeyDictionary()
+
+
+def search_of(data: DataEntry | None) -> Search:
+    return _searches.setdefault(data.dataset, Search()) if data else Search()
+
+
+def find_best(
+    entry: DataEntry, form: dict[str, Any], choices: dict[str, Any], progress: Callable[[MapSelection], None]
+) -> MapSelection:
+    """Search with a table's roles and weights and the training form. `choices` for `select_map` go before the form's.
+
+    A size, kernel or last radius in the form is the only one tried. Only lattices have a cost function, so the search
+    trains in batch where the form names an algorithm without one.
+    """
+    form = form if form["algorithm"] in ALGORITHMS else form | {"algorithm": "batch"}
+    data, grid, options = training_arguments(entry, form)
+    arguments = {name: value for name, value in options.items() if name in (*SHARED_OPTIONS, "seed")}
+    arguments |= {name: form[name] for name in ("lattice", "shape", "diagonals")}
+    arguments |= {"kernels": [form["kernel"]], "first_radius": form["first_radius"] or None}
+    if form["rows"]:
+        arguments["grids"] = [grid]
+    if "radius" in options:
+        arguments["radii"] = [options["radius"][1]]
+    return select_map(data, **arguments | choices, progress=progress)
+
+
+def visit(workspace: Workspace, candidate: Candidate) -> None:
+    """Open a candidate of the active data for a look, or switch to it if it is among the maps already."""
+    data, maps = workspace.data, [entry.map for entry in workspace.state.maps]
+    search = search_of(data)
+    if candidate.map in maps:
+        edits.show_map(workspace, maps.index(candidate.map))
+    elif data and search.selection and candidate in search.selection.candidates:
+        search.visitors.append(_add(workspace, data, candidate, f"No. {candidate.number}"))
+
+
+def add_best(workspace: Workspace, data: DataEntry, selection: MapSelection) -> None:
+    """Make the best candidate one of the maps for good, and show it."""
+    maps = workspace.state.maps
+    entry = next((entry for entry in maps if entry.map is selection.best), None)
+    if entry and entry not in search_of(data).visitors:
+        edits.show_map(workspace, maps.index(entry))
+    else:
+        _add(workspace, data, selection.winner, "Best")
+
+
+def _add(workspace: Workspace, data: DataEntry, candidate: Candidate, name: str) -> MapEntry:
+    """In one step of undo, the candidate joins the maps and the visitors leave, unless one is under comparison."""
+    compared = workspace.get(Choosing).other
+    leaving = [entry for entry in search_of(data).visitors if entry.name != compared or entry.map is candidate.map]
+    edits.add_trained(workspace, candidate.map, data.name, name)
+    maps = tuple(entry for entry in workspace.state.maps if entry not in leaving)
+    workspace.commit(workspace.undo_stack[-1][0], merge=True, maps=maps, active_map=len(maps) - 1)
+    return maps[-1]
+
+
+def shown_candidate(workspace: Workspace) -> Candidate | None:
+    """The candidate that is the active map."""
+    selection, entry = search_of(workspace.data).selection, workspace.entry
+    return next((each for each in selection.candidates if each.map is entry.map), None) if selection and entry else None
+
+
+def is_visiting(workspace: Workspace) -> bool:
+    """Whether the active map will give way to the next candidate that is opened."""
+    return workspace.entry in search_of(workspace.data).visitors
+
+
+def keep_candidate(workspace: Workspace) -> None:
+    if workspace.entry and is_visiting(workspace):
+        search_of(workspace.data).visitors.remove(workspace.entry)
+        workspace.touch()
+
+
+def other_map(workspace: Workspace) -> MapEntry | None:
+    """The map to set beside the active one: the one chosen, else the newest, if possible of the same data."""
+    others = [entry for entry in reversed(workspace.state.maps) if entry is not workspace.entry]
+    wanted, table = workspace.get(Choosing).other, workspace.data and workspace.data.name
+    return max(others, key=lambda entry: (entry.name == wanted, entry.trained_on == table), default=None)
+
+
+def cost_terms(workspace: Workspace, evaluation: Evaluation) -> DistortionTerms:
+    """May raise Pending."""
+    return workspace.derived.get(distortion_terms, evaluation, keep=8)
