@@ -12,7 +12,7 @@ from somviewer.core.training.algorithms import snapshots
 
 # Rows, features, and the side of the square map.
 CASES = [(2_000, 8, 15), (100_000, 32, 30), (20_000, 200, 50)]
-LARGE_CASES = [(1_000_000, 32, 100), (200_000, 16, 300)]
+LARGE_CASES = [(1_000_000, 32, 100), (20_000, 16, 300)]
 FEATURES = {
     "class_counts": lambda ev: sv.class_counts(ev, ev.data.column("class").categories),
     "unit_labels": lambda ev: sv.unit_labels(ev, "class"),

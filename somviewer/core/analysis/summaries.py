@@ -131,10 +131,11 @@ def order_planes(som: Map) -> np.ndarray:
     """The feature indices, with strongly correlated planes (of either sign) side by side, and flat ones last."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
-    varies = np.ptp(som.codebook, axis=0) > 1e-12 * np.abs(som.codebook).max(0)
+    spans = np.ptp(som.codebook, axis=0)
+    varies = spans > 1e-12 * np.abs(som.codebook).max(0)
     order = np.flatnonzero(varies)
     if len(order) > 2:
-        likeness = np.abs(np.corrcoef(som.codebook[:, order].T))
+        likeness = np.abs(np.corrcoef((som.codebook[:, order] / spans[order]).T))
         # The optimal ordering takes cubic time.
         tree = linkage(1 - likeness[np.triu_indices(len(order), 1)], "average", optimal_ordering=len(order) <= 300)
         order = order[leaves_list(tree)]

@@ -84,9 +84,12 @@ def test_densities_of_degenerate_data_are_finite(values):
     assert sv.u_star_matrix(chain(values)).tolist() == [10, 10, 10]
 
 
-def test_planes_are_ordered_by_likeness():
+@pytest.mark.parametrize("size", [1, 1e-170])
+def test_planes_are_ordered_by_likeness(size):
     a, b, noise = np.random.default_rng(0).normal(size=(3, 30))
-    order = sv.order_planes(sv.Map(sv.Grid(5, 6), np.column_stack([a, 0 * a + 0.1, b, noise / 9 - a, b + noise / 9])))
+    order = sv.order_planes(
+        sv.Map(sv.Grid(5, 6), size * np.column_stack([a, 0 * a + 0.1, b, noise / 9 - a, b + noise / 9]))
+    )
     assert {frozenset(order[:2]), frozenset(order[2:4])} == {frozenset({0, 3}), frozenset({2, 4})}
     assert order[4] == 1
 
