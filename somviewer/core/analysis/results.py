@@ -1,12 +1,15 @@
 """An evaluation as tables to export: one of rows, one of units, and a summary."""
 
+import heapq
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.chunks import ranges
 from somviewer.core.columns import Categories, Column, distinct_names
 from somviewer.core.distortion import distortion
 from somviewer.core.errors import InputError
@@ -129,7 +132,13 @@ def _group_names(groups: Groups | None, som: Map) -> list[tuple[str, list[str]]]
 
 def _lookup(texts: Sequence[str], indices: np.ndarray) -> Categories:
     """The text at each index, and an empty cell for -1."""
-    return Categories.of([*texts, ""])[indices]
+    # One sort of all the texts, as in Categories.of, would hold the GIL for too long where most rows have their own.
+    ordered = heapq.merge(*(sorted(texts[part]) for part in ranges(len(texts), 10_000)))
+    names = [text for text, _ in groupby(ordered) if text]
+    code = {name: index for index, name in enumerate(names)}
+    return Categories(
+        np.array([code.get(text, -1) for text in (*texts, "")], np.int32)[indices], np.array(names, object)
+    )
 
 
 def _places(som: Map, title: str, units: np.ndarray) -> dict[str, np.ndarray]:
