@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,9 +30,14 @@ def parse_block(
     try:
         size = scratch.write_bytes(text.encode()) + 1024
         arguments = {"path": literal_path(scratch), "separator": separator, "size": size}
-        arguments["columns"] = {f"c{index}": "VARCHAR" for index in range(len(plain))}
+        has_underscore = "_" in text
+        # Most blocks have only numbers where numbers belong, and duckdb reads those twice as fast if told so.
+        typed = [each == Plain(".", whole=False) and not has_underscore for each in plain]
         with connect() as connection:
-            found = connection.execute(_query(plain, "_" in text), arguments).fetchnumpy()
+            try:
+                found = _fetch(connection, arguments, plain, typed, has_underscore)
+            except duckdb.Error:
+                found = _fetch(connection, arguments, plain, [False] * len(plain), has_underscore)
     except (duckdb.Error, OSError, UnicodeError):
         return None
     finally:
@@ -43,12 +49,23 @@ def parse_block(
     return None if _has_other_lines(cells, header) else cells
 
 
-def _query(plain: Sequence[Plain | None], has_underscore: bool) -> str:
+def _fetch(
+    connection: Any,
+    arguments: dict[str, Any],
+    plain: Sequence[Plain | None],
+    typed: Sequence[bool],
+    has_underscore: bool,
+) -> dict[str, np.ndarray]:
+    """Column i's plain numbers as `ni`, and each row's other cells as `rest`."""
     casts, numbers, rest = ["*"], [], []
     for index, each in enumerate(plain):
         cell = f"c{index}"
         if each is None:
             rest.append(f"coalesce({cell}, '')")
+            continue
+        if typed[index]:
+            numbers.append(f"coalesce({cell}, 'nan') AS n{index}, ")
+            rest.append(f"CASE WHEN isfinite({cell}) THEN NULL WHEN {cell} IS NULL THEN '' ELSE error('a word') END")
             continue
         digits = f"replace({cell}, ',', '.')" if each.mark == "," else cell
         odd = [f"contains({cell}, '{sign}')" for sign in "_" * has_underscore + "." * (each.mark != ".")]
@@ -58,15 +75,17 @@ def _query(plain: Sequence[Plain | None], has_underscore: bool) -> str:
         known = f"abs(v{index}) < {EXACT_WHOLE if each.whole else 1e308}"
         numbers.append(f"CASE WHEN {known} THEN v{index} ELSE 'nan'::DOUBLE END AS n{index}, ")
         rest.append(f"CASE WHEN {known} THEN NULL ELSE coalesce({cell}, '') END")
-    return (
+    query = (
         f"SELECT {''.join(numbers)} concat_ws('{_GLUE}', {', '.join(rest)}) AS rest "
         f"FROM (SELECT {', '.join(casts)} FROM {_READ})"
     )
+    columns = {f"c{index}": "DOUBLE" if each else "VARCHAR" for index, each in enumerate(typed)}
+    return connection.execute(query, {**arguments, "columns": columns}).fetchnumpy()
 
 
 def _with_texts(numbers: Sequence[np.ndarray], rest: np.ndarray) -> list[Cells]:
     """Deal each row's texts out to the columns that have no number in that row."""
-    is_text = np.isnan(numbers)
+    is_text = np.array([np.isnan(column) for column in numbers])
     counts = is_text.sum(0)
     texts = np.empty(counts.sum(), object)
     places = np.cumsum(counts) - counts

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from somviewer.core.errors import InputError
 from somviewer.formats.tables.layout import HEAD_ROWS, Row, sort_of
@@ -36,7 +37,7 @@ class Splitter:
             )
         return self._quoted_rows(lines, first_line)
 
-    def _reader(self, lines: Iterator[str], strict: bool = True) -> "csv.Reader":
+    def _reader(self, lines: Iterator[str], strict: bool = True) -> Any:
         return csv.reader(
             (line + "\n" for line in lines), delimiter=self.separator, skipinitialspace=True, strict=strict
         )

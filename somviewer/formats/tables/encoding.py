@@ -30,6 +30,7 @@ def encoding_of(file: BinaryIO, limit: float = float("inf")) -> str:
 def growing_encoding(file: BinaryIO, start: int) -> str | None:
     """The encoding that the whole lines from `start` on show, or None while they are plain ASCII."""
     sample = _telling_stretch(file, start, float("inf"))
+    sample = sample[: len(sample) - len(sample) % 2 * sample.startswith(codecs.BOM_UTF16_LE)]
     end = max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1
     return _judged(sample[: end + end % 2 * sample.startswith(codecs.BOM_UTF16_LE)])
 

@@ -18,7 +18,7 @@ from somviewer.formats.tables.words import MISSING, is_status, shape_of, tidy
 # The layout is judged from this many rows, so it does not depend on the size of the file.
 HEAD_ROWS = 200
 _UNIT = re.compile(
-    r"[\[(].*[\])]|\S*[°%‰µμΩ²³^/$€£]\S*( ?\S)?|[a-z]{1,3}[23]?|deg ?\w*|[mk]?bar[ag]?|psi[ag]|mmhg|mmol|k?cal|units?"
+    r"[\[(].*[\])]|\S*[°%‰µμΩ²³^/$€£]\S*( ?\S)?|(?!off?$|on$|low$|bdl$|nd$)[a-z]{1,3}[23]?|deg ?\w*|[mk]?bar[ag]?|psi[ag]|mmhg|mmol|k?cal|units?"
     r"|(milli|centi|kilo)?(grams?|met(er|re)s?|lit(er|re)s?|seconds?)|minutes|hours|days|years|percent|counts?|[yhd]{2}.*[:-].*",
     re.IGNORECASE,
 )
@@ -156,6 +156,8 @@ def _starts_data(filled: Sequence[Row], index: int, width: int, valued: Sequence
         return True
     # A line such as 'Exported, 2024-05-01' is a detail above the table if a header follows.
     narrow = _breadth(row) < width
+    if index == 1 and not narrow and _breadth(filled[0]) == width and _sorts(filled[:3][-1], valued)["value"]:
+        return True
     for before, later in zip(filled[index : index + 40], filled[index + 1 :], strict=False):
         apart = later.line > before.line + 1
         if (narrow or apart) and _sorts(later, valued)["word"] == len(valued) and _breadth(later) >= width - 1:
@@ -239,7 +241,8 @@ def _is_units(row: Row, valued: Sequence[int], sure: bool = False) -> bool:
     units = [word for word in words if _UNIT.fullmatch(word)]
     if not words:
         return set(texts) == {"", "-"} or ("-" in texts and set(texts) <= {"", "-", "[-]"} and "[-]" in texts)
-    if "1" in texts and len(units) < 2:
+    labels = [text for index, text in enumerate(texts) if index not in valued and sort_of(text) == "word"]
+    if ("1" in texts or not all(map(_UNIT.fullmatch, labels))) and len(set(units)) < 2:
         return False
     return 2 * len(units) >= len(words) and (not sure or not all(unit.isalnum() for unit in units))
 
@@ -277,6 +280,10 @@ def _is_footer(row: Row, layout: Layout, others: Sequence[Row], after_gap: bool)
         return misplaced or after_gap or summed or (len(others) > 20 and text.lower() != "max" and bool(layout.valued))
     is_prose = text.startswith(("#", "`", "*", "©", "(")) or ":" in text or text.count(" ") >= 2
     fits = len(texts) == layout.width
+    if fits and not misplaced and text[0].isalnum() and ":" not in text:
+        # A long name with no measurements is a row; a remark is far longer than the labels above it.
+        longest = max((str(other.cells[at]).count(" ") for other in others if at < len(other.cells)), default=0)
+        is_prose = text.count(" ") > longest + 2 or text.lower().startswith("end of ")
     if _sorts(row, layout.valued)["value"]:
         return (is_prose and not fits) or (misplaced and _breadth(row) <= 2 < layout.width and (is_prose or not fits))
     if not layout.valued or _sorts(row, layout.valued)["missing"]:

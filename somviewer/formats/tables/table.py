@@ -94,7 +94,10 @@ class Table:
             return None
         if not first and row.is_blank:
             # In a table of one column, an empty line is how a missing value looks.
-            return Row(row.line, [""]) if width == 1 else self._note("blank", row)
+            if width == 1:
+                return Row(row.line, [""])
+            self._note("blank", row)
+            return None
         is_remark = first and first[0] == "#" and (first[1:2] in " " or len(cells) == 1)
         if is_remark and (len(cells) != width or self.options.separator == " "):
             self._note("comment", row)
@@ -211,11 +214,11 @@ def _ends_in_sums(columns: Sequence[Column]) -> bool:
     filled = [column for column in columns if column.text(rows - 1)]
     if rows < 4 or any(column.kind != "number" for column in filled):
         return False
-    proofs = len(filled) < len(columns) and any(column.kind != "number" for column in columns)
+    proofs = int(any(column.kind != "number" for column in columns))
     for column in filled:
         cells, last = column.array()[:-1], column.array()[-1]
         with np.errstate(all="ignore"):
             if not np.isclose(np.nansum(cells), last, rtol=1e-9, atol=0):
                 return False
-        proofs += bool(last) and np.count_nonzero(np.nan_to_num(cells)) > 1
+        proofs += bool(last and np.count_nonzero(np.nan_to_num(cells)) > 1)
     return proofs >= 2

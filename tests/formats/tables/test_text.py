@@ -68,6 +68,9 @@ def test_what_is_left_out_is_reported(name):
     ("text", "expected"),
     [
         ("x\n1\n\n3\n", {"x": ["1", "", "3"]}),
+        ("n,x\nAl,1\nCy Van Dam,\n", {"n": ["Al", "Cy Van Dam"], "x": ["1", ""]}),
+        ("n,x\nAl,Off\nBo,1\nCy,2\n", {"n": ["Al", "Bo", "Cy"], "x": ["", "1", "2"]}),
+        ("n,x\na,1\nb,2\n\nc,foo\nd,4\ne,5\n", {"n": list("abcde"), "x": ["1", "2", "", "4", "5"]}),
         ("x\n1,5\n2,25\n", {"x": ["1.5", "2.25"]}),
         ("1,2\n3,4\n", {"column 1": ["1", "3"], "column 2": ["2", "4"]}),
         ("a,a,\n1.234,2,3\n", {"a": ["1.234"], "a (2)": ["2"], "column 3": ["3"]}),
@@ -117,7 +120,23 @@ def test_roles():
     assert read_pasted(",a\n4,1.5\n2,2.5\n").names == ("a",)
 
 
-LATE = ["k,1.5,2.5", "k,Bad,NA", "k,007,1", "k,1_0,1e", "k,3", "", ",,", '"k\nk",1,2', "k,n,x", 'k,1,"2,5"', "é,1,2"]
+LATE = [
+    "k,1.5,2.5",
+    "k,Bad,NA",
+    "k,1,nan",
+    "k,,",
+    "k,1,1e",
+    "k,1,0x10",
+    "k,007,1",
+    "k,1_0,1e",
+    "k,3",
+    "",
+    ",,",
+    '"k\nk",1,2',
+    "k,n,x",
+    'k,1,"2,5"',
+    "é,1,2",
+]
 
 
 @pytest.mark.parametrize("late", [*LATE, "k,9007199254740993,1", 'k, "1", 2', "# remark"])
