@@ -3,10 +3,10 @@
 import argparse
 import json
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
+from time import sleep
 from typing import TYPE_CHECKING, Any
 
 import somviewer as sv
@@ -101,7 +101,7 @@ def _batches(parsed: argparse.Namespace) -> Iterator["Dataset"]:
     options.note(f"Following {parsed.data.name}. Ctrl+C ends it.")
     while True:
         if (rows := follower.poll()) is None:
-            time.sleep(_POLL_SECONDS)
+            sleep(_POLL_SECONDS)
             continue
         for text in rows.notes:
             options.note(f"{parsed.data.name}: {text}")

@@ -31,7 +31,7 @@ _NO_LIMIT = (
 )
 _BLIND = "Too few sensors have a value for these rows to be judged."
 _TITLES = "Start", "Rows", "First cause"
-_LINES, _CAUSES = 5, 4
+_LINES, _CAUSES, _LEAST_SHARE = 5, 4, 0.02
 Role = Qt.ItemDataRole
 
 
@@ -196,4 +196,5 @@ def _bars(causes: Sequence[Cause]) -> list[Bar]:
     return [
         Bar(cause.name, f"{cause.share:.0%}", cause.share, f"{number(cause.actual)}, expected {number(cause.expected)}")
         for cause in causes[:_CAUSES]
+        if cause is causes[0] or cause.share >= _LEAST_SHARE
     ]

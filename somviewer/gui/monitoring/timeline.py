@@ -114,7 +114,15 @@ class TimelineView(PlotView):
         first, last = timeline.times[[0, -1]].tolist()
         span = (first, last) if last > first else (first - 1, last + 1)
         title = "Quantization error " + ("over time" if self.axis.shows_dates else f"by {timeline.name}")
-        return [Chart(title, span, (0, 1.08 * _ceiling(found)), [draw_marks, _error_layer(found, theme)], key)]
+        return [
+            Chart(
+                title,
+                span,
+                (-0.1 * _ceiling(found), 1.1 * _ceiling(found)),
+                [draw_marks, _error_layer(found, theme)],
+                key,
+            )
+        ]
 
     def catch_up(self) -> None:
         super().catch_up()
@@ -203,6 +211,8 @@ def _error_layer(found: Watch, theme: Theme) -> PlotLayer:
         is_unbroken = np.diff(found.timeline.stretches[places]) == 0
         is_unbroken &= ~np.isnan(found.errors[places[:-1] + 1])
         joined = is_unbroken | (np.diff(pixels[:, 0]) < 3)
+        # Rows that share their times, as countries share years, are not one series.
+        joined &= np.count_nonzero(np.diff(points[:, 0]) == 0) < len(points) / 3
         draw_lines(painter, np.stack([pixels[:-1], pixels[1:]], 1)[joined], theme.text, 1)
         is_alone = ~(np.append(joined, False) | np.append(False, joined))[: len(pixels)]
         draw_cloud(painter, pixels[is_alone | (len(pixels) < frame.area.width() / 8)], theme.text, 2, frame.vector)

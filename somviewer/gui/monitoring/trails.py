@@ -31,6 +31,9 @@ def trail_layer(trails: Sequence[Trail]) -> Layer:
     def draw(painter: QPainter, frame: Frame) -> None:
         size = min(1, max(frame.cell / 24, 0.7))
         painter.save()
+        if frame.layout.graph.period.any():
+            # A move across a seam ends at the edge of the picture, and goes on from the other side.
+            painter.setClipRect(frame.extent, Qt.ClipOperation.IntersectClip)
         for trail in reversed(trails):
             lines, _ = _moves(frame, trail.second_bmu, trail.joined)
             painter.setOpacity(0.6 if trail.name else 0.9)

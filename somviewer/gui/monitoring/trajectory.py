@@ -73,7 +73,7 @@ class TrajectoryView(MapView):
         key = [*trail_key(bool(column)), *picture.key, *over.key]
         if len(way.names) > _MOST_TRAILS + 1:
             key.append(
-                KeyEntry("text", f"at most {_MOST_TRAILS} of {len(way.names) - 1:,} groups; select a row to add its")
+                KeyEntry("text", f"{_MOST_TRAILS} of {len(way.names) - 1:,} groups; select a row to see its group")
             )
         title = f"Trajectory on the {'U-matrix' if len(som.edges) else 'hits'}"
         return [replace(picture, title=title, layers=tuple(over.layers), key=tuple(key))]

@@ -1,0 +1,153 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtTest import QTest
+
+import somviewer as sv
+from somviewer.gui.figures import make_figure
+from somviewer.workspace import edits
+from somviewer.workspace.monitoring import Course
+from somviewer.workspace.storage import workspace_of
+from tests.core.monitoring.plants import NAMES, calibrated, faulty, plant, readings, write_csv
+from tests.gui.driving import answer, click, settle, wait_until
+
+
+def test_the_example_plays_into_its_fault(window):
+    window.settings.set_values({"algorithm": "mscl"})
+    window.open_example("iris.csv")
+    settle(window)
+    window.commands["monitor_example"].trigger()
+    settle(window)
+    view = window.views.current
+    assert view.player.timer.isActive()
+    assert not view.trails()[0].alarm[-1]
+    window.workspace.set(Course, speed=250)
+    wait_until(lambda: view.trails()[0].alarm.all())
+    assert window.side.current.onset.bars[0].name == "A and C feed (kscmh)"
+    assert window.workspace.map.settings["algorithm"] == "batch"
+    assert [data.name for data in window.workspace.state.datasets] == ["iris", "plant-normal", "plant-fault"]
+
+
+def test_the_longest_alarm_shows_unasked_and_a_click_goes_to_another(watching):
+    alarms, workspace = watching.side.current, watching.workspace
+    assert (alarms.title.text(), alarms.onset.bars[0].name) == ("2 alarms", "pressure")
+    steps = len(workspace.undo_stack)
+    click(alarms.table.viewport(), alarms.table.visualRect(alarms.model.index(1, 0)).center())
+    settle(watching)
+    assert alarms.onset.bars[0].name == "speed"
+    assert np.flatnonzero(workspace.selection().rows).tolist() == list(range(120, 125))
+    assert watching.views.current.player.reading.text() == "2024-03-04 02:00"
+    assert len(workspace.undo_stack) == steps + 1
+
+
+def test_timeline_table_and_player_move_one_cursor(watching):
+    view, timeline, workspace = watching.views.current, watching.below.current, watching.workspace
+    bmu, start = workspace.evaluation().bmu, timeline.plot.chart.x[0]
+    assert view.trails()[0].bmu.tolist() == bmu[-15:].tolist()
+    timeline.plot.brushed.emit(QRectF(start + 590, 0, 620, 1), "replace")
+    settle(watching)
+    assert np.flatnonzero(workspace.selection().rows).tolist() == list(range(10, 21))
+    timeline.plot.clicked.emit(QPointF(start + 60 * 90 - 10, -5), "replace")
+    settle(watching)
+    assert workspace.selection().row == view.player.slider.value() == 90
+    workspace.select_rows(30)
+    view.tail.setValue(4)
+    settle(watching)
+    version = workspace.version
+    click(view.player.buttons["step"])
+    assert view.trails()[0].bmu.tolist() == bmu[28:32].tolist()
+    assert workspace.version == version
+
+
+def test_space_plays_from_the_start_to_the_end(watching):
+    player = watching.views.current.player
+    watching.workspace.set(Course, speed=2500)
+    settle(watching)
+    watching.activateWindow()
+    wait_until(watching.isActiveWindow)
+    QTest.keyClick(watching, Qt.Key.Key_Space)
+    assert (player.timer.isActive(), player.slider.value()) == (True, 0)
+    wait_until(lambda: not player.timer.isActive())
+    assert player.slider.value() == 199
+
+
+def test_averaging_and_groups_come_from_the_controls(watching):
+    edits.add(watching.workspace, [plant(faulty(), labels={"batch": ["a"] * 100 + ["b"] * 100})])
+    settle(watching)
+    view = watching.views.current
+    for box, text in ((view.period.box, "15 minutes"), (view.group.box, "batch")):
+        box.setCurrentIndex(box.findText(text))
+    settle(watching)
+    assert [(trail.name, len(trail.bmu)) for trail in view.trails()] == [("b", 8), ("a", 7)]
+
+
+def test_training_sets_the_limit_outside_the_history(window, tmp_path):
+    workspace = window.workspace
+    window.opening.open([write_csv(tmp_path / "normal.csv", readings(400))], window.trainer.train)
+    settle(window)
+    assert workspace.map.limit == pytest.approx(calibrated().limit)
+    assert [action for action, _ in workspace.undo_stack] == ["open", "training"]
+    workspace.undo()
+    settle(window)
+    workspace.redo()
+    assert workspace.map.limit is not None
+
+
+def test_a_map_and_its_data_from_files_stay_saved_and_are_searched_once(window, tmp_path, monkeypatch):
+    path = write_csv(tmp_path / "normal.csv", readings(400))
+    sv.write_map(sv.train(sv.read_data(path)), tmp_path / "map.som.h5")
+    searched, evaluate = [], sv.Map.evaluate
+    monkeypatch.setattr(
+        sv.Map, "evaluate", lambda som, data, *more: searched.append(len(data)) or evaluate(som, data, *more)
+    )
+    window.opening.open([tmp_path / "map.som.h5", path])
+    settle(window)
+    assert window.workspace.evaluation().map.limit is not None
+    assert not window.workspace.is_modified
+    assert searched.count(400) == 1
+
+
+def test_without_its_training_data_the_page_offers_to_set_the_limit(window):
+    workspace, other = window.workspace, plant(readings(100, seed=8))
+    edits.add(workspace, [other], [som := sv.train(plant(readings(100)))])
+    settle(window)
+    window.commands["monitor"].trigger()
+    settle(window)
+    alarms = window.side.current
+    assert alarms.title.text() == "No limit yet"
+    click(alarms.use)
+    settle(window)
+    assert workspace.map.limit == sv.calibrate(som, other).limit
+    workspace.undo()
+    settle(window)
+    assert alarms.use.isVisible()
+    window.commands["set_limit"].trigger()
+    answer(window, "Set the limit")
+    assert alarms.title.text() == "1 alarm"
+
+
+def test_the_pages_outlive_their_data_and_map(watching):
+    watching.views.current.toggle_play()
+    for name in ("close_data", "undo", "delete_map"):
+        watching.commands[name].trigger()
+        settle(watching)
+    assert not watching.views.current.player.timer.isActive()
+    assert "Train" in watching.side.current.summary.text()
+
+
+@pytest.mark.parametrize("view", ["trajectory", "timeline"])
+@pytest.mark.parametrize(
+    "make", [lambda x: sv.train(x, sv.Grid(4, 5, shape="torus")), lambda x: sv.grow_cells(x, units=12), sv.train_mscl]
+)
+def test_figures_show_the_alarms(window, view, make):
+    normal = sv.Dataset(readings(60), NAMES)
+    som, values = make(normal).replace(limit=3.0), faulty()[:70]
+    values[5], values[60, 1] = np.nan, np.nan
+
+    def alarm_marks(rows):
+        workspace = workspace_of(som, sv.Dataset(rows, NAMES), "error", None, {})
+        figure = make_figure(workspace, view, QSize(600, 400), window.session.theme)
+        return figure.encoded(".svg").count(b"#d1242f")
+
+    assert alarm_marks(values) > alarm_marks(values[10:11]) > 0
+    assert alarm_marks(values[5:6]) > 0
