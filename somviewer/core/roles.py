@@ -10,6 +10,7 @@ from somviewer.core.columns import Column, Role
 
 _ID_WORDS = {"id", "key", "index", "idx", "uid", "uuid", "rownames", "zip", "zipcode", "postcode"}
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "epoch"}
+_DATE_NAMES = {"date", "datetime", "timestamp", "day", "when"}
 _CLASS_NAMES = {"class", "label", "target", "cluster", "category", "group", "batch"}
 # In a shorter column, counting up by one may be chance.
 _SHORTEST_RUN = 8
@@ -56,6 +57,9 @@ def _role_of(column: Column) -> tuple[Role, str]:
         return "ignored", "empty"
     if _TIME_WORDS.intersection(words) and len(cells) > 2 and (cells[1:] > cells[:-1]).all():
         return "time", "rising times"
+    # Spreadsheets count days from 1900, so these are the years 1968 to 2064.
+    if "".join(words) in _DATE_NAMES and np.nanmin(cells) > 25_000 and np.nanmax(cells) < 60_000:
+        return "time", "spreadsheet day numbers"
     if not (_is_whole(cells[:100]) and _is_whole(cells)):
         return "feature", ""
     if {"year", "yr"}.intersection(words) and np.nanmin(cells) >= 1000 and np.nanmax(cells) <= 2200:

@@ -18,7 +18,8 @@ from somviewer.formats.tables.words import MISSING, is_status, shape_of, tidy
 # The layout is judged from this many rows, so it does not depend on the size of the file.
 HEAD_ROWS = 200
 _UNIT = re.compile(
-    r"[\[(].*[\])]|\S*[°%‰µμΩ²³^/$€£]\S*( ?\S)?|(?!off?$|on$|low$|bdl$|nd$)[a-z]{1,3}[23]?|deg ?\w*|[mk]?bar[ag]?|psi[ag]|mmhg|mmol|k?cal|units?"
+    r"[\[(].*[\])]|\S*[°%‰µμΩ²³^/$€£]\S*( ?\S)?|(?!off?$|on$|low$|bdl$|nd$)[a-z]{1,3}[23]?"
+    r"|deg ?\w*|[mk]?bar[ag]?|psi[ag]|mmhg|mmol|k?cal|units?"
     r"|(milli|centi|kilo)?(grams?|met(er|re)s?|lit(er|re)s?|seconds?)|minutes|hours|days|years|percent|counts?|[yhd]{2}.*[:-].*",
     re.IGNORECASE,
 )

@@ -33,7 +33,7 @@ def read_parquet(path: str | Path, *, roles: Mapping[str, str] | None = None, ro
         try:
             with stage(0, 0.8):
                 columns, notes = _read(connection, Path(path), rows)
-        except (duckdb.Error, UnicodeError) as error:
+        except (duckdb.Error, UnicodeError, RuntimeError) as error:
             cause = str(error).partition("\n")[0][:200]
             raise InputError(f"Cannot read '{Path(path).name}' as Parquet ({cause}). Export it again.") from error
     with stage(0.8, 1):

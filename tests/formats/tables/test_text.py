@@ -115,6 +115,7 @@ def test_a_broken_line_is_named(line):
 
 
 def test_roles():
+    assert read_pasted("day,a\n45306.5,1\n45301,2\n").names == ("a",)
     assert read_pasted("a,b\nred,x\nblue,y\n", roles={"a": "feature"}).names == ("a=blue", "a=red")
     assert read_pasted("a,b\ninf,1\n2,3\n", roles={"a": "ignored"}).names == ("b",)
     assert read_pasted(",a\n4,1.5\n2,2.5\n").names == ("a",)
