@@ -1,6 +1,96 @@
 """`somviewer select`."""
 
+import argparse
+import json
+import textwrap
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import somviewer as sv
 from somviewer.cli import options
+from somviewer.cli.train import add_training_options, training_input
+
+if TYPE_CHECKING:
+    from somviewer.core.candidates import MapSelection
+
+_FIGURES = (
+    *("number", "kernel", "radius", "init", "seed", "distortion", "accuracy", "ordering"),
+    *("quantization_error", "topographic_error", "goodness"),
+)
 
 
-def add_parser(subparsers: options.Subparsers) -> None: ...
+def add_parser(subparsers: options.Subparsers) -> None:
+    parser = options.add_command(subparsers, "select", "train many maps on a table and keep the best", run)
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MAP", help="best as NAME.som.h5")
+    parser.add_argument("--lossy", action="store_true", help="write even a format that cannot keep the whole map")
+    parser.add_argument("--json", action="store_true", help="print the candidates as JSON, at full precision")
+    search = parser.add_argument_group("what to try (Ctrl+C stops the search and writes the best so far)")
+    search.add_argument("--sizes", type=_sizes, metavar="LIST", help="such as 8x12,10x15 or numbers of units; "
+                        "default: from half to twice the usual size")  # fmt: skip
+    search.add_argument("--kernels", type=lambda text: text.split(","), metavar="LIST",
+                        help="of gaussian (default), cutgauss, bubble and ep")  # fmt: skip
+    search.add_argument("--radii", type=options.numbers, metavar="LIST", help="last radii; default 1")
+    search.add_argument("--first-radius", type=float, metavar="RADIUS", help="default: by size and start")
+    search.add_argument("--restarts", type=int, metavar="N", help="starts per combination; default 5")
+    search.add_argument("--holdout", type=float, metavar="SHARE", help="measure goodness on rows left out, such as 0.2")
+    add_training_options(parser)
+    options.add_data_options(parser)
+
+
+def run(parsed: argparse.Namespace) -> int:
+    options.require_output(parsed.output, parsed.data)
+    data, settings = training_input(parsed)
+    kind = {name: getattr(parsed, name) for name in ("lattice", "shape", "diagonals")}
+    settings |= kind | options.given(parsed, "kernels", "radii", "first_radius", "restarts", "holdout")
+    grids = parsed.sizes and [sv.Grid(*size, **kind) if isinstance(size, tuple) else size for size in parsed.sizes]
+
+    selection: Any = None
+
+    def remember(so_far: "MapSelection") -> None:
+        nonlocal selection
+        # The first candidate shows whether the format will do, so that no long search is run for nothing.
+        if selection is None and (lost := sv.losses(so_far.best, parsed.output)) and not parsed.lossy:
+            raise sv.FormatLoss(parsed.output, lost)
+        selection = so_far
+
+    try:
+        with options.dask_client(parsed) as cluster, options.progress_bar("Finding the best map"):
+            sv.select_map(data, grids, progress=remember, **settings, **cluster)
+    except KeyboardInterrupt:
+        if selection is None:
+            raise
+    sv.write_map(selection.best, parsed.output, lossy=parsed.lossy)
+    if parsed.json:
+        print(json.dumps(_summary(selection), indent=2))
+    else:
+        _print_table(selection)
+        print(f"\n{textwrap.fill(' '.join([selection.reason, *selection.notes]), 100)}\nWrote {parsed.output}")
+    return 130 if selection.partial else 0
+
+
+def _sizes(text: str) -> list[int | tuple[int, int]]:
+    return [int(part) if part.strip().isdecimal() else options.size(part) for part in text.split(",")]
+
+
+def _print_table(selection: "MapSelection") -> None:
+    from somviewer.core.candidate_table import headings, table_lines
+
+    lines = [[each.title for each in headings(selection)], *(cells for _, cells in table_lines(selection))]
+    widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+    for cells in lines:
+        print("  ".join(map(str.rjust, cells, widths)))
+
+
+def _summary(selection: "MapSelection") -> dict[str, Any]:
+    return {
+        "best": selection.winner.number,
+        "winners": [each.number for each in selection.winners],
+        "reason": selection.reason,
+        "notes": selection.notes,
+        "planned": selection.planned,
+        "trained_rows": selection.trained_rows,
+        "held_out_rows": len(selection.held_out),
+        "candidates": [{name: getattr(c, name) for name in _FIGURES} | asdict(c.grid) for c in selection.candidates],
+    }

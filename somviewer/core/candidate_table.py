@@ -17,18 +17,17 @@ class Heading:
     title: str
     value: Callable[[Candidate], Any]
     text: Callable[[Any], str] = str
-    is_number: bool = True
 
 
 def headings(selection: MapSelection) -> list[Heading]:
     return [
         Heading("No.", lambda c: c.number),
-        Heading("Result", lambda c: (-selection.stages_won(c), c.goodness), lambda key: _RESULTS[-key[0]], False),
+        Heading("Result", lambda c: (-selection.stages_won(c), c.goodness), lambda key: _RESULTS[-key[0]]),
         Heading("Size", lambda c: (c.grid.units, c.grid.rows, c.grid.cols), lambda key: f"{key[1]} × {key[2]}"),
         Heading("Units", lambda c: c.grid.units, "{:,}".format),
-        Heading("Kernel", lambda c: c.kernel, is_number=False),
+        Heading("Kernel", lambda c: c.kernel),
         Heading("Radius", lambda c: c.radius, "{:g}".format),
-        Heading("Start", lambda c: c.init, is_number=False),
+        Heading("Start", lambda c: c.init),
         Heading("Cost", lambda c: c.distortion, number),
         Heading("Accuracy", lambda c: c.accuracy, number),
         Heading("Ordering", lambda c: c.ordering, number),

@@ -82,7 +82,7 @@ def select_map(
     with closing(run_here(trial, recipes) if client is None else run_on_cluster(trial, recipes, client)) as finished:
         try:
             for candidate in finished:
-                selection = _joined(selection, candidate, rows.weights)
+                selection = _joined(selection, candidate, rows)
                 answer = progress(selection) if progress else None
                 if answer is not None and not answer:
                     break
@@ -100,16 +100,16 @@ def _start(index: int, seed: int, grid: Grid) -> tuple[str, int, float]:
     """
     if not index:
         return "pca", seed, default_radius(grid)[0]
-    random = np.random.default_rng([seed, index])
-    first = default_radius(grid, ordered_start=False)[0] * random.uniform(0.7, 1)
-    return "random", int(random.integers(2**31 - 1)), round(first, 2)
+    # Steps of the golden ratio spread any number of starts evenly, here from half the long side down to a quarter.
+    first = default_radius(grid, ordered_start=False)[0] * 0.5 ** ((index - 1) * 0.618 % 1)
+    return "random", int(np.random.default_rng([seed, index]).integers(2**31 - 1)), round(first, 2)
 
 
-def _joined(selection: MapSelection, candidate: Candidate, weights: np.ndarray | None) -> MapSelection:
-    """All maps share the one array of row weights."""
-    som, candidates = candidate.map, list(selection.candidates)
-    settings = {**som.settings, **({} if weights is None else {"weights": weights})}
-    insort(candidates, replace(candidate, map=som.replace(settings=settings)), key=lambda each: each.number)
+def _joined(selection: MapSelection, candidate: Candidate, rows: TrainingRows) -> MapSelection:
+    """All maps share the one scaling and the one array of row weights."""
+    settings = {**candidate.map.settings, **({} if rows.weights is None else {"weights": rows.weights})}
+    som, candidates = candidate.map.replace(scaling=rows.scaling, settings=settings), list(selection.candidates)
+    insort(candidates, replace(candidate, map=som), key=lambda each: each.number)
     return replace(selection, candidates=candidates)
 
 

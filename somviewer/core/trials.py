@@ -53,7 +53,7 @@ class Trial:
     options: dict[str, Any]
 
     def run(self, recipe: Recipe) -> Candidate:
-        """The map comes without its row weights, which would take more room than its codebook."""
+        """The map comes without its scaling and row weights, which all candidates share and which can be large."""
         data = Dataset(self.training, self.names)
         own: dict[str, Any] = {"kernel": recipe.kernel, "init": recipe.init, "seed": recipe.seed}
         with stage(0, 0.8):
@@ -71,7 +71,7 @@ class Trial:
                 recipe.grid,
                 radius=recipe.radii[1],
                 **own,
-                map=som.replace(settings={key: value for key, value in som.settings.items() if key != "weights"}),
+                map=som.replace(scaling=None, settings={k: v for k, v in som.settings.items() if k != "weights"}),
                 accuracy=terms.accuracy,
                 ordering=terms.ordering,
                 quantization_error=evaluation.quantization_error,

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from somviewer.core.candidates import Candidate, MapSelection
 from somviewer.core.dataset import Dataset
 from somviewer.core.distortion import DistortionTerms, distortion_terms
 from somviewer.core.evaluation import Evaluation
+from somviewer.core.map import Map
 from somviewer.core.map_selection import SHARED_OPTIONS, select_map
 from somviewer.core.training.settings import ALGORITHMS
 from somviewer.workspace import edits
@@ -30,10 +33,15 @@ class Choosing:
 
 @dataclass(eq=False)
 class Search:
-    """The last search on one table. `visitors` are the entries that browsing opened, as long as nobody changes them."""
+    """The last search on one table. `visitors` are the names and maps of the candidates opened just for a look."""
 
     selection: MapSelection | None = None
-    visitors: list[MapEntry] = field(default_factory=list)
+    visitors: set[tuple[str, Map]] = field(default_factory=set)
+
+    def is_visitor(self, entry: MapEntry) -> bool:
+        """A map stays once the user has named it or any part of it."""
+        is_marked = entry.regions or entry.cluster_names
+        return not is_marked and any(name == entry.name and _is_same(som, entry.map) for name, som in self.visitors)
 
 
 # A search is neither saved nor undone. It lasts as long as its table does.
@@ -66,48 +74,63 @@ def find_best(
 
 def visit(workspace: Workspace, candidate: Candidate) -> None:
     """Open a candidate of the active data for a look, or switch to it if it is among the maps already."""
-    data, maps = workspace.data, [entry.map for entry in workspace.state.maps]
-    search = search_of(data)
-    if candidate.map in maps:
-        edits.show_map(workspace, maps.index(candidate.map))
+    data, search = workspace.data, search_of(workspace.data)
+    if entry := _entry_of(workspace, candidate):
+        edits.show_map(workspace, workspace.state.maps.index(entry))
     elif data and search.selection and candidate in search.selection.candidates:
-        search.visitors.append(_add(workspace, data, candidate, f"No. {candidate.number}"))
+        search.visitors.add((_add(workspace, data, candidate, f"No. {candidate.number}").name, candidate.map))
 
 
 def add_best(workspace: Workspace, data: DataEntry, selection: MapSelection) -> None:
     """Make the best candidate one of the maps for good, and show it."""
-    maps = workspace.state.maps
-    entry = next((entry for entry in maps if entry.map is selection.best), None)
-    if entry and entry not in search_of(data).visitors:
-        edits.show_map(workspace, maps.index(entry))
+    entry = _entry_of(workspace, selection.winner)
+    if entry and not search_of(data).is_visitor(entry):
+        edits.show_map(workspace, workspace.state.maps.index(entry))
     else:
         _add(workspace, data, selection.winner, "Best")
 
 
 def _add(workspace: Workspace, data: DataEntry, candidate: Candidate, name: str) -> MapEntry:
     """In one step of undo, the candidate joins the maps and the visitors leave, unless one is under comparison."""
-    compared = workspace.get(Choosing).other
-    leaving = [entry for entry in search_of(data).visitors if entry.name != compared or entry.map is candidate.map]
+    compared, search = workspace.get(Choosing).other, search_of(data)
+    leaving = [
+        entry
+        for entry in workspace.state.maps
+        if search.is_visitor(entry) and (entry.name != compared or _is_same(entry.map, candidate.map))
+    ]
     edits.add_trained(workspace, candidate.map, data.name, name)
     maps = tuple(entry for entry in workspace.state.maps if entry not in leaving)
     workspace.commit(workspace.undo_stack[-1][0], merge=True, maps=maps, active_map=len(maps) - 1)
     return maps[-1]
 
 
+def _entry_of(workspace: Workspace, candidate: Candidate) -> MapEntry | None:
+    return next((entry for entry in workspace.state.maps if _is_same(entry.map, candidate.map)), None)
+
+
+def _is_same(one: Map, other: Map) -> bool:
+    """By value, since a map is copied when it gets its alarm limit, and the same search gives the same maps again."""
+    a, b = ((som.seed, som.graph, som.kernel, som.last_radius, som.data_hash) for som in (one, other))
+    return a == b and np.array_equal(one.codebook, other.codebook)
+
+
 def shown_candidate(workspace: Workspace) -> Candidate | None:
     """The candidate that is the active map."""
     selection, entry = search_of(workspace.data).selection, workspace.entry
-    return next((each for each in selection.candidates if each.map is entry.map), None) if selection and entry else None
+    if not (selection and entry):
+        return None
+    return next((each for each in selection.candidates if _is_same(each.map, entry.map)), None)
 
 
 def is_visiting(workspace: Workspace) -> bool:
     """Whether the active map will give way to the next candidate that is opened."""
-    return workspace.entry in search_of(workspace.data).visitors
+    return workspace.entry is not None and search_of(workspace.data).is_visitor(workspace.entry)
 
 
 def keep_candidate(workspace: Workspace) -> None:
-    if workspace.entry and is_visiting(workspace):
-        search_of(workspace.data).visitors.remove(workspace.entry)
+    if entry := workspace.entry:
+        search = search_of(workspace.data)
+        search.visitors = {(name, som) for name, som in search.visitors if name != entry.name}
         workspace.touch()
 
 

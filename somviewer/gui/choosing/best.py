@@ -21,7 +21,7 @@ from somviewer.gui.views.map_view import MapView
 from somviewer.gui.views.maps import hits_picture, u_matrix_picture
 from somviewer.gui.views.picture import MapPicture
 from somviewer.gui.views.view import Drawing, View
-from somviewer.gui.widgets import column, described, label, row
+from somviewer.gui.widgets import column, described, frame, label, row
 from somviewer.workspace.choosing import cost_terms
 
 
@@ -89,17 +89,18 @@ class BestView(View):
         words, halves = column(self.reason, self.notes, spacing=1), row(spacing=0)
         words.setContentsMargins(12, 6, 10, 2)
         halves.addWidget(self.plots, 1)
-        halves.addLayout(right := column(self.map, self.cost, spacing=2), 1)
+        self._right = frame(right := column(self.map, self.cost, spacing=2))
         right.setStretch(0, 1)
+        halves.addWidget(self._right, 1)
         self.setLayout(whole := column(words, halves, spacing=0))
         whole.setStretch(1, 1)
 
     def refresh(self) -> None:
         selection = searched(self.workspace)
-        self._say(selection.reason, " ".join(selection.notes))
+        self._show(selection.reason, " ".join(selection.notes))
 
     def explain(self, problem: str) -> None:
-        self._say("", "")
+        self._show("", "")
 
     def drawing(self, size: QSizeF) -> Drawing:
         """The words, over the two plots."""
@@ -129,7 +130,8 @@ class BestView(View):
         self.plots.fit()
         self.map.fit()
 
-    def _say(self, reason: str, notes: str) -> None:
+    def _show(self, reason: str, notes: str) -> None:
         for words, text in ((self.reason, reason), (self.notes, notes)):
             words.setText(text)
             words.setVisible(bool(text))
+        self._right.setVisible(self.workspace.map is not None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QSizeF
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from somviewer.core.distortion import DistortionTerms
 from somviewer.core.errors import InputError
@@ -50,6 +50,7 @@ class CompareView(MapView):
                 self.measures.header().setSectionResizeMode(index, self.measures.header().ResizeMode.Stretch)
         self._table = frame(row(self.measures))
         self._table.setContentsMargins(8, 0, 8, 2)
+        self._table.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.layout().addWidget(self._table)  # type: ignore[union-attr]
         self._captions: tuple[KeyEntry, ...] = ()
 
@@ -74,6 +75,10 @@ class CompareView(MapView):
             raise InputError("This needs a second map. Train or open another, or open a candidate of Find best.")
         sides = [(entry, self._evaluation(entry)) for entry in (active, other)]
         pictures = _on_one_scale([self._picture(*side) for side in sides])
+        pictures = [
+            _attributed(pictures[0], pictures[1], active.name),
+            _attributed(pictures[1], pictures[0], other.name),
+        ]
         terms = [evaluation and cost_terms(self.workspace, evaluation) for _, evaluation in sides]
         lines = [_line(*side, own) for side, own in zip(sides, terms, strict=True)]
         self.measures.show_lines(lines, None)
@@ -138,6 +143,12 @@ def _on_one_scale(pictures: list[MapPicture]) -> list[MapPicture]:
         return pictures
     shared = replace(scales[0], low=min(each.low for each in scales), high=max(each.high for each in scales))
     return [replace(picture, scale=shared) for picture in pictures]
+
+
+def _attributed(picture: MapPicture, other: MapPicture, name: str) -> MapPicture:
+    """The two share a key, so a remark that holds for one of them says which."""
+    key = [replace(e, text=f"{e.text} ({name})") if e.mark == "text" and e not in other.key else e for e in picture.key]
+    return replace(picture, key=tuple(key))
 
 
 def _line(entry: MapEntry, evaluation: Evaluation | None, terms: DistortionTerms | None) -> Line:

@@ -13,7 +13,7 @@ from somviewer.core.text import counted
 from somviewer.gui.dialogs.asking import Dialog, form
 from somviewer.gui.widgets import STRETCH, described, frame, label, row, with_role
 
-_START = "Find best"
+_START = "Start"
 _ABOUT = (
     "Each combination of size, kernel and last radius is trained from several starts. All other settings are those "
     "under Advanced."

@@ -42,8 +42,8 @@ class CandidatePlots(PlotView):
         self.points = [errors, sizes]
         key = [
             KeyEntry("disc", "best", _BEST),
-            KeyEntry("disc", "stage 1 winner", theme.accent),
-            KeyEntry("disc", "other start", theme.faint),
+            KeyEntry("disc", "stage 1", theme.accent),
+            KeyEntry("disc", "other", theme.faint),
         ]
         rows = ", held-out rows" if len(selection.held_out) else ""
         trends = [self._trends(selection)]

@@ -47,7 +47,7 @@ class _Model(QAbstractTableModel):
         title = self.headings[section].title
         if role == Role.ToolTipRole:
             return tip(MEANINGS.get(title, ""))
-        return self._cell(section, title, role)
+        return _cell(title, role)
 
     def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
         candidate, cells = self.lines[index.row()]
@@ -58,12 +58,11 @@ class _Model(QAbstractTableModel):
         if role == Role.ToolTipRole:
             first = candidate.map.settings["radius"]["first"]
             return tip(f"{candidate.grid}, seed {candidate.seed}, first radius {first:g}")
-        return self._cell(index.column(), cells[index.column()], role)
+        return _cell(cells[index.column()], role)
 
-    def _cell(self, column: int, text: str, role: int) -> Any:
-        if role == Role.TextAlignmentRole:
-            return RIGHT if self.headings[column].is_number else CENTRE
-        return text if role == Role.DisplayRole else None
+
+def _cell(text: str, role: int) -> Any:
+    return text if role == Role.DisplayRole else RIGHT if role == Role.TextAlignmentRole else None
 
 
 class CandidatesView(View):
@@ -135,10 +134,9 @@ class CandidatesView(View):
             painter.fillRect(QRectF(0, 0, size.width(), size.height()), QColor(theme.surface))
             draw_text(painter, QRectF(10, 5, size.width() - 20, _LINE), title, theme.text, bold=True)
             for down, cells in enumerate([[each.title for each in columns], *lines]):
-                for across, (heading, text) in enumerate(zip(columns, cells, strict=True)):
+                for across, text in enumerate(cells):
                     box = QRectF(10 + across * width, 5 + (down + 1) * _LINE, width, _LINE)
-                    align = RIGHT if heading.is_number else CENTRE
-                    draw_text(painter, box, text, theme.text if down else theme.muted, align, size=11)
+                    draw_text(painter, box, text, theme.text if down else theme.muted, RIGHT, size=11)
 
         return draw
 
