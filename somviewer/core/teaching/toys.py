@@ -1,6 +1,6 @@
 """Small data sets that can be seen whole in a plane."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from somviewer.core.text import percent
 from somviewer.core.training.rows import training_rows
 
 HELD_OUT = 500
+_MOST_PAINTED = 4000
 Draw = Callable[[np.random.Generator, int], np.ndarray]
 
 
@@ -21,7 +22,7 @@ class Toy:
     """`rows` to train on, and `held_out` rows from the same source, of which there may be none.
 
     The plane on show passes through `origin` along the two orthonormal `axes`. With `same_scale`, a step along one
-    axis is drawn as long as a step along the other.
+    axis is drawn as long as a step along the other. The places `in_view` are shown even where no row lies.
     """
 
     rows: np.ndarray
@@ -30,6 +31,7 @@ class Toy:
     same_scale: bool = True
     origin: np.ndarray = field(default_factory=lambda: np.zeros(2))
     axes: np.ndarray = field(default_factory=lambda: np.eye(2))
+    in_view: tuple[tuple[float, float], ...] = ()
 
     @property
     def is_rgb(self) -> bool:
@@ -45,7 +47,7 @@ class Toy:
     @cached_property
     def bounds(self) -> np.ndarray:
         """The lowest and the highest x and y to show, which are never equal."""
-        places = self.project(np.concatenate([self.rows, self.held_out]))
+        places = np.vstack([self.project(self.rows), self.project(self.held_out), *self.in_view])
         margin = 0.04 * np.ptp(places, axis=0)
         margin[margin == 0] = 0.5
         return np.array([places.min(0) - margin, places.max(0) + margin])
@@ -114,6 +116,11 @@ def make_toy(kind: str, count: int) -> Toy:
     if kind == "parcels":
         return Toy(rows, held_out, "Weight in grams; upwards, length in metres", same_scale=False)
     return Toy(rows, held_out)
+
+
+def painted_toy(strokes: Sequence[np.ndarray]) -> Toy:
+    rows = np.concatenate([np.empty((0, 2)), *strokes])
+    return Toy(rows[sample(np.arange(len(rows)), _MOST_PAINTED)], rows[:0], in_view=((0, 0), (1, 1)))
 
 
 def table_toy(data: Dataset, mask: np.ndarray, most: int) -> Toy:

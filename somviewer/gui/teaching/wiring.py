@@ -1,13 +1,16 @@
-"""What this package adds to the window."""
+"""What this package adds to the window. Its own windows are imported only when they are opened."""
 
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from somviewer.gui.command import Command
 from somviewer.gui.panels.tabs import Page
 from somviewer.gui.panels.welcome import Example
 from somviewer.gui.views.view import View
+from somviewer.workspace.teaching.titles import LESSON_TITLES
 
 if TYPE_CHECKING:
+    from somviewer.gui.teaching.classroom import Classroom
     from somviewer.gui.window import MainWindow
 
 MAIN_VIEWS: tuple[type[View], ...] = ()
@@ -16,4 +19,33 @@ SIDE_PAGES: tuple[Page, ...] = ()
 
 
 def attach(window: "MainWindow") -> tuple[list[Command], list[Example]]:
-    return [], []
+    rooms: dict[type, Classroom] = {}
+
+    def enter(kind: Any) -> Any:
+        if kind not in rooms or rooms[kind].session.is_closed:
+            rooms[kind] = kind(window, window.session)
+        rooms[kind].come_forward()
+        return rooms[kind]
+
+    def playground(lesson: str = "", page: int = 0) -> None:
+        from somviewer.gui.teaching.playground import PlaygroundWindow
+        from somviewer.workspace.teaching.lessons import LESSONS
+
+        enter(PlaygroundWindow).teach(LESSONS.get(lesson), page)
+
+    def colours() -> None:
+        from somviewer.gui.teaching.colours import ColoursWindow
+
+        enter(ColoursWindow)
+
+    lessons = [
+        Command(f"lesson_{name}", "Learn", f"&{number}  {title}", partial(playground, name), starts_group=number == 1)
+        for number, (name, title) in enumerate(LESSON_TITLES.items(), 1)
+    ]
+    commands = [
+        Command("playground", "Learn", "&Playground", playground, "Ctrl+L"),
+        *lessons,
+        Command("colours", "Learn", "&Colour quantization", colours, starts_group=True),
+    ]
+    about = "A tangled net unfolds, one sample at a time."
+    return commands, [Example("learn", "Watch a map learn", about, partial(playground, "unfold"))]

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from somviewer.core.evaluation import Evaluation
 from somviewer.core.grid import Grid
 from somviewer.core.map import Map
+from somviewer.core.progress import report, stage
 from somviewer.core.teaching.toys import Toy
 from somviewer.core.training.algorithms import snapshots
 from somviewer.core.training.schedule import Decay
@@ -77,26 +77,33 @@ def _held(scheduled: np.ndarray, value: float | None) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """The SOM, then its relatives, after `step` steps. `last` is the SOM's last step, whose sample is `row`."""
+    """The SOM, then its relatives, after `step` steps. `last` is the SOM's last step, whose sample is `row`.
+
+    `errors` is maps x (training rows, held-out rows) x (quantization error, topographic error).
+    """
 
     step: int
     maps: tuple[Map, ...]
     toy: Toy
     last: Snapshot | None = None
     row: int | None = None
+    errors: np.ndarray = field(init=False)
+
+    def __post_init__(self) -> None:
+        errors = [[_errors(som, rows) for rows in (self.toy.rows, self.toy.held_out)] for som in self.maps]
+        object.__setattr__(self, "errors", np.array(errors))
 
     @cached_property
-    def errors(self) -> np.ndarray:
-        """Maps x 2: quantization and topographic error on the rows that they train on."""
-        return _errors([som.evaluate(self.toy.rows) for som in self.maps])
-
-    @cached_property
-    def held_out_errors(self) -> np.ndarray:
-        return _errors([som.evaluate(self.toy.held_out) for som in self.maps])
+    def goodness(self) -> list[tuple[float, int]]:
+        """For each map, its goodness and the number of rows that it leaves out for want of a path."""
+        return [(found.goodness, found.unreachable) for found in (som.evaluate(self.toy.rows) for som in self.maps)]
 
 
-def _errors(evaluations: list[Evaluation]) -> np.ndarray:
-    return np.array([(each.quantization_error, each.topographic_error) for each in evaluations])
+def _errors(som: Map, rows: np.ndarray) -> tuple[float, float]:
+    if not len(rows):
+        return np.nan, np.nan
+    found = som.evaluate(rows)
+    return found.quantization_error, found.topographic_error
 
 
 class _Relative:
@@ -139,6 +146,10 @@ class Run:
     def is_over(self) -> bool:
         return self.now.step == self.setup.steps
 
+    def mark_at(self, step: int) -> int:
+        """The number of the last mark that is not after `step`."""
+        return bisect_right(self.marks, step) - 1
+
     def coming(self, dials: Dials) -> tuple[float, float]:
         """The radius and the learning rate of the next step or, at the end, of the last."""
         schedule, step = _Steered(self.setup, dials, 0), np.array([min(self.now.step, self.setup.steps - 1)])
@@ -160,19 +171,28 @@ class Run:
 
     def enter(self, moment: Moment) -> None:
         """Go on to a moment that lies `ahead`. It replaces whatever had been recorded beyond the present."""
-        del self.history[bisect_right(self.marks, self.now.step) :]
+        del self.history[self.mark_at(self.now.step) + 1 :]
         self.now = moment
         if moment.step == self.marks[len(self.history)]:
             self.history.append(moment)
 
     def advance(self, target: int, dials: Dials) -> None:
         """Train on towards the step `target`, but not past the next mark."""
-        mark = self.marks[bisect_right(self.marks, self.now.step)]
+        mark = self.marks[self.mark_at(self.now.step) + 1]
         self.enter(self.ahead(min(target, mark) - self.now.step, dials))
+
+    def finish(self, dials: Dials) -> list[Moment]:
+        """Train to the end, and give the whole history."""
+        while not self.is_over:
+            done = self.now.step / self.setup.steps
+            with stage(done, done):
+                report(0)
+                self.advance(self.setup.steps, dials)
+        return self.history
 
     def recall(self, step: int) -> None:
         """Show the last recorded moment that is not after `step`."""
-        self.now = self.history[min(bisect_right(self.marks, step), len(self.history)) - 1]
+        self.now = self.history[min(self.mark_at(step), len(self.history) - 1)]
 
     def fork(self) -> "Run":
         """A run at the end of this one's history that shares nothing changeable, for another thread."""

@@ -1,0 +1,57 @@
+"""A run as an animated picture."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QSizeF
+from PySide6.QtGui import QImage
+
+from somviewer.core.map import Map
+from somviewer.core.teaching.probing import Regions, regions
+from somviewer.core.teaching.toys import Toy
+from somviewer.gui.session import Session
+from somviewer.gui.teaching.board import Board
+from somviewer.gui.teaching.stage import Stage
+from somviewer.gui.views.plot import PlotFrame
+from somviewer.workspace.teaching.pictures import write_animation
+from somviewer.workspace.teaching.playground import Playground
+from somviewer.workspace.teaching.run import Moment
+
+SIZE = QSizeF(960, 600)
+MOST_FRAMES = 100
+
+
+def export_animation(session: Session, playground: Playground, stage: Stage, path: Path) -> None:
+    """The run as recorded, trained to its end if need be, with the layers and the zoom that are on show."""
+    if not playground.run:
+        return
+    run, dials, view = playground.run.fork(), playground.dials, stage.view
+    scene = replace(playground.scene, slow=None, is_moving=True)
+
+    def film(history: list[Moment]) -> None:
+        board = Board.of(
+            replace(scene, now=history[-1], history=history), session.theme, SIZE, 1, view, stage.backdrops
+        )
+        marks = np.unique(np.linspace(0, len(history) - 1, MOST_FRAMES).round().astype(int)).tolist()
+
+        def draw(index: int) -> np.ndarray:
+            mark = marks[index]
+            return _pixels(board.image(replace(scene, now=history[mark], history=history[: mark + 1]), _regions))
+
+        session.run(
+            f"Writing {path.name}",
+            lambda _: write_animation(path, draw, len(marks)),
+            lambda _: session.noticed.emit(f"Saved {path.name}."),
+        )
+
+    session.run("Finishing the run", lambda _: run.finish(dials), film)
+
+
+def _regions(som: Map, toy: Toy, frame: PlotFrame) -> Regions:
+    return regions(som, toy, frame.x, frame.y, round(frame.area.width()), round(frame.area.height()))
+
+
+def _pixels(image: QImage) -> np.ndarray:
+    packed = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.frombuffer(packed.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].copy()

@@ -1,0 +1,65 @@
+"""The part of a plot that stands still while a map learns, drawn once."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QWidget
+
+from somviewer.gui.theme import Theme
+from somviewer.gui.views.plot import Chart, Plot, PlotFrame
+
+# Three planes and two curves are on show at most.
+_KEPT = 8
+
+
+def blank_image(size: QSizeF, ratio: float) -> QImage:
+    """An image with `ratio` pixels to each unit of `size`. Text, lines and cells drawn on it all grow with that."""
+    image = QImage((size * ratio).toSize(), QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(ratio)
+    return image
+
+
+@dataclass(frozen=True, eq=False)
+class Backdrop:
+    """A chart as an image for `box`, and the frame in which to draw over it."""
+
+    box: QRectF
+    image: QImage
+    frame: PlotFrame
+
+    def draw(self, painter: QPainter) -> None:
+        painter.drawImage(self.box.topLeft(), self.image)
+
+
+class Backdrops(QWidget):
+    """Makes backdrops, and remembers the last few. It is never shown: its plots only lend their axes."""
+
+    def __init__(self, parent: QWidget, theme: Theme) -> None:
+        super().__init__(parent)
+        self.hide()
+        self._plots = {zoom: Plot("Axes", theme, zoom) for zoom in ("x", "equal")}
+        for plot in self._plots.values():
+            plot.setParent(self)
+        self._made: dict[Hashable, Backdrop] = {}
+
+    def get(self, chart: Chart, zoom: str, theme: Theme, box: QRectF, ratio: float, *content: Hashable) -> Backdrop:
+        """`content` stands for what the chart's layers draw."""
+        key = chart.title, chart.x, chart.y, box.getRect(), theme, ratio, content
+        self._made[key] = (
+            self._made.pop(key) if key in self._made else _draw(self._plots[zoom], chart, theme, box, ratio)
+        )
+        if len(self._made) > _KEPT:
+            del self._made[next(iter(self._made))]
+        return self._made[key]
+
+
+def _draw(plot: Plot, chart: Chart, theme: Theme, box: QRectF, ratio: float) -> Backdrop:
+    frames: list[PlotFrame] = []
+    plot.show_chart(replace(chart, layers=[*chart.layers, lambda _, frame: frames.append(frame)]), theme)
+    image = blank_image(box.size(), ratio)
+    with QPainter(image) as painter:
+        painter.translate(-box.topLeft())
+        plot.drawing(box)(painter)
+    return Backdrop(box, image, replace(frames[0], vector=False))

@@ -1,0 +1,180 @@
+"""One learner's two pictures: its net in input space, and its map."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from somviewer.core.layout import layout_of
+from somviewer.core.map import Map
+from somviewer.core.teaching.probing import Probe, Regions, probe
+from somviewer.core.teaching.toys import Toy
+from somviewer.gui.theme import BROKEN, TRAJECTORY, Theme
+from somviewer.gui.views.cells import draw_cells
+from somviewer.gui.views.colours import Scale, packed_rgb
+from somviewer.gui.views.layers import path_layer
+from somviewer.gui.views.marks import draw_badge, draw_cloud, draw_dots, draw_lines, pen, translucent
+from somviewer.gui.views.net import goodness_layer
+from somviewer.gui.views.picture import Camera, Frame, MapPicture
+from somviewer.gui.views.plot import PlotFrame, PlotLayer
+from somviewer.workspace.teaching.scene import Scene, SlowStep
+
+FindRegions = Callable[[Map, Toy, PlotFrame], Regions]
+SAMPLE, LIGHT = TRAJECTORY, "#f5a800"
+ERROR_SHADE = BROKEN.replace("#", "#66")
+# The colours of the plane's corners: bottom left and right, then top left and right.
+_CORNERS = np.array([[[0.16, 0.66, 0.55], [0.95, 0.82, 0.25]], [[0.36, 0.58, 0.95], [0.93, 0.48, 0.72]]])
+
+
+def place_colours(toy: Toy, vectors: np.ndarray) -> np.ndarray:
+    """Each vector's own colour if it is one, else the colour of its place in the plane."""
+    if toy.is_rgb:
+        return packed_rgb(vectors)
+    x, y = np.clip((vectors - toy.bounds[0]) / np.ptp(toy.bounds, axis=0), 0, 1).T
+    return packed_rgb(np.einsum("yn,xn,yxc->nc", [1 - y, y], [1 - x, x], _CORNERS))
+
+
+def rows_layer(toy: Toy, held_out: bool, theme: Theme) -> PlotLayer:
+    def draw(painter: QPainter, frame: PlotFrame) -> None:
+        if held_out:
+            draw_cloud(painter, frame.pixels(toy.project(toy.held_out)), theme.muted, 1.8, False)
+        radius = 5.5 if len(toy.rows) < 200 else 2.3
+        draw_coloured(painter, frame.pixels(toy.project(toy.rows)), place_colours(toy, toy.rows), radius)
+
+    return draw
+
+
+def draw_coloured(painter: QPainter, pixels: np.ndarray, colours: np.ndarray, radius: float) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    for (x, y), colour in zip(pixels.tolist(), colours.tolist(), strict=True):
+        painter.setBrush(QColor.fromRgba(colour))
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def _draw_edges(painter: QPainter, lines: np.ndarray, colour: QColor, width: float) -> None:
+    """With flat ends, Qt draws wide lines ten times as fast as with round ones."""
+    painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap))
+    painter.drawLines([QLineF(*line) for line in lines.reshape(-1, 4).tolist()])
+
+
+def _draw_stencil(painter: QPainter, area: QRectF, where: np.ndarray, colour: QColor) -> None:
+    pixels = where * np.uint32(colour.rgba())
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(area, QImage(pixels.data, where.shape[1], where.shape[0], QImage.Format.Format_ARGB32))
+
+
+@dataclass(frozen=True, eq=False)
+class Panes:
+    """The map `som` of a scene, with its input space in `plane` and its cells in `area`."""
+
+    scene: Scene
+    som: Map
+    slow: SlowStep | None
+    plane: PlotFrame
+    area: QRectF
+    theme: Theme
+
+    @cached_property
+    def probe(self) -> Probe | None:
+        place = self.scene.layers.probe
+        return probe(self.som, self.scene.toy, place) if place and not self.scene.slow else None
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Where the units lie in input space."""
+        return self.scene.toy.project(self.slow.prototypes if self.slow else self.som.prototypes)
+
+    @cached_property
+    def frame(self) -> Frame:
+        return Frame.fit(layout_of(self.som.graph), self.area, Camera(), self.theme)
+
+    @cached_property
+    def _colours(self) -> np.ndarray:
+        if self.slow and self.slow.part >= 2:
+            return Scale((self.theme.raised, LIGHT), 0, 1).colours(self.slow.neighbourhood)
+        return place_colours(self.scene.toy, self.som.prototypes)
+
+    def unit_at(self, pixel: QPointF) -> int | None:
+        """The unit under a pixel of either pane."""
+        if self.area.contains(pixel):
+            unit = int(self.frame.layout.units_at(self.frame.point(pixel.x(), pixel.y())[None])[0])
+            return unit if unit >= 0 else None
+        gaps = np.hypot(*(self.plane.pixels(self.places) - (pixel.x(), pixel.y())).T)
+        return int(gaps.argmin()) if self.plane.area.contains(pixel) and gaps.min() < 12 else None
+
+    def draw(self, painter: QPainter, find_regions: FindRegions, pointed: int | None) -> None:
+        painter.save()
+        painter.setClipRect(self.plane.area)
+        self._draw_regions(painter, find_regions)
+        pixels = self.plane.pixels(self.places)
+        self._draw_net(painter, pixels)
+        self._draw_sample(painter, pixels)
+        self._draw_ring(painter, pixels, pointed)
+        painter.setClipRect(self.area.adjusted(-10, -6, 10, 6))
+        self._draw_map(painter)
+        self._draw_ring(painter, self.frame.pixels(self.frame.layout.positions), pointed)
+        painter.restore()
+
+    def _draw_regions(self, painter: QPainter, find_regions: FindRegions) -> None:
+        layers = self.scene.layers
+        if layers.voronoi or layers.errors:
+            found = find_regions(self.som, self.scene.toy, self.plane)
+            if layers.errors:
+                _draw_stencil(painter, self.plane.area, found.is_error, QColor(ERROR_SHADE))
+            if layers.voronoi:
+                # A coarse picture has wider borders, which are made fainter to match.
+                opacity = min(1, 1.2 * found.bmu.shape[1] / self.plane.area.width())
+                _draw_stencil(painter, self.plane.area, found.is_border, translucent(self.theme.accent, opacity))
+
+    def _draw_net(self, painter: QPainter, pixels: np.ndarray) -> None:
+        som, text = self.som, self.theme.text
+        is_dense = len(som.edges) > 400
+        _draw_edges(painter, pixels[som.edges], translucent(text, 0.6 if is_dense else 0.75), 1 if is_dense else 1.4)
+        radius = 2 if is_dense else 3
+        if self.scene.toy.is_rgb or (self.slow and self.slow.part >= 2):
+            draw_cloud(painter, pixels, text, radius + 2.8, False)
+            draw_coloured(painter, pixels, self._colours, radius + 1.9)
+        else:
+            draw_cloud(painter, pixels, text, radius, False)
+
+    def _draw_sample(self, painter: QPainter, pixels: np.ndarray) -> None:
+        if found := self.probe:
+            stops = self.places[list(found.path or (found.first, found.second))]
+            goodness_layer(np.array(found.place), stops, found.steps, self.theme.text, 0.9)(painter, self.plane)
+            draw_dots(painter, [self.plane.pixels(found.place)], SAMPLE, 6.5, halo=True)
+        if slow := self.slow:
+            toy, (row, winner, *_) = self.scene.toy, slow.facts
+            sample = self.plane.pixels(toy.project(toy.rows[row]))
+            if slow.part == 3:
+                starts = self.plane.pixels(toy.project(slow.before.maps[0].prototypes))
+                _draw_edges(painter, np.stack([starts, pixels], 1), translucent(LIGHT, 0.9), 2)
+            draw_dots(painter, [sample], SAMPLE, 8, halo=True)
+            if slow.part:
+                draw_lines(painter, np.array([[sample, pixels[winner]]]), SAMPLE, 2, dashed=True)
+                draw_badge(painter, pixels[winner], 1, 8)
+            painter.setPen(pen(SAMPLE, 3))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(QPointF(*sample), 22, 22)
+
+    def _draw_map(self, painter: QPainter) -> None:
+        som, frame = self.som, self.frame
+        if som.grid:
+            draw_cells(painter, frame, MapPicture("", som, frame.layout, self._colours))
+        else:
+            centres = frame.pixels(frame.layout.positions)
+            _draw_edges(painter, centres[som.edges], QColor(self.theme.muted), 1)
+            draw_coloured(painter, centres, self._colours, min(max(0.33 * frame.cell, 2), 10))
+        if found := self.probe:
+            path_layer(som, found.first, found.second, found.path)(painter, frame)
+        if self.slow and self.slow.part:
+            draw_badge(painter, frame.centres(self.slow.facts[1]), 1)
+
+    def _draw_ring(self, painter: QPainter, pixels: np.ndarray, unit: int | None) -> None:
+        if unit is not None:
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            for colour, width in ((self.theme.surface, 5), (self.theme.text, 2)):
+                painter.setPen(pen(colour, width))
+                painter.drawEllipse(QPointF(*pixels[unit]), 10, 10)
