@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date, datetime
+from decimal import Decimal
 from functools import cached_property
+from numbers import Real
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -61,12 +64,22 @@ class Column:
         if isinstance(cells, Categories | LazyColumn):
             return cls(name, cells, role)
         array = np.asarray(cells)
+        if array.dtype.kind == "U":
+            # Among texts, numpy has turned NaN into one.
+            array = np.asarray(cells, object)
         if array.dtype.kind in "fM":
             return cls(name, array, role)
         if array.dtype.kind in "biu":
             return cls(name, array.astype(float), role)
-        texts = ("" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else str(cell) for cell in array.tolist())
-        return cls(name, Categories.of(texts), role)
+        items = [None if _is_blank(cell) else cell for cell in array.tolist()]
+        kinds = set(map(type, items)) - {type(None)}
+        if kinds and all(issubclass(kind, Real | Decimal | np.bool_) for kind in kinds):
+            return cls(name, np.array(items, float), role)
+        if kinds and all(issubclass(kind, date) for kind in kinds):
+            # A time with a zone keeps its local clock reading, since datetime64 has no zones.
+            clock = [cell.replace(tzinfo=None) if isinstance(cell, datetime) else cell for cell in items]
+            return cls(name, np.array(clock, "datetime64[us]"), role)
+        return cls(name, Categories.of("" if cell is None else str(cell) for cell in items), role)
 
     @property
     def kind(self) -> Literal["number", "date", "text"]:
@@ -98,6 +111,10 @@ class Column:
         codes = np.full(len(cells), -1, np.int32)
         distinct, codes[known] = np.unique(cells[known], return_inverse=True)
         return Categories(codes, np.array([cell_text(value) for value in distinct], object))
+
+
+def _is_blank(cell: Any) -> bool:
+    return not isinstance(cell, str) and str(cell) in ("None", "nan", "NaN", "<NA>", "NaT")
 
 
 def cell_text(value: Any) -> str:

@@ -73,7 +73,9 @@ class Evaluation:
     @cached_property
     def is_topographic_error(self) -> np.ndarray:
         """Whether each row's two BMUs are not adjacent."""
-        return ~self.map.graph.adjacent(self.bmu, self.second_bmu) & self.is_mapped & self.has_topology
+        adjacent = self.map.graph.adjacent
+        parts = map_chunks(lambda rows: adjacent(self.bmu[rows], self.second_bmu[rows]), len(self.bmu), 2**16)
+        return ~np.concatenate(list(parts)) & self.is_mapped & self.has_topology
 
     @cached_property
     def topographic_error(self) -> float:

@@ -1,18 +1,21 @@
 """Neighbourhood kernels, and smoothing with them over a lattice."""
 
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from somviewer.core.chunks import map_items, ranges
+from somviewer.core.chunks import map_items, one_blas_thread, ranges
 from somviewer.core.errors import InputError
 from somviewer.core.grid import Grid
 from somviewer.core.limits import MAX_MAGNITUDE
 from somviewer.core.progress import report
 
 KERNELS = ("gaussian", "cutgauss", "bubble", "ep")
+# Up to this many units, one units x units product is quicker than one along each side.
+_SMALL = 100
 
 
 def as_radius(radius: Any) -> float:
@@ -35,11 +38,20 @@ def kernel_weights(kernel: str, squared_distances: np.ndarray, radius: float | n
 
 def smooth(grid: Grid, values: np.ndarray, kernel: str, radius: float) -> np.ndarray:
     """For each unit, the kernel-weighted sum of `values` (units x columns) over all units."""
+    if grid.units <= _SMALL:
+        with one_blas_thread:
+            return kernel_weights(kernel, _all_squared_distances(grid), radius) @ values
     planes = values.reshape(grid.rows, grid.cols, -1)
     method = _smooth_gaussian if kernel == "gaussian" else _smooth_truncated
     parts = ranges(planes.shape[2], max(8, 2**19 // grid.units))
     smoothed = map_items(lambda part: method(grid, planes[:, :, part], kernel, radius), parts)
     return np.concatenate(list(smoothed), axis=2).reshape(values.shape)
+
+
+@lru_cache(maxsize=8)
+def _all_squared_distances(grid: Grid) -> np.ndarray:
+    units = np.arange(grid.units)
+    return grid.squared_distances(units[:, None], units)
 
 
 def _smooth_gaussian(grid: Grid, planes: np.ndarray, kernel: str, radius: float) -> np.ndarray:

@@ -36,8 +36,8 @@ def rank(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, count: int 
     width = -(-units // 64) * 64
     width += 64 * (width % 512 == 0)
     right = np.ascontiguousarray(weights.T) if rows > 8 * weights.shape[1] else weights.T
-    # A product needs some rows to pay for packing `right`.
-    height = max(1, min(rows, max(TILE // width, min(128, 32 * TILE // width))))
+    # A product needs some rows to pay for packing `right`, and a long one more of them.
+    height = even_size(rows, max(TILE // width, min(max(128, len(right)), 16 * TILE // width)) * 4 // 3)
     tile = np.empty((height, width), weights.dtype)
     tile[:, units:] = np.inf
     flat, starts = tile.reshape(-1), np.arange(0, tile.size, width)

@@ -4,6 +4,7 @@ In a frame centred near the data, a row z scores |m|² - 2 z·m against a unit m
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -70,8 +71,7 @@ class Frame:
             missing = zero_missing(shifted)
             known[:] = ~(missing if len(gaps) == features else missing[:, gaps])
         with np.errstate(over="ignore"):
-            shifted *= self.stretch
-            coordinates[:] = shifted
+            np.multiply(shifted, self.stretch, out=coordinates)
             np.sqrt(np.einsum("ij,ij->i", coordinates, coordinates), out=points.length)
         if (far := points.length > _LONGEST).any():
             coordinates[far], points.length[far] = 0, np.inf
@@ -106,6 +106,11 @@ class Scorer:
             self.weights[:, features + 1 :] = np.square(vectors[:, gaps])
             squares = np.square(np.delete(vectors, gaps, axis=1)).sum(1)
         self.weights[:, features] = squares
+
+    @cached_property
+    def by_term(self) -> np.ndarray:
+        """`weights` in the memory order that makes a product with all of them fastest."""
+        return np.asfortranarray(self.weights)
 
     def slack(self, length: np.ndarray, count: int = 1) -> np.ndarray:
         """By how much a unit must score above a row's `count` best, for rounding to be unable to change their order."""

@@ -63,7 +63,7 @@ class Search:
     def winners(self, points: Points, scaled: Fetch, count: int = 1) -> np.ndarray:
         """Rows x count: the nearest units of `points` in no set order, or -1."""
         scorer = self.scorer(np.float32, points.gaps)
-        units, _, doubts = rank(points.matrix, scorer.weights, scorer.slack(points.length, count), count)
+        units, _, doubts = rank(points.matrix, scorer.by_term, scorer.slack(points.length, count), count)
         self.resolve(units, doubts, scaled, points.gaps)
         if points.gaps:
             units[np.isnan(points.length)] = -1

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from somviewer.core import neighbourhood
 from somviewer.core.grid import LATTICES, SHAPES, Grid
 from somviewer.core.neighbourhood import KERNELS, smooth
 from tests.core import slow
@@ -10,7 +11,8 @@ from tests.core import slow
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("lattice", LATTICES)
-def test_smoothing_equals_the_full_matrix(lattice, shape, kernel):
+def test_smoothing_equals_the_full_matrix(lattice, shape, kernel, monkeypatch):
+    monkeypatch.setattr(neighbourhood, "_SMALL", 0)
     for size in ((1, 7), (7, 1), (2, 2), (3, 2), (5, 8), (8, 5), (12, 13)):
         grid = Grid(*size, lattice, shape)
         values = np.random.default_rng(0).random((grid.units, 3))

@@ -178,6 +178,10 @@ def test_default_size_is_the_toolbox_size_on_its_side(given, target):
     short, long = sorted(target["topol_msize"])
     assert grid.rows <= grid.cols
     assert grid.units == pytest.approx(short * long, rel=0.2)
+    if features > 1 and given["eigenvalues"][1] * units < given["eigenvalues"][0]:
+        # The Toolbox falls back to a square map for the thinnest data, where ours stays long.
+        assert grid.cols > 2 * grid.rows
+        return
     # Hex rows are closer together than columns, so turning the map changes the counts by that factor.
     assert grid.rows == pytest.approx(short, abs=1 + 0.16 * short * (grid.lattice == "hex"))
 

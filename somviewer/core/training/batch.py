@@ -15,8 +15,6 @@ from somviewer.core.training.rows import TrainingRows
 # The sums of each block of the data, in order, for a codebook.
 BlockSums = Callable[[np.ndarray], Iterator[np.ndarray]]
 
-# About how many values of a lazy matrix are in memory at once.
-_READ_VALUES = 2**23
 # A smaller sum of weights is on its way to underflow, and dividing by it would give noise.
 _NO_WEIGHT = 1e-290
 
@@ -25,9 +23,7 @@ def local_sums(rows: TrainingRows, plan: Plan, epochs: int) -> BlockSums:
     """Rows in memory are prepared once. Those of a lazy matrix are read anew in each epoch, a block at a time."""
     values = rows.data.values
     is_lazy = isinstance(values, LazyMatrix)
-    parts = block_ranges(
-        len(values), values.shape[1], plan.units, -(-len(values) * len(rows.mask) // _READ_VALUES) if is_lazy else 1
-    )
+    parts = block_ranges(len(values), len(rows.mask), plan.units)
     kept: dict[int, Block] = {}
 
     def sums(codebook: np.ndarray) -> Iterator[np.ndarray]:

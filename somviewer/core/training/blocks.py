@@ -14,20 +14,20 @@ from somviewer.core.statistics import scan_rows
 from somviewer.core.sums import sum_by_unit, tree_sum
 from somviewer.core.training.rows import TrainingRows
 
-BLOCK_VALUES = 2**25
+BLOCK_VALUES = 2**24
 BLOCK_ROWS = 2**20
 
 
 def leaf_rows(features: int, units: int) -> int:
     """Rows are summed in leaves, and the leaves in a fixed tree, so the result is the same however they form blocks."""
     # Each leaf makes units x features sums, so it needs many more rows than there are units.
-    return max(scan_rows(features), power_of_two(min(12 * units, BLOCK_VALUES // 8 // features, BLOCK_ROWS)))
+    return max(scan_rows(features), power_of_two(min(12 * units, BLOCK_VALUES // 4 // features, BLOCK_ROWS)))
 
 
 def block_ranges(rows: int, features: int, units: int, at_least: int = 1) -> list[slice]:
     """Runs of 1, 2, 4... leaves: the longest that suit the memory and, if possible, number `at_least`."""
-    most = min(BLOCK_VALUES // features, BLOCK_ROWS, 2 * rows // at_least)
-    return ranges(rows, max(leaf_rows(features, units), power_of_two(most)))
+    most = min(BLOCK_VALUES // features, BLOCK_ROWS, rows // at_least)
+    return ranges(rows, rows if most == rows else max(leaf_rows(features, units), power_of_two(most)))
 
 
 @dataclass(frozen=True, eq=False)

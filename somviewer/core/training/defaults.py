@@ -36,8 +36,8 @@ def grid_for(
     short = step
     if len(rows.mask) > 1 and units >= 4:
         first, second = rows.principal.variances
-        # As in the SOM Toolbox, data too thin for a second row of units gets a square map.
-        ratio = math.sqrt(first / second) if second * units >= first > 0 else 1
+        # The cap keeps data along a line from getting a map that is a mere strip.
+        ratio = math.sqrt(first / max(second, first / units)) if first else 1
         row_height = math.sqrt(0.75) if lattice == "hex" else 1
         short = step * round(math.sqrt(units / ratio / row_height) / step)
         short = max(2, min(short, math.isqrt(units) // step * step))

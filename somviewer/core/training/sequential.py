@@ -32,6 +32,7 @@ class Learner:
 
     def __init__(self, codebook: np.ndarray, grid: Grid, kernel: str, mask: np.ndarray) -> None:
         self._vectors, self._grid, self._kernel, self._mask = np.array(codebook.T, order="C"), grid, kernel, mask
+        self._is_plain = bool((mask == 1).all())
         # A unit's lattice distances to all others are a window on a table of offsets, one table per kind of row.
         down, across = np.arange(1 - grid.rows, grid.rows)[:, None], np.arange(1 - grid.cols, grid.cols)
         shifts = [down % grid.row_kinds * (0.5 - kind) for kind in range(grid.row_kinds)]
@@ -63,6 +64,8 @@ class Learner:
         return pull.take(self._windows[row % len(self._windows), row, col]).reshape(-1)
 
     def _squares(self, differences: np.ndarray) -> np.ndarray:
+        if self._is_plain:
+            return np.einsum("ku,ku->u", differences, differences)
         return np.einsum("k,ku,ku->u", self._mask, differences, differences)
 
     def _step(self, row: np.ndarray, pull: np.ndarray, has_gaps: bool) -> int:
