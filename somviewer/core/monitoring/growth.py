@@ -1,6 +1,7 @@
 """A table that gains rows, and its evaluation, without going over the old rows again."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,11 +10,27 @@ from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 
+# A grown table's values are the start of a larger array. Its successor fills the rows after them, and copies none.
+_rooms: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
+
 
 def appended(old: Dataset, kept: int, new: Dataset) -> Dataset:
     """The first `kept` rows of `old` and then those of `new`, in the columns and roles of `old`."""
-    columns = [_joined(column.take(slice(kept)), _counterpart(column, new)) for column in old.columns]
-    return Dataset.from_columns(columns, name=old.name, notes=list(dict.fromkeys((*old.notes, *new.notes)))[-20:])
+    notes = list(dict.fromkeys((*old.notes, *new.notes)))[-20:]
+    pairs = [(column.take(slice(kept)), _counterpart(column, new)) for column in old.columns]
+    if old.names != tuple(column.name for column in old.with_role("feature")):
+        return Dataset.from_columns([_joined(*pair) for pair in pairs], name=old.name, notes=notes)
+    more = np.column_stack([other.array() for column, other in pairs if column.role == "feature"])
+    rows, room = kept + len(more), _rooms.pop(old, None)
+    if room is None or kept < len(old) or rows > len(room):
+        room = np.empty((rows + rows // 4, len(old.names)))
+        room[:kept] = old.values[:kept]
+    room[kept:rows] = more
+    grown = Dataset(room[:rows], old.names, name=old.name, notes=notes)
+    _rooms[grown] = room
+    cells = (column.cells for column in grown.columns)
+    grown.columns = tuple(replace(c, cells=next(cells)) if c.role == "feature" else _joined(c, o) for c, o in pairs)
+    return grown
 
 
 def overlap(old: Dataset, new: Dataset) -> int:

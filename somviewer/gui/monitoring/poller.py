@@ -54,7 +54,7 @@ class FilePoller(QObject):
     def _rest(self) -> None:
         """Large data gets a longer pause, in which the views catch up before their data changes again."""
         seconds, self._job = self._job.seconds if self._job else 0, None
-        self.timer.start(max(_MILLISECONDS, round(1000 * min(seconds, 5))))
+        self.timer.start(max(_MILLISECONDS, round(500 * min(seconds, 2))))
 
     def _take(self, growth: Growth | None) -> None:
         if growth:

@@ -71,5 +71,18 @@ def test_a_grown_table_equals_one_read_whole():
     assert grown.column("tag").cells.names.tolist() == whole.column("tag").cells.names.tolist()
     assert continued(som.evaluate(old), 4, grown).distance == pytest.approx(som.evaluate(whole).distance)
     assert [overlap(old, whole.take(part)) for part in np.s_[:, :4, 1:, 5:]] == [5, 5, 4, 0]
+    one_hot = appended(old.with_roles({"tag": "feature"}), 4, new)
+    assert np.array_equal(one_hot.values, whole.with_roles({"tag": "feature"}).values, equal_nan=True)
     with pytest.raises(sv.InputError, match="'tag'"):
         appended(old, 5, sv.Dataset(values, NAMES))
+
+
+def test_growing_shares_memory_and_changes_no_earlier_table():
+    values = readings(60)
+    rows = [sv.Dataset(row[None], NAMES) for row in values]
+    first = appended(sv.Dataset(values[:40], NAMES), 40, rows[40])
+    second, branch = appended(first, 41, rows[41]), appended(first, 41, rows[50])
+    corrected = appended(second, 41, rows[55])
+    assert np.shares_memory(first.values, second.values)
+    assert np.array_equal(second.values, values[:42])
+    assert np.array_equal([branch.values[41], corrected.values[41]], values[[50, 55]])
