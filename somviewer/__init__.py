@@ -39,6 +39,7 @@ _EXPORTS = {
         *("losses", "read_data", "read_file", "read_map", "read_project"),
         *("write_data", "write_map", "write_project", "write_scaled"),
     ],
+    "formats.tables.writing": ["write_table"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 

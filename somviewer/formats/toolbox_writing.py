@@ -67,7 +67,8 @@ def _map_struct(som: Map) -> dict[str, Any]:
     labels = [som.labels[unit] for unit in order.tolist()]
     places = range(max(1, *map(len, labels)))
     kernel = som.settings["kernel"] if som.settings.get("kernel") in KERNELS else "gaussian"
-    radii = np.ravel(np.nan if (radius := som.settings.get("radius")) is None else radius)
+    radius = som.settings.get("radius", np.nan)
+    radii = np.array([radius["first"], radius["last"]] if isinstance(radius, Mapping) else radius, float).ravel()
     training = {
         "type": "som_train",
         "algorithm": "seq" if som.settings.get("algorithm") == "sequential" else "batch",
