@@ -90,7 +90,9 @@ def load_data(parsed: argparse.Namespace, path: Path) -> "Dataset":
     """Read data as the flags say, and tell the user what was left out or changed."""
     with progress_bar(f"Reading {path.name}"):
         data: Dataset = sv.read_data(path, name=parsed.data_name, **data_options(parsed))
-    unused = [f"{column.name} ({column.reason})" for column in data.columns if column.reason and column.role != "feature"]
+    unused = [
+        f"{column.name} ({column.reason})" for column in data.columns if column.reason and column.role != "feature"
+    ]
     for text in (*data.notes, *([f"Not features: {', '.join(unused)}."] if unused else [])):
         note(f"{path.name}: {text}")
     return data

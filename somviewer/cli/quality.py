@@ -58,4 +58,6 @@ def print_measures(evaluation: "Evaluation") -> None:
     if evaluation.map.partial:
         options.note("Training was stopped early, so this map is unfinished.")
     if sv.flatters(evaluation):
-        options.note("The map has about as many units as there are rows. If it was trained on them, the errors flatter it.")
+        options.note(
+            "The map has about as many units as there are rows. If it was trained on them, the errors flatter it."
+        )

@@ -44,7 +44,9 @@ def add_training_options(parser: argparse.ArgumentParser, algorithms: str = "bat
     parser.add_argument("--learning-rate", type=float, metavar="RATE", help="sequential only; default 0.5")
     parser.add_argument("--learning-rate-decay", metavar="DECAY", help="inverse (default), linear or power")
     parser.add_argument("--shuffle", action=argparse.BooleanOptionalAction, help="sequential only; on by default")
-    parser.add_argument("--scaling", default="zscore", help="zscore (default), range, log, logistic, rank, histogram, none")
+    parser.add_argument(
+        "--scaling", default="zscore", help="zscore (default), range, log, logistic, rank, histogram, none"
+    )
     parser.add_argument("--mask", metavar="WEIGHTS", help="one per feature, as 1,0,2, or by name, as mass=2,age=0")
     parser.add_argument("--weights", metavar="COLUMN", help="the column that says how much each row counts")
     parser.add_argument("--seed", type=int, metavar="N", help="default 0")
@@ -55,7 +57,9 @@ def training_input(parsed: argparse.Namespace) -> tuple["Dataset", dict[str, Any
     """The data, and the options for `train` that `add_training_options` stands for, but for the grid's."""
     parsed.label += [parsed.weights] if parsed.weights else []
     data = options.load_data(parsed, parsed.data)
-    settings = options.given(parsed, *_PLAIN) | {"scaling": None if parsed.scaling.lower() == "none" else parsed.scaling}
+    settings = options.given(parsed, *_PLAIN) | {
+        "scaling": None if parsed.scaling.lower() == "none" else parsed.scaling
+    }
     if parsed.mask:
         settings["mask"] = _mask(parsed.mask, data)
     if parsed.weights:

@@ -52,6 +52,14 @@ class Layout:
         x, y = self.positions.T
         return np.array([np.array([x.min(), y.min()]) - reach, np.array([x.max(), y.max()]) + reach])
 
+    @cached_property
+    def seams(self) -> np.ndarray:
+        """Lines x 2 x 2 along the edges that are joined."""
+        period, middle = self.graph.period, self.bounds.mean(0)
+        half = np.where(period, period, self.bounds[1] - self.bounds[0]) / 2
+        sides = np.array([[[-1, -1], [-1, 1]], [[1, -1], [1, 1]], [[-1, -1], [1, -1]], [[-1, 1], [1, 1]]])
+        return (middle + half * sides)[np.repeat(period > 0, 2)]
+
     def units_at(self, points: np.ndarray, wrap: bool = True) -> np.ndarray:
         """The unit whose cell holds each point, or -1. With `wrap`, a wrapped map repeats beyond its edges."""
         grid = self.graph
@@ -90,8 +98,9 @@ class Layout:
         `outer` adds the sides at the edge of the map.
         """
         units = np.flatnonzero(groups >= 0)
-        beyond = self._beyond[units] if len(units) > 500 else self._beyond_sides(units)
-        parts = np.where(beyond < 0, outer, groups[beyond] < groups[units, None])
+        beyond, wrapped = self._beyond[:, units] if len(units) > 500 else self._beyond_sides(units)
+        own = groups[units, None]
+        parts = np.where(beyond < 0, outer | ((wrapped >= 0) & (groups[wrapped] != own)), groups[beyond] < own)
         which, side = np.nonzero(parts)
         unit, corners = units[which], self.corners
         ends = np.stack([corners[unit, side], corners[unit, (side + 1) % corners.shape[1]]], 1)
@@ -127,10 +136,12 @@ class Layout:
         return self._beyond_sides(np.arange(self.graph.units))
 
     def _beyond_sides(self, units: np.ndarray) -> np.ndarray:
-        """Units x sides: the unit on the other side of each side of a cell, or -1."""
+        """2 x units x sides: the unit beyond each side of a cell or -1, as drawn and then across the seams."""
         corners = self.corners[units]
         outside = self.positions[units, None] + 0.6 * (corners + np.roll(corners, -1, axis=1))
-        beyond = self.units_at(outside.reshape(-1, 2), wrap=False).reshape(corners.shape[:2])
+        beyond = np.reshape(
+            [self.units_at(outside.reshape(-1, 2), wrap) for wrap in (False, True)], (2, *corners.shape[:2])
+        )
         return np.where(beyond == units[:, None], -1, beyond)
 
 

@@ -23,9 +23,9 @@ def number(value: float, digits: int = 4) -> str:
         return "∞"
     if value == 0:
         return "0"
-    if not 1e-4 <= abs(value) < 1e9:
-        return f"{value:.{digits - 1}e}"
-    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    scientific = f"{value:.{digits - 1}e}"
+    exponent = int(scientific.partition("e")[2])
+    return f"{value:,.{max(0, digits - 1 - exponent)}f}" if -4 <= exponent < 9 else scientific
 
 
 def percent(share: float, decimals: int = 1) -> str:

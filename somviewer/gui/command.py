@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -31,6 +31,8 @@ class Command:
 
 class Actions(QObject):
     """The Qt action for each command, kept in step with the session."""
+
+    about_to_run = Signal()
 
     def __init__(self, window: QWidget, session: Session, commands: Iterable[Command]) -> None:
         super().__init__(window)
@@ -81,5 +83,6 @@ class Actions(QObject):
         return action
 
     def _run(self, command: Command) -> None:
+        self.about_to_run.emit()
         self._session.attempt(lambda: command.enabled() and command.run())
         self.update()

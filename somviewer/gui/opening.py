@@ -76,11 +76,11 @@ class Opening(QObject):
 
         def refused(error: InputError) -> None:
             if isinstance(error, ChoiceNeeded) and _is_table(source):
-                self._ask_import(source, options, go_on)
+                self._ask_import(source, options, go_on, str(error))
             elif isinstance(error, ChoiceNeeded):
                 self._follow(ask_choices(self._window, name, error.choices, {}, read_again), go_on)
             else:
-                retry = ("Import options…", lambda: self._ask_import(source, options, lambda _: None))
+                retry = ("Import options…", lambda: self._ask_import(source, options, lambda _: None, str(error)))
                 self._session.refuse(error, retry if _is_table(source) else None)
                 go_on(False)
 
@@ -94,29 +94,34 @@ class Opening(QObject):
                     ask_choices(self._window, name, unrecorded, vars(project.maps[0].graph), read_again), go_on
                 )
             else:
-                self._take(project, source, go_on)
+                self._take(project, source, options, go_on)
 
         self._session.run(f"Opening {name}", lambda _: _load(source, options), done, refused=refused)
 
-    def _take(self, project: Project, source: Path | str, go_on: Callable[[bool], None]) -> None:
-        is_project = isinstance(source, Path) and suffix_of(source) == PROJECT_SUFFIX
-        is_whole = project.datasets and (project.maps or project.view)
-        if isinstance(source, Path) and is_project and (is_whole or self._workspace.is_empty):
-            state, options = from_project(project)
+    def _take(
+        self, project: Project, source: Path | str, options: dict[str, Any], go_on: Callable[[bool], None]
+    ) -> None:
+        path, (state, view) = source if isinstance(source, Path) else None, from_project(project)
+        is_project = path and suffix_of(path) == PROJECT_SUFFIX
 
-            def replace() -> None:
-                self._session.abandon_work()
-                self._workspace.reset(state, options, source)
-                go_on(True)
-
-            self._saving.after_saving(replace)
-        else:
-            edits.add(self._workspace, project.datasets, project.maps, on_disk=isinstance(source, Path))
+        def replace() -> None:
+            self._session.abandon_work()
+            self._workspace.reset(state, view, path)
             go_on(True)
 
-    def _ask_import(self, source: Path | str, options: dict[str, Any], go_on: Callable[[bool], None]) -> None:
+        if is_project and project.datasets and (project.maps or project.view):
+            self._saving.after_saving(replace)
+        elif is_project and project.view and self._workspace.is_empty:
+            replace()
+        else:
+            edits.add(self._workspace, project.datasets, state.maps, path=path, read_options=options)
+            go_on(True)
+
+    def _ask_import(
+        self, source: Path | str, options: dict[str, Any], go_on: Callable[[bool], None], problem: str = ""
+    ) -> None:
         dialog = ImportDialog(
-            self._window, self._session, source, options, lambda chosen: self._read(source, chosen, go_on)
+            self._window, self._session, source, options, lambda chosen: self._read(source, chosen, go_on), problem
         )
         self._follow(dialog, go_on)
         dialog.open()

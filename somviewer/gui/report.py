@@ -1,1 +1,108 @@
-def prepare_report(w): ...
+"""The report: one web page that needs no other file."""
+
+import base64
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QSize
+
+import somviewer
+from somviewer.core.analysis.explanation import distinguishing_features, explain_row
+from somviewer.core.analysis.health import health_check
+from somviewer.core.analysis.results import quality_summary
+from somviewer.core.errors import InputError
+from somviewer.core.evaluation import Evaluation
+from somviewer.core.progress import report
+from somviewer.core.statistics import column_statistics, data_hash
+from somviewer.core.text import counted, number, percent
+from somviewer.formats.atomic import replacing
+from somviewer.gui.definitions import DEFINITIONS
+from somviewer.gui.figures import Figure, frozen, make_figure
+from somviewer.gui.theme import load_theme
+from somviewer.gui.views.colours import cluster_colour
+from somviewer.gui.views.view import NO_DATA
+from somviewer.resources import resource
+from somviewer.workspace import findings
+from somviewer.workspace.descriptions import row_labels
+from somviewer.workspace.measuring import rows_by_error
+from somviewer.workspace.options import Display
+from somviewer.workspace.recipe import recipe
+from somviewer.workspace.state import State
+from somviewer.workspace.workspace import NOTHING, Workspace
+
+_WIDTH = 900
+_WORST_ROWS = 15
+
+
+def prepare_report(workspace: Workspace) -> Callable[[Path], None]:
+    """Gather the figures, which takes widgets and may raise `Pending`. Returns the slow rest, for any thread."""
+    entry, data = workspace.entry, workspace.data
+    if not (entry and data):
+        raise InputError(NO_DATA)
+    evaluation, clusters = workspace.evaluate(entry, data), findings.clusters(workspace, entry)
+    figures = _figures(workspace, len(entry.map.names))
+    groups = [(name, cluster_colour(index), clusters.labels == index) for index, name in enumerate(clusters.names)]
+    groups += [(name, "", findings.regions(entry) == index) for index, (name, _) in enumerate(entry.regions)]
+
+    def write(path: Path) -> None:
+        from jinja2 import Environment, StrictUndefined
+
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"The report is a web page, so the name {path.name} must end in .html.")
+        pictures = {}
+        for index, (name, figure) in enumerate(figures.items()):
+            report(index / len(figures))
+            pictures[name] = base64.b64encode(figure.encoded(".png", 144)).decode()
+        environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+        environment.globals.update(number=number, percent=percent, counted=counted)
+        page = environment.from_string(resource("report.html").read_text("utf-8")).render(
+            version=somviewer.__version__,
+            definitions=DEFINITIONS,
+            entry=entry,
+            data=data,
+            ev=evaluation,
+            summary=quality_summary(evaluation),
+            statistics=column_statistics(evaluation.data),
+            settings={name: value for name, value in entry.map.settings.items() if not isinstance(value, np.ndarray)},
+            findings=health_check(evaluation),
+            pictures=pictures,
+            groups=[_group(evaluation, *group) for group in groups],
+            worst=[_row(evaluation, int(row)) for row in rows_by_error(evaluation)[:_WORST_ROWS]],
+            recipe=recipe(entry, data, entry.map.data_hash == data_hash(evaluation.data)),
+        )
+        with replacing(path) as scratch:
+            scratch.write_text(page, "utf-8")
+
+    return write
+
+
+def _figures(workspace: Workspace, features: int) -> dict[str, Figure]:
+    """The standard pictures, whatever happens to be selected or chosen on screen, but in the user's colouring."""
+    plain, state = frozen(workspace), workspace.state
+    plain.state = State(state.datasets, state.maps, state.active_data, state.active_map, NOTHING)
+    plain.options[Display.__name__] = Display(colour_by=workspace.get(Display).colour_by)
+    planes = 520 if features <= 12 else min(150 * -(-features // 5), 12_000)
+    figures = {}
+    for name, height in (("overview", 640), ("components", planes), ("clusters", 480), ("net", 520), ("errors", 260)):
+        with suppress(InputError):
+            figures[name] = make_figure(plain, name, QSize(_WIDTH, height), load_theme("light"))
+    return figures
+
+
+def _group(ev: Evaluation, name: str, colour: str, units: np.ndarray) -> dict[str, Any]:
+    contrasts = distinguishing_features(ev, np.append(units, False)[ev.bmu])[:3]
+    return {
+        "name": name,
+        "colour": colour,
+        "units": int(units.sum()),
+        "rows": int(ev.hits[units].sum()),
+        "apart": contrasts,
+    }
+
+
+def _row(ev: Evaluation, row: int) -> dict[str, Any]:
+    found = explain_row(ev, row)
+    return {"index": row, "labels": row_labels(ev.data, row), "found": found, "top": int(found.shares.argmax())}

@@ -15,6 +15,7 @@ from somviewer.resources import resource
 BMU = "#0072b2"
 BROKEN = "#d55e00"
 TRAJECTORY = "#7b3fbf"
+SELECTED = "#ffe14d"
 HALO = "#ffffff"
 INK = "#111418"
 # Okabe and Ito's colours, with the two that mark BMUs and paths last.

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QTableView,
     QVBoxLayout,
     QWidget,
 )
@@ -25,6 +26,21 @@ Choices = Sequence[tuple[Any, str]]
 STRETCH = None
 L = TypeVar("L", bound=QBoxLayout)
 W = TypeVar("W", bound=QWidget)
+
+
+class CompactTable(QTableView):
+    """A table with rows of one fixed height, which Tab leaves instead of walking through."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        having(self, showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=name)
+        having(
+            self.verticalHeader(),
+            visible=False,
+            minimumSectionSize=1,
+            defaultSectionSize=self.fontMetrics().height() + 6,
+        )
+        self.horizontalHeader().setHighlightSections(False)
 
 
 def tip(text: str) -> str:

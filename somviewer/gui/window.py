@@ -34,7 +34,7 @@ from somviewer.gui.theme import apply_theme, icon, preferred_theme
 from somviewer.gui.trainer import Trainer
 from somviewer.gui.views.registry import LOWER_VIEWS, MAIN_VIEWS
 from somviewer.gui.views.view import View
-from somviewer.gui.widgets import column, described, frame, label, literal, scrolling, with_role
+from somviewer.gui.widgets import STRETCH, column, described, frame, having, label, literal, scrolling, with_role
 from somviewer.resources import resource
 from somviewer.workspace.options import Display
 from somviewer.workspace.workspace import Workspace
@@ -51,7 +51,8 @@ _CONTEXT_MENU = ("fit", "centre", "name_region", "copy", "clear")
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True, windowIcon=icon("somviewer"))
+        super().__init__()
+        having(self, acceptDrops=True, windowIcon=icon("somviewer"))
         self.theme_choice = str(QSettings().value("theme", "system"))
         self.workspace = Workspace()
         self.session = Session(self.workspace, preferred_theme(self.theme_choice), self)
@@ -81,9 +82,11 @@ class MainWindow(QMainWindow):
         for tabs in (self.views, self.below, self.side):
             tabs.page_made.connect(self._connect_page)
         self.data_panel, self.settings, self.lists = DataPanel(session), SettingsPanel(session), MeasureLists(session)
-        left = column(label("DATA", "heading"), self.data_panel, label("MAP", "heading"), self.lists, self.settings)
+        left = column(
+            label("DATA", "heading"), self.data_panel, label("MAP", "heading"), self.lists, self.settings, STRETCH
+        )
         left.setContentsMargins(10, 8, 8, 8)
-        left.setStretch(1, 1)
+        left.setStretch(1, 1000)
         self.cautions, self.status = Cautions(session), StatusLine(session)
         self.failure, self.offer = Banner("failure", can_close=True), Banner("notice", can_close=True)
         left_card = frame(column(scrolling(frame(left), "Data and map"), margin=1), "card")
@@ -121,6 +124,7 @@ class MainWindow(QMainWindow):
             commands += more_commands
             examples += more_examples
         self.commands = Actions(self, self.session, commands)
+        self.commands.about_to_run.connect(self.failure.hide)
         titles = "File", "Edit", "Map", "View", "Learn", "Help"
         self.commands.fill_menus({title: self.menuBar().addMenu(f"&{title}") for title in titles})
         self.recent_menu = QMenu("Open recen&t", self)
@@ -135,7 +139,7 @@ class MainWindow(QMainWindow):
         self.toolbar.setMovable(False)
         self.toolbar.toggleViewAction().setVisible(False)
         self.toolbar.setIconSize(QSize(16, 16))
-        self.export_button = QToolButton(text="Export", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.export_button = having(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), text="Export")
         self.export_button.addActions([self.commands[name] for name in _EXPORTS])
         self.buttons = {
             name: QToolButton() for name in ("open", "save", "train", "find_best") if name in self.commands.commands
@@ -196,6 +200,7 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.welcome.show_drag(False)
+        self.failure.hide()
         self.opening.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -89,11 +89,14 @@ def _row(ev: Evaluation, row: int) -> Description:
         verdict = "No path: the two BMUs lie in separate parts of the mesh. The mean goodness leaves this row out."
     else:
         verdict = "The BMUs are neighbours." if steps == 1 else f"Not neighbours: {steps} steps."
+        facts.append(("Path", number(ev.path_length[row], 3)))
         legs = (number(value, 3) for value in (distance, ev.path_length[row], ev.row_goodness[row]))
-        total = "{} + path {} = goodness {}".format(*legs)
+        total = "Goodness: {} + {} = {}".format(*legs)
         if steps > 1:
             path = np.array(ev.map.path(ev.bmu[row], ev.second_bmu[row]))
-            total += "\nSteps: " + " + ".join(number(leg, 2) for leg in ev.map.distances(path[:-1], path[1:]))
+            total += "\nThe path's steps: " + " + ".join(
+                number(leg, 2) for leg in ev.map.distances(path[:-1], path[1:])
+            )
     return Description(title, labels, facts, verdict, bool(ev.is_topographic_error[row]), total, explain_row(ev, row))
 
 

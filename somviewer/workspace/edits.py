@@ -1,6 +1,8 @@
 """The user's changes to what is open, each one step of undo."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,18 +17,26 @@ from somviewer.workspace.state import DataEntry, MapEntry, State
 from somviewer.workspace.workspace import Workspace
 
 
-def add(workspace: Workspace, datasets: Iterable[Dataset] = (), maps: Iterable[Map] = (), *, on_disk: bool) -> None:
-    """Open more data and maps. What is `on_disk` already does not count as unsaved work."""
+def add(
+    workspace: Workspace,
+    datasets: Iterable[Dataset] = (),
+    maps: Iterable[Map | MapEntry] = (),
+    *,
+    path: Path | None = None,
+    read_options: Mapping[str, Any] | None = None,
+) -> None:
+    """Open more data and maps. What comes from a file at `path` is no unsaved work, unless it joins a project."""
     state, was_modified = workspace.state, workspace.is_modified
     tables, entries = list(state.datasets), list(state.maps)
     for dataset in datasets:
-        tables.append(DataEntry(dataset, _free_name(dataset.name, tables)))
+        tables.append(DataEntry(dataset, _free_name(dataset.name, tables), path=path, read_options=read_options or {}))
     for som in maps:
-        entries.append(MapEntry(som, _free_name(som.name, entries)))
+        entry = som if isinstance(som, MapEntry) else MapEntry(som, som.name)
+        entries.append(replace(entry, name=_free_name(entry.name, entries)))
     active_data = len(state.datasets) if len(tables) > len(state.datasets) else state.active_data
     grown = State(tuple(tables), tuple(entries), active_data, state.active_map)
     active_map = len(state.maps) if len(entries) > len(state.maps) else _map_for(grown)
-    if on_disk and not was_modified:
+    if path and not (was_modified or workspace.path):
         workspace.saved = grown.content
     workspace.commit(
         "open", datasets=grown.datasets, maps=grown.maps, active_data=active_data, active_map=active_map, selection=None

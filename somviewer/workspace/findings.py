@@ -1,5 +1,6 @@
 """What the views ask of the workspace beyond the evaluation. Each of the public functions may raise `Pending`."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from somviewer.core.columns import Categories, Column
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
+from somviewer.core.statistics import data_hash
 from somviewer.core.text import number
 from somviewer.workspace.options import AUTOMATIC, Display
 from somviewer.workspace.selection import Selection
@@ -54,7 +56,7 @@ def colour_column(workspace: Workspace) -> Column | None:
 
 def colouring(workspace: Workspace, evaluation: Evaluation) -> Colouring | None:
     column = colour_column(workspace)
-    return column and workspace.derived.get(_colouring, evaluation, column)
+    return workspace.derived.get(_colouring, evaluation, column) if column else None
 
 
 def unit_texts(workspace: Workspace, som: Map, evaluation: Evaluation | None) -> list[str] | None:
@@ -68,13 +70,19 @@ def unit_texts(workspace: Workspace, som: Map, evaluation: Evaluation | None) ->
     return workspace.derived.get(_row_labels, evaluation, column and column.name, by)
 
 
+def training_evaluation(workspace: Workspace, entry: MapEntry) -> Evaluation | None:
+    """The map measured on the rows that it was trained on, if those are open."""
+    for data in workspace.state.datasets if entry.map.data_hash else ():
+        with suppress(InputError):
+            evaluation = workspace.evaluate(entry, data)
+            if workspace.derived.get(data_hash, evaluation.data, keep=20) == entry.map.data_hash:
+                return evaluation
+    return None
+
+
 def clusters(workspace: Workspace, entry: MapEntry) -> Clusters:
     """The map's clusters at the chosen count. They rest on its training data, so they stay put for other data."""
-    own = next((data for data in workspace.state.datasets if data.name == entry.trained_on), None)
-    try:
-        evaluation = own and workspace.evaluate(entry, own)
-    except InputError:
-        evaluation = None
+    evaluation = training_evaluation(workspace, entry)
     clustering = workspace.derived.get(_clustering, entry.map, evaluation, entry.cluster_method)
     count = min(max(entry.cluster_count or clustering.suggested, clustering.fewest), clustering.most)
     labels = clustering.labels(count)
@@ -121,7 +129,7 @@ def per_unit(evaluation: Evaluation, measure: str, statistic: str) -> np.ndarray
 
 
 def row_classes(evaluation: Evaluation, column: Column) -> tuple[np.ndarray, list[str], bool]:
-    """Each row's class in a column, the classes' names, and whether they are ranges of numbers. Missing numbers get -1."""
+    """Each row's class in a column (-1 for a missing number), their names, and whether they are ranges of numbers."""
     if _is_continuous(column):
         cells = column.array()
         edges = np.unique(np.nanquantile(cells, np.linspace(0, 1, 6)))
@@ -158,11 +166,10 @@ def _own_labels(som: Map) -> list[str] | None:
 def _row_labels(evaluation: Evaluation, name: str | None, by: str) -> list[str] | None:
     """Votes on the column that colours the hits. A row's name is the label with the most different values."""
     labels = evaluation.data.with_role("label")
-    if name not in (column.name for column in evaluation.data.columns):
+    if name is None or name not in (column.name for column in evaluation.data.columns):
         if not labels:
             return None
         name = (max if by == "name" else min)(labels, key=lambda column: len(column.categories.names)).name
-    assert name is not None
     return unit_labels(evaluation, name, by)
 
 

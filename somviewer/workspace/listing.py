@@ -4,10 +4,11 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from somviewer.core.columns import Categories, Column
+from somviewer.core.columns import Categories, Column, cell_text
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
@@ -131,11 +132,28 @@ def _own_column(column: Column) -> TableColumn:
     def values() -> np.ndarray:
         return column.array() if column.kind == "number" else _absent_as_nan(column.categories.codes)
 
+    @cache
+    def decimals() -> int:
+        """As many as the first rows need, so that the points line up."""
+        first = map(_short, column.take(slice(0, 20)).array())
+        return max((len(text.partition(".")[2]) for text in first if "e" not in text), default=0)
+
     def text(row: int) -> str:
-        shown = column.text(row)
-        return number(float(shown), 6) if column.kind == "number" and "." in shown and len(shown) > 9 else shown
+        if column.kind != "number":
+            return column.text(row)
+        shown = _short(column.take(slice(row, row + 1)).array()[0])
+        whole, _, fraction = shown.partition(".")
+        return f"{whole}.{fraction:0<{decimals()}}".rstrip(".") if shown and "e" not in shown else shown
 
     return TableColumn(f"column:{column.name}", column.name, text, values, column.kind == "number")
+
+
+def _short(value: float) -> str:
+    """A number as it was typed or, if that is long, rounded."""
+    typed = cell_text(value)
+    if len(typed) <= 9 or "." not in typed:
+        return typed
+    return f"{value:.4f}" if 0.001 <= abs(value) < 1e12 else f"{value:.3e}"
 
 
 def _measure_columns(evaluation: Evaluation) -> list[TableColumn]:

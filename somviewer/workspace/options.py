@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
+from somviewer.core.errors import require_one_of
+
 T = TypeVar("T")
 # The value of `colour_by` until the user chooses: the first label that has few enough classes.
 AUTOMATIC = "\0automatic"
@@ -55,3 +57,12 @@ def restore_options(kind: type[T], saved: object) -> T:
         if type(value := saved.get(each.name)) is type(each.default) and value in each.metadata.get("allowed", [value])
     }
     return kind(**usable)
+
+
+def choose_variant(view: str, variant: str) -> dict[str, str]:
+    """The change to `Display` that makes a view show one of its variants."""
+    variants = {"u-matrix": "heights", "hits": "hits", "quantization-error": "error", "components": "planes"}
+    require_one_of("view with variants", view, variants)
+    allowed = next(each.metadata["allowed"] for each in fields(Display) if each.name == variants[view])
+    require_one_of(f"variant of {view}", variant, allowed)
+    return {variants[view]: variant}

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +18,18 @@ NamedUnits = tuple[tuple[str, tuple[int, ...]], ...]
 
 @dataclass(frozen=True, eq=False)
 class DataEntry:
-    """A table as it was read, and the user's changes to it. Keeping them apart makes a change of role free."""
+    """A table as it was read, and the user's changes to it. Keeping them apart makes a change of role free.
+
+    `path` and `read_options` say where it came from, until the project is closed.
+    """
 
     dataset: Dataset
     name: str
     roles: Mapping[str, str] = field(default_factory=dict)
     weights: Mapping[str, float] = field(default_factory=dict)
     absent: str = "error"
+    path: Path | None = None
+    read_options: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> list[Column]:

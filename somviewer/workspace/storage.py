@@ -3,6 +3,7 @@
 import copy
 import math
 from dataclasses import asdict, is_dataclass
+from pathlib import Path
 from typing import Any
 
 from somviewer.core.dataset import Dataset
@@ -11,6 +12,7 @@ from somviewer.core.map import Map
 from somviewer.formats.project import Project
 from somviewer.workspace.selection import Selection, mask_of
 from somviewer.workspace.state import DataEntry, MapEntry, NamedUnits, State
+from somviewer.workspace.workspace import Workspace
 
 
 def to_project(state: State, options: dict[str, Any]) -> Project:
@@ -56,6 +58,19 @@ def from_project(project: Project) -> tuple[State, dict[str, Any]]:
         return state, dict(view.get("options", {}))
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         raise InputError(f"The project's view state is damaged ({error}). Open an earlier copy of the file.") from error
+
+
+def workspace_of(
+    som: Map, data: Dataset | None, absent: str, path: Path | None, read_options: dict[str, Any]
+) -> Workspace:
+    """One map and perhaps its data, with nothing selected. Raises InputError where they do not fit."""
+    workspace = Workspace()
+    tables = (DataEntry(data, data.name, absent=absent, path=path, read_options=read_options),) if data else ()
+    entry = MapEntry(som, som.name)
+    workspace.reset(State(tables, (entry,), 0 if data else None, 0, Selection()), {}, None)
+    for table in tables:
+        workspace.evaluate(entry, table)
+    return workspace
 
 
 def _named(dataset: Dataset, name: str) -> Dataset:

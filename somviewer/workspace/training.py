@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,10 @@ def training_arguments(entry: DataEntry, form: dict[str, Any]) -> tuple[Dataset,
     The form describes the grid by `rows` and `cols` (0 for automatic), `lattice`, `shape` and `diagonals`, the
     radius by `first_radius` and `last_radius` (0 for automatic), and names a column as `row_weights`.
     """
-    data, mask, form = entry.resolve(), entry.mask(), dict(form)
     takes = ALGORITHMS[form["algorithm"]].options
+    if form["row_weights"] and "weights" in takes:
+        entry = replace(entry, roles={**entry.roles, form["row_weights"]: "label"})
+    data, mask = entry.resolve(), entry.mask()
     options = {name: value for name, value in form.items() if name in takes or name == "algorithm"} | {"mask": mask}
     if "grid" not in takes:
         return data, None, options

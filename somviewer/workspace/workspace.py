@@ -104,7 +104,7 @@ class Workspace:
     # Changes
 
     def set(self, kind: type, **changes: Any) -> None:
-        changed = replace(self.get(kind), **changes)
+        changed: Any = replace(self.get(kind), **changes)
         if changed != self.get(kind):
             self.options[kind.__name__] = changed
             self.touch()

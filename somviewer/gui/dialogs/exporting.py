@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 from somviewer.gui.dialogs.asking import Dialog, form
 from somviewer.gui.figures import FIGURE_FORMATS, SCREEN_DPI
 from somviewer.gui.views.registry import VIEWS
-from somviewer.gui.widgets import combo, fill_combo, label
+from somviewer.gui.widgets import combo, fill_combo, having, label
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def ask_table(
     tables = [(False, "Rows, with their BMUs and errors")] * has_rows + [(True, "Units, with their values and hits")]
     table = combo("Table", tables, letters=28)
     scope = combo("Which", [(False, "All"), *([(True, f"The selection: {selected}")] if selected else [])])
-    fill = QCheckBox("Fill missing values from the BMU, and mark them", enabled=has_rows)
+    fill = having(QCheckBox("Fill missing values from the BMU, and mark them"), enabled=has_rows)
     table.currentIndexChanged.connect(lambda _: fill.setEnabled(not table.currentData()))
 
     def chosen() -> TableChoice:

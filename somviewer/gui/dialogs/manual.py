@@ -17,7 +17,7 @@ from somviewer.gui.command import Actions
 from somviewer.gui.dialogs.asking import Dialog
 from somviewer.gui.session import Session
 from somviewer.gui.theme import icon
-from somviewer.gui.widgets import STRETCH, button, column, label, row
+from somviewer.gui.widgets import STRETCH, button, column, described, having, label, row
 from somviewer.resources import resource
 
 _MOUSE = {
@@ -36,7 +36,8 @@ class _Pages(QTextBrowser):
     """Markdown pages, with pictures scaled to fit and outside links left to the browser."""
 
     def __init__(self) -> None:
-        super().__init__(openLinks=False, accessibleName="Manual")
+        super().__init__()
+        having(self, openLinks=False, accessibleName="Manual")
         self.document().setDocumentMargin(18)
         self.anchorClicked.connect(self.follow)
 
@@ -74,7 +75,7 @@ def show_keys(parent: QWidget, actions: Actions) -> None:
     cells = [f"<td><b>{html.escape(key)}</b></td><td>{html.escape(text)}</td>" for key, text in lines]
     half = (len(cells) + 1) // 2
     rows = "".join(f"<tr>{left}{right}</tr>" for left, right in zip(cells[:half], [*cells[half:], ""], strict=False))
-    table = QTextBrowser(accessibleName="Keys and mouse")
+    table = described(QTextBrowser(), "Keys and mouse")
     table.setHtml(f'<table width="100%" cellpadding="3">{rows}</table>')
     dialog = Dialog(parent, "Keys and mouse", [table], {}, "Close")
     dialog.resize(820, 640)
@@ -88,7 +89,7 @@ def show_about(parent: QWidget) -> None:
         label("The desktop application for self-organizing maps."),
         label(f"Python {sys.version.split()[0]}, Qt {qVersion()} (LGPL), {libraries}", "muted", wrap=True),
     )
-    credits_page = QTextBrowser(openExternalLinks=True, accessibleName="Credits")
+    credits_page = described(QTextBrowser(openExternalLinks=True), "Credits")
     credits_page.setMarkdown(resource("examples", "README.md").read_text("utf-8"))
     heading = row(QLabel(pixmap=icon("somviewer").pixmap(64, 64)), words, spacing=14)
     heading.setStretch(1, 1)

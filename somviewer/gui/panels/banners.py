@@ -59,7 +59,7 @@ class Cautions(Part):
                     sentences.append("No row has a value in any feature that counts, so nothing can be measured.")
                 elif flatters(evaluation) and entry.trained_on in ("", data.name):
                     sentences.append(
-                        f"This map has {counted(entry.map.units, 'unit')} for {counted(evaluation.mapped_rows, 'row')}. "
+                        f"This map has {entry.map.units:,} units for {counted(evaluation.mapped_rows, 'row')}. "
                         "If it was trained on them it can learn them by heart, and both errors then flatter it."
                     )
             except AbsentColumns as error:

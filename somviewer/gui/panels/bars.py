@@ -27,7 +27,8 @@ class Bar:
 
 class Bars(QWidget):
     def __init__(self, name: str, theme: Theme) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
         self.bars: Sequence[Bar] = ()
         self._theme, self._is_signed = theme, False
 

@@ -4,14 +4,14 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu
 
 from somviewer.core.columns import ROLES, Column
 from somviewer.core.errors import InputError
 from somviewer.gui.panels.row_model import ROOT, Index
 from somviewer.gui.session import Session
 from somviewer.gui.views.marks import LEFT, RIGHT
-from somviewer.gui.widgets import tip
+from somviewer.gui.widgets import CompactTable, tip
 from somviewer.workspace import edits
 from somviewer.workspace.state import DataEntry
 
@@ -95,23 +95,19 @@ class ColumnModel(QAbstractTableModel):
         self._session.attempt(lambda: edits.set_roles(self._session.workspace, roles))
 
 
-class ColumnTable(QTableView):
+class ColumnTable(CompactTable):
     """A role is changed from a menu, which applies to all the selected columns."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Columns")
+        super().__init__("Columns")
         self.columns = ColumnModel(session)
         self.setModel(self.columns)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         header = self.horizontalHeader()
-        header.setHighlightSections(False)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(ROLE, self.fontMetrics().horizontalAdvance("ignored") + 9)
-        header.resizeSection(WEIGHT, self.fontMetrics().horizontalAdvance("Weight") + 10)
+        header.resizeSection(ROLE, self.fontMetrics().horizontalAdvance("ignored") + 8)
+        header.resizeSection(WEIGHT, self.fontMetrics().horizontalAdvance("Weight") + 8)
         self.role_menu = QMenu(self)
         for role in ROLES:
             self.role_menu.addAction(role.capitalize()).setData(role)
@@ -120,6 +116,13 @@ class ColumnTable(QTableView):
         self.customContextMenuRequested.connect(self._offer_roles)
         self.clicked.connect(self._activate)
         self.activated.connect(self._activate)
+
+    def fit_rows(self) -> None:
+        """Be no taller than the columns need."""
+        lines = self.columns.rowCount() * self.verticalHeader().defaultSectionSize()
+        self.setMaximumHeight(min(self.horizontalHeader().sizeHint().height() + lines + 2, 10_000))
+        self.setMinimumHeight(min(self.maximumHeight(), 130))
+        self.viewport().update()
 
     def _activate(self, index: QModelIndex) -> None:
         if index.column() == ROLE:

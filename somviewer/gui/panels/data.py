@@ -18,16 +18,15 @@ class DataPanel(Part):
             "unusable", lambda: self._list("unusable"), "link", "List the rows with no feature value."
         )
         self.table, self.notes = ColumnTable(session), label(role="muted", wrap=True)
-        self.table.setMinimumHeight(90)
         counts = row(self.partly, self.unusable, STRETCH, spacing=2)
-        layout = column(self.title, self.rows, counts, self.table, self.notes, spacing=2)
-        layout.setStretchFactor(self.table, 1)
+        layout = column(self.title, self.rows, counts, self.table, self.notes, STRETCH, spacing=2)
+        layout.setStretchFactor(self.table, 1000)
         self.setLayout(layout)
 
     def refresh(self) -> None:
         data = self.workspace.data
         self.table.columns.show_entry(data)
-        self.table.viewport().update()
+        self.table.fit_rows()
         self.table.setVisible(bool(data))
         self.title.setText(data.name if data else "No data")
         sentences = [*data.dataset.notes] if data else []

@@ -37,7 +37,8 @@ class GroupsPanel(Part):
             kind, units = groups[index]
             figures = f"{np.count_nonzero(units):,}", f"{evaluation.hits[units].sum():,}" if evaluation else "–"
             lines.append(Line(name, figures, colour="" if kind == "regions" else cluster_colour(index)))
-        same = (index for index, (_, units) in enumerate(groups) if np.array_equal(units, selection.units))
+        chosen = np.zeros(0) if selection.units is None else selection.units
+        same = (index for index, (_, units) in enumerate(groups) if np.array_equal(units, chosen))
         self._groups, current = groups, next(same, None)
         self.list.show_lines(lines, current)
         self.list.show()

@@ -51,14 +51,18 @@ class Inspector(Part):
         som, unit, text = self.workspace.map, self.workspace.hovered_unit, ""
         if som and unit is not None:
             evaluation = self.workspace.shown_evaluation()
-            errors = evaluation and self.workspace.derived.get(findings.per_unit, evaluation, "distance", "mean")
+            errors = (
+                self.workspace.derived.get(findings.per_unit, evaluation, "distance", "mean") if evaluation else None
+            )
             text = unit_summary(som, evaluation, errors, unit)
         if text != self.hovered.text():
             self.hovered.setText(text)
             self.session.pointed.emit(text)
 
     def _show(self, found: Description) -> None:
-        heading = "Why it fits as it does" if found.explanation else "What sets them apart" if found.contrasts else ""
+        heading = (
+            "Where its error comes from" if found.explanation else "What sets them apart" if found.contrasts else ""
+        )
         texts = found.title, found.subtitle, found.verdict, found.total, heading
         for widget, text in zip(
             (self.title, self.subtitle, self.verdict, self.total, self.heading), texts, strict=True

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from somviewer.gui.definitions import DEFINITIONS
 from somviewer.gui.views.marks import RIGHT
-from somviewer.gui.widgets import tip
+from somviewer.gui.widgets import having, tip
 
 _FULL_NAMES = {"TE": "Topographic error", "Good.": "Goodness"}
 
@@ -23,15 +23,15 @@ class Line:
 
 
 class NamedList(QTreeWidget):
-    """It is as tall as its lines, up to `most` of them. A name is changed by double-click or F2, where that is allowed."""
+    """As tall as its lines, up to `most` of them. With `can_rename`, double-click or F2 changes a name."""
 
     chosen = Signal(int)
     renamed = Signal(int, str)
 
     def __init__(self, titles: Sequence[str], *, most: int = 5, can_rename: bool = False) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, accessibleName=titles[0])
+        super().__init__()
+        having(self, rootIsDecorated=False, uniformRowHeights=True, accessibleName=titles[0])
         self._most, self._can_rename = most, can_rename
-        self._lines: Sequence[Line] = ()
         self.setHeaderLabels(list(titles))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.header().setStretchLastSection(False)
@@ -54,6 +54,7 @@ class NamedList(QTreeWidget):
                 if self._can_rename:
                     item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 item.setText(0, line.name)
+                item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 6))
                 item.setToolTip(0, tip(line.note or line.name))
                 item.setData(0, Qt.ItemDataRole.DecorationRole, QColor(line.colour) if line.colour else None)
                 for place, figure in enumerate(line.figures, 1):

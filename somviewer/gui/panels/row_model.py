@@ -32,6 +32,7 @@ class RowModel(QAbstractTableModel):
         self.columns: list[TableColumn] = []
         self.order = np.zeros(0, int)
         self.selected: np.ndarray | None = None
+        self.arrows: dict[str, str] = {}
         self._broken: np.ndarray | None = None
         self._fill = self._ink = QColor()
         self._text = self._cell_text
@@ -39,7 +40,7 @@ class RowModel(QAbstractTableModel):
     def show_rows(self, columns: list[TableColumn], order: np.ndarray, evaluation: Evaluation | None) -> None:
         self.beginResetModel()
         self.columns, self.order, self._broken = columns, order, evaluation.is_topographic_error if evaluation else None
-        self._text = lru_cache(2000)(self._cell_text)  # type: ignore[assignment]
+        self._text = lru_cache(2000)(self._cell_text)
         self.endResetModel()
 
     def mark(self, selected: np.ndarray | None, theme: Theme) -> None:
@@ -68,7 +69,17 @@ class RowModel(QAbstractTableModel):
         column = self.columns[section]
         if role == _TIP:
             return tip(DEFINITIONS[column.title] if column.key.startswith("measure:") else column.title)
-        return column.title if role == _TEXT else _ALIGNMENTS[column.is_number]
+        return (
+            _indented(column, column.title + self.arrows.get(column.key, ""))
+            if role == _TEXT
+            else _ALIGNMENTS[column.is_number]
+        )
 
     def _cell_text(self, line: int, column: int) -> str:
-        return self.columns[column].text(int(self.order[line]))[:200].replace("\n", " ")
+        text = self.columns[column].text(int(self.order[line]))
+        return _indented(self.columns[column], text[:200].replace("\n", " "))
+
+
+def _indented(column: TableColumn, text: str) -> str:
+    """Keeps text clear of the numbers that end just to its left."""
+    return text if column.is_number else f"   {text}"

@@ -1,9 +1,9 @@
 """The table of rows: sortable, searchable, and on the one selection."""
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
+from PySide6.QtWidgets import QLineEdit, QTableView
 
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
@@ -13,7 +13,7 @@ from somviewer.gui.panels.row_model import RowModel
 from somviewer.gui.part import Part
 from somviewer.gui.session import Session
 from somviewer.gui.views.view import OptionBox
-from somviewer.gui.widgets import STRETCH, button, column, described, label, mode_of, row
+from somviewer.gui.widgets import STRETCH, CompactTable, button, column, described, label, mode_of, row
 from somviewer.workspace.listing import Scope, listed_rows, sort_order, table_columns
 from somviewer.workspace.options import Listing
 from somviewer.workspace.selection import Mode, Selection
@@ -29,23 +29,17 @@ _FIND = (
 )
 
 
-class _Table(QTableView):
+class _Table(CompactTable):
     """Qt's own selection is off, since it takes seconds to hold a million scattered rows."""
 
     picked = Signal(int, int, str)  # the first and last line, and the selection mode
 
     def __init__(self, model: RowModel) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Rows")
+        super().__init__("Rows")
         self.anchor = 0
         self.setModel(model)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.horizontalHeader().setSortIndicatorShown(True)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -56,6 +50,8 @@ class _Table(QTableView):
         before = self.currentIndex().row()
         if event.matches(QKeySequence.StandardKey.SelectAll):
             self.picked.emit(0, self.model().rowCount() - 1, "replace")
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self.horizontalHeader().sectionClicked.emit(self.currentIndex().column())
         elif not event.text():
             super().keyPressEvent(event)
             if self.currentIndex().row() != before:
@@ -72,7 +68,7 @@ class _Table(QTableView):
 
 
 class RowsPanel(Part):
-    title, about = "Rows", "Every row with its errors. Click a heading to sort."
+    title, about = "Rows", "Every row with its errors. Click a heading, or press Enter in its column, to sort."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -106,8 +102,8 @@ class RowsPanel(Part):
             self._show_rows(data.dataset, evaluation, order)
         self.model.mark(selection.rows, self.session.theme)
         self.table.viewport().update()
-        sorted_by = self._keys.index(listing.sort_by) if listing.sort_by in self._keys else -1
-        self.table.horizontalHeader().setSortIndicator(sorted_by, Qt.SortOrder(int(listing.descending)))
+        self.model.arrows = {listing.sort_by: " ▾" if listing.descending else " ▴"}
+        self.table.horizontalHeader().viewport().update()
         is_all = len(order) == len(data.dataset)
         self.count.setText("" if is_all else f"{len(order):,} of {counted(len(data.dataset), 'row')}")
         self.show_all.setVisible(not is_all)
@@ -130,17 +126,21 @@ class RowsPanel(Part):
 
     def _show_rows(self, data: Dataset, evaluation: Evaluation | None, order: np.ndarray) -> None:
         columns, scrolled = table_columns(data, evaluation), self.table.horizontalScrollBar().value()
+        current = max(self.table.currentIndex().column(), 0)
         widths = {key: self.table.columnWidth(index) for index, key in enumerate(self._keys)}
         self.model.show_rows(columns, order, evaluation)
         self._keys = [each.key for each in columns]
         measure = self.fontMetrics().horizontalAdvance
         for index, each in enumerate(columns[:60]):
             width = max(
-                measure(each.title) + 26, measure(each.text(0)) + 16, measure(each.text(len(data) - 1)) + 16, 56
+                measure(each.title) + 24, measure(each.text(0)) + 26, measure(each.text(len(data) - 1)) + 26, 56
             )
             self.table.setColumnWidth(index, max(widths.get(each.key, 0), min(width, 200)))
         self.table.horizontalScrollBar().setValue(scrolled)
         self.table.scrollToTop()
+        self.table.selectionModel().setCurrentIndex(
+            self.model.index(0, current), QItemSelectionModel.SelectionFlag.NoUpdate
+        )
 
     def _pick(self, first: int, last: int, mode: Mode) -> None:
         rows = self.model.order[first : last + 1]

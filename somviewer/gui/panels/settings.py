@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QSpinBox, QToolButton, QWidget
 
 from somviewer.core.errors import InputError
@@ -10,7 +10,7 @@ from somviewer.core.training.algorithms import ALGORITHMS
 from somviewer.gui.part import Part
 from somviewer.gui.session import Session
 from somviewer.gui.theme import icon
-from somviewer.gui.widgets import Choices, button, column, combo, described, fill_combo, frame, label, with_role
+from somviewer.gui.widgets import Choices, button, column, combo, described, fill_combo, frame, having, label, with_role
 
 _ALGORITHMS = {"batch": "Batch SOM", "sequential": "Sequential SOM", "cells": "Growing cells", "mscl": "MSCL"}
 _LATTICES = ("hex", "Hexagonal"), ("rect", "Square, 4 neighbours"), ("rect8", "Square, 8 neighbours")
@@ -27,12 +27,12 @@ def _plain(*values: str) -> Choices:
     return [(value, value.capitalize()) for value in values]
 
 
-def _count(highest: int, lowest: int = 0, automatic: bool = True) -> QSpinBox:
-    return QSpinBox(minimum=lowest, maximum=highest, specialValueText="Auto" if automatic else "")
+def _count(highest: int, automatic: bool = True) -> QSpinBox:
+    return having(QSpinBox(maximum=highest), specialValueText="Auto" if automatic else "")
 
 
-def _radius(lowest: float = 0) -> QDoubleSpinBox:
-    return QDoubleSpinBox(minimum=lowest, maximum=10_000, singleStep=0.5, specialValueText="Auto")
+def _radius() -> QDoubleSpinBox:
+    return having(QDoubleSpinBox(maximum=10_000, singleStep=0.5), specialValueText="Auto")
 
 
 def _fields() -> list[tuple[str, str, str, QWidget | Choices, str]]:
@@ -63,7 +63,13 @@ def _fields() -> list[tuple[str, str, str, QWidget | Choices, str]]:
         ("radius_decay", "radius", "Radius falls", _plain("geometric", "linear"), "From the first radius to the last."),
         ("learning_rate", "learning_rate", "Rate", rate, "How far the BMU moves towards a row at the start."),
         ("learning_rate_decay", "learning_rate", "Rate falls", _DECAYS, "How the learning rate falls."),
-        ("shuffle", "shuffle", "Shuffle", QCheckBox(checked=True), "Take the rows in a new order in each epoch."),
+        (
+            "shuffle",
+            "shuffle",
+            "Shuffle",
+            having(QCheckBox(), checked=True),
+            "Take the rows in a new order in each epoch.",
+        ),
         ("row_weights", "weights", "Row weights", [("", "None")], "A column that says how much each row counts."),
         ("seed", "seed", "Seed", _count(2**31 - 1, automatic=False), "The same seed gives the same map."),
     ]
@@ -73,7 +79,9 @@ class SettingsPanel(Part):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.summary = label(role="muted", wrap=True)
-        self.advanced = described(QToolButton(text="Advanced", checkable=True), "Advanced", "Settings for training.")
+        self.advanced = described(
+            having(QToolButton(), text="Advanced", checkable=True), "Advanced", "Settings for training."
+        )
         self.advanced.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._form = QFormLayout(verticalSpacing=3, horizontalSpacing=6)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -83,7 +91,7 @@ class SettingsPanel(Part):
         for name, needs, title, control, help_text in _fields():
             widget = control if isinstance(control, QWidget) else combo(title, control, letters=4)
             self.fields[name], self._needs[name] = described(widget, title, help_text), needs
-            widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            having(widget, focusPolicy=Qt.FocusPolicy.StrongFocus, minimumWidth=60).installEventFilter(self)
             self._form.addRow(title, widget)
         self._defaults = self._read()
         self._form.addRow(button("Back to the defaults", lambda: self.set_values(self._defaults), "link"))
@@ -117,6 +125,13 @@ class SettingsPanel(Part):
         for name, fixed in (("magnitude", _MAGNITUDES), ("row_weights", [("", "None")])):
             fill_combo(self.fields[name], [*fixed, *numbers], self.fields[name].currentData())
         self._unfold(self.advanced.isChecked())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Scrolling the panel must not change the settings that pass under the pointer."""
+        is_passing = event.type() == QEvent.Type.Wheel and not watched.property("focus")
+        if is_passing:
+            event.ignore()
+        return is_passing
 
     def _read(self) -> dict[str, Any]:
         return {

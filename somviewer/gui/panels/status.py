@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from somviewer.gui.jobs import Job
 from somviewer.gui.session import Session
-from somviewer.gui.widgets import button, frame, label, row
+from somviewer.gui.widgets import button, frame, having, label, row
 
 # Work that the user did not start is shown only once it has taken this long.
 _QUIET_SECONDS = 0.4
@@ -18,8 +18,7 @@ class StatusLine(QStatusBar):
         self.text, self.activity = label(role="muted"), label(role="muted")
         self.text.setMinimumWidth(1)
         self.text.setContentsMargins(8, 0, 0, 0)
-        self.bar = QProgressBar(maximum=1000, textVisible=False, accessibleName="Progress")
-        self.bar.setFixedWidth(140)
+        self.bar = having(QProgressBar(maximum=1000, textVisible=False), accessibleName="Progress", fixedWidth=140)
         self.pause, self.stop = button("Pause", self.toggle_pause, "link"), button("Stop", self.stop_work, "link")
         self.progress = frame(row(self.activity, self.bar, self.pause, self.stop, spacing=8))
         self.addWidget(self.text, 1)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLayout, QStackedWidget, QTabBar
 
 from somviewer.gui.part import Part
 from somviewer.gui.session import Session
-from somviewer.gui.widgets import column, frame, row, tip
+from somviewer.gui.widgets import column, described, frame, row, tip
 from somviewer.workspace.options import Display
 
 
@@ -30,7 +30,7 @@ class Tabs(Part):
         super().__init__(session)
         self._field, self._pages = field, {page.name: page for page in pages}
         self.made: dict[str, Any] = {}
-        self.bar = QTabBar(expanding=False, accessibleName=name)
+        self.bar = described(QTabBar(expanding=False), name)
         for page in pages:
             self.bar.setTabToolTip(self.bar.addTab(page.title), tip(page.about))
         self.bar.currentChanged.connect(lambda index: self.show_page(pages[index].name))

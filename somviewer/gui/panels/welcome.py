@@ -13,7 +13,7 @@ from somviewer.gui.part import Part
 from somviewer.gui.session import Session
 from somviewer.gui.theme import icon
 from somviewer.gui.views.marks import CENTRE
-from somviewer.gui.widgets import STRETCH, button, clear_layout, column, described, frame, label, row, with_role
+from somviewer.gui.widgets import STRETCH, button, clear_layout, column, described, frame, having, label, row, with_role
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Welcome(Part):
         self.drop_zone.style().polish(self.drop_zone)
 
     def _tile(self, example: Example) -> QPushButton:
-        tile = with_role(described(QPushButton(minimumHeight=128), example.title), "tile")
+        tile = with_role(described(having(QPushButton(), minimumHeight=128), example.title), "tile")
         tile.setCursor(Qt.CursorShape.PointingHandCursor)
         tile.clicked.connect(lambda: example.start())
         self._icons.append((holder := QLabel(), example.icon))

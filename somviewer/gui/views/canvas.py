@@ -34,7 +34,7 @@ _CLICK_PIXELS = 5
 class MapCanvas(QAbstractScrollArea):
     """Left button: click or lasso. Right or middle button: pan. Wheel: zoom, or scroll where there is more to see."""
 
-    hovered = Signal(object, object)  # the picture and the unit, or None and None
+    hovered = Signal(object, object)  # the picture and the unit, or None
     picked = Signal(object, object, str)  # the picture, an array of units, and the selection mode
     stepped = Signal(int, int)
     menu_requested = Signal(object)
@@ -139,14 +139,14 @@ class MapCanvas(QAbstractScrollArea):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         tile = self._tile_at(event.position())
-        self._pressed, self._trail = tile and (tile, event.position()), []
+        self._pressed, self._trail = (tile, event.position()) if tile else None, []
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         here = event.position()
         if not (self._pressed and event.buttons()):
             tile = self._tile_at(here)
-            units = _units_at(tile, here) if tile else []
-            self.hovered.emit(*((tile.picture, int(units[0])) if tile and len(units) else (None, None)))
+            unit = next(iter(_units_at(tile, here).tolist()), None) if tile else None
+            self.hovered.emit(tile and tile.picture, unit)
             return
         tile, start = self._pressed
         if not self._trail and (here - start).manhattanLength() < _CLICK_PIXELS:
@@ -167,8 +167,10 @@ class MapCanvas(QAbstractScrollArea):
             self.menu_requested.emit(event.globalPosition().toPoint())
         elif event.button() == Qt.MouseButton.LeftButton and pressed:
             tile, start = pressed
-            lassoed = _units_inside(tile, trail) if trail else []
-            units = lassoed if len(lassoed) or len(trail) > 8 else _units_at(tile, start)
+            units = _units_inside(tile, trail or [start])
+            # A click during which the hand slipped is still a click.
+            if not len(units) and all((place - start).manhattanLength() < 20 for place in trail):
+                units = _units_at(tile, start)
             self.picked.emit(tile.picture, units, mode_of(event.modifiers(), drag=bool(trail)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:

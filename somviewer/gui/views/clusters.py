@@ -13,7 +13,7 @@ from somviewer.core.text import counted
 from somviewer.gui.views.colours import blended, cluster_colour, packed
 from somviewer.gui.views.map_view import MapView
 from somviewer.gui.views.picture import KeyEntry, MapPicture
-from somviewer.gui.widgets import button, combo, described, fill_combo, frame, label, row
+from somviewer.gui.widgets import button, combo, described, fill_combo, frame, having, label, row
 from somviewer.workspace import findings
 
 METHODS = (("ward", "Ward"), ("kmeans", "k-means"))
@@ -27,7 +27,9 @@ class ClustersView(MapView):
         help_text = "Ward's clusters are connected on the map. Those of k-means may come in pieces."
         self.method = combo("Clustering method", METHODS, help_text, letters=6)
         self.method.currentIndexChanged.connect(lambda: self._change(cluster_method=self.method.currentData()))
-        self.slider = described(QSlider(Qt.Orientation.Horizontal, pageStep=1, minimumWidth=90), "Number of clusters")
+        self.slider = described(
+            having(QSlider(Qt.Orientation.Horizontal), pageStep=1, minimumWidth=110), "Number of clusters"
+        )
         self.slider.valueChanged.connect(lambda count: self._change(cluster_count=count))
         self.count = label(role="strong")
         self.count.setMinimumWidth(18)

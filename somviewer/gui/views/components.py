@@ -15,7 +15,7 @@ from somviewer.gui.views.colours import Scale
 from somviewer.gui.views.map_view import MapView
 from somviewer.gui.views.picture import MapPicture
 from somviewer.gui.views.view import OptionBox
-from somviewer.gui.widgets import described
+from somviewer.gui.widgets import described, having
 from somviewer.workspace.options import Display
 
 
@@ -25,7 +25,7 @@ class ComponentsView(MapView):
 
     def controls(self) -> list[QWidget]:
         orders = [("columns", "as in the data"), ("similarity", "by similarity")]
-        self.search = QLineEdit(placeholderText="Find a feature", clearButtonEnabled=True, maximumWidth=150)
+        self.search = having(QLineEdit(placeholderText="Find a feature", clearButtonEnabled=True), maximumWidth=150)
         self.search.setText(self.workspace.get(Display).find_planes)
         self.search.textChanged.connect(lambda text: self.workspace.set(Display, find_planes=text))
         described(self.search, "Find a feature", "Show only these features. Part several names with commas.")

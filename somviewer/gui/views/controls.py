@@ -12,7 +12,7 @@ from somviewer.gui.part import Part
 from somviewer.gui.session import Session
 from somviewer.gui.theme import icon
 from somviewer.gui.views.view import OptionBox
-from somviewer.gui.widgets import Choices, described, row, tip
+from somviewer.gui.widgets import Choices, described, having, row, tip
 from somviewer.workspace.findings import colour_column
 from somviewer.workspace.options import Display
 from somviewer.workspace.workspace import Workspace
@@ -44,7 +44,9 @@ class PathsBox(OptionBox):
         choices = [("selected", "selected"), ("totals", "all, per edge"), ("none", "one row only")]
         help_text = "Which paths between first and second BMU to draw."
         super().__init__(session, Display, "paths", "Paths", choices, help_text, letters=8)
-        self.least = QSpinBox(minimum=1, maximum=1_000_000, prefix="≥ ", maximumWidth=70, keyboardTracking=False)
+        self.least = having(
+            QSpinBox(minimum=1, maximum=1_000_000, prefix="≥ "), maximumWidth=70, keyboardTracking=False
+        )
         described(self.least, "Fewest rows on an edge", "Hide the edges that fewer rows than this travel along.")
         self.least.valueChanged.connect(lambda value: self.workspace.set(Display, least_rows=value))
         self.least.hide()
@@ -63,7 +65,9 @@ class LayersButton(Part):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.button = described(QToolButton(text="Layers"), "Layers", "Borders, edges and labels over the map.")
+        self.button = described(
+            having(QToolButton(), text="Layers"), "Layers", "Borders, edges and labels over the map."
+        )
         self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         menu, labels = QMenu(self, toolTipsVisible=True), QActionGroup(self)

@@ -67,8 +67,8 @@ class ErrorsView(PlotView):
         if not (evaluation := self.workspace.evaluation()):
             raise InputError(NO_DATA if self.workspace.entry else NO_MAP)
         selection, theme = self.workspace.selection(), self.session.theme
-        every, broken = self.workspace.derived.get(_all_and_broken, evaluation, keep=1)
-        selected = self.workspace.derived.get(_selected, evaluation, selection, keep=1)
+        every, broken = self.workspace.derived.get(_all_and_broken, evaluation, keep=2)
+        selected = self.workspace.derived.get(_selected, evaluation, selection, keep=2)
         self._shown = every
 
         def draw_rows(painter: QPainter, frame: PlotFrame) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 
 from somviewer.core.analysis.bundles import Bundle
 from somviewer.core.map import Map
-from somviewer.gui.theme import BMU, BROKEN
+from somviewer.gui.theme import BMU, BROKEN, INK, SELECTED
 from somviewer.gui.views.marks import draw_dots, draw_lines, draw_path, draw_tag
 from somviewer.gui.views.picture import Frame, Layer
 
@@ -55,15 +55,33 @@ def edge_layer(edges: np.ndarray, colour: str, weights: np.ndarray | None = None
     return draw
 
 
-def border_layer(groups: np.ndarray, colour: str, *, outer: bool = False, dashed: bool = False) -> Layer:
+def border_layer(groups: np.ndarray, colour: str, *, outer: bool = False) -> Layer:
     """Lines around groups of units; group -1 has none."""
 
     def draw(painter: QPainter, frame: Frame) -> None:
         lines = frame.pixels(frame.layout.borders(groups, outer))
         width = min(max(frame.cell / 11, 1), 2.2)
-        draw_lines(painter, lines[frame.shows(lines[:, 0])], colour, width, halo=frame.cell > 8, dashed=dashed)
+        draw_lines(painter, lines[frame.shows(lines[:, 0])], colour, width, halo=frame.cell > 8)
 
     return draw
+
+
+def selection_layer(units: np.ndarray) -> Layer:
+    """An outline around a mask of units, in a colour that no path or border has."""
+    groups = units.astype(np.int8) - 1
+
+    def draw(painter: QPainter, frame: Frame) -> None:
+        lines = frame.pixels(frame.layout.borders(groups, outer=True))
+        lines, width = lines[frame.shows(lines[:, 0])], min(max(frame.cell / 10, 1.2), 2.4)
+        draw_lines(painter, lines, INK, width + 1.6)
+        draw_lines(painter, lines, SELECTED, width)
+
+    return draw
+
+
+def seam_layer(painter: QPainter, frame: Frame) -> None:
+    """Dashed lines where a wrapped map starts over."""
+    draw_lines(painter, frame.pixels(frame.layout.seams), frame.theme.muted, 1, dashed=True)
 
 
 def text_layer(text_of: Callable[[int], str], smallest_cell: float = 20) -> Layer:

@@ -61,7 +61,7 @@ def draw_key(painter: QPainter, box: QRectF, entries: Sequence[KeyEntry], theme:
         if entry.mark in ("1", "2"):
             draw_badge(painter, (x, y), int(entry.mark), 6.5)
         elif entry.mark == "line":
-            draw_lines(painter, np.array([[[x - 6, y], [x + 6, y]]]), entry.colour, 2.5)
+            draw_lines(painter, np.array([[[x - 6, y], [x + 6, y]]]), entry.colour, 2.5, halo=True)
         elif entry.mark == "cell":
             painter.fillRect(QRectF(x - 5, y - 5, 11, 11), QColor(entry.colour))
         elif entry.mark == "title":

@@ -128,5 +128,12 @@ def draw_path(painter: QPainter, lines: np.ndarray, stops: np.ndarray, adjacent:
     """A row's path. `stops` are its units from BMU to second BMU, and `lines` join them where there is a path."""
     draw_lines(painter, lines, BMU if adjacent else BROKEN, 3 * size, halo=True)
     draw_dots(painter, stops[1:-1].tolist(), BROKEN, 4.2 * size, halo=True)
-    draw_badge(painter, stops[-1], 2, BADGE_RADIUS * size)
-    draw_badge(painter, stops[0], 1, BADGE_RADIUS * size)
+    first, second, radius = stops[0], stops[-1], BADGE_RADIUS * size
+    if (gap := float(np.hypot(*(second - first)))) < 2 * radius:
+        # The badges would hide each other, so they step back from their units.
+        away = ((second - first) / gap if gap else np.array([1.0, 0.0])) * 1.5 * radius
+        draw_lines(painter, np.array([[first - away, first], [second, second + away]]), BMU, 1.5, halo=True)
+        draw_dots(painter, [first, second], BMU, 2.2, halo=True)
+        first, second = first - away, second + away
+    draw_badge(painter, second, 2, radius)
+    draw_badge(painter, first, 1, radius)

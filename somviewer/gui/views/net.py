@@ -95,7 +95,7 @@ class NetView(PlotView):
         if not (som := self.workspace.map):
             raise InputError(NO_MAP)
         evaluation = self.workspace.shown_evaluation()
-        net = self.workspace.derived.get(_net, som, evaluation, keep=1)
+        net = self.workspace.derived.get(_net, som, evaluation, keep=2)
         layers, key = self._rows(net, evaluation) if evaluation and len(net.shown) else ([], [])
         layers.append(net_layer(net.projection.units, som.edges, self.session.theme.text))
         selection = self.workspace.selection()
@@ -116,11 +116,11 @@ class NetView(PlotView):
         layers, key = [], []
         selection = self.workspace.selection()
         if selection.rows is not None and selection.row is None:
-            chosen = self.workspace.derived.get(_selected_rows, evaluation, selection, keep=1)
+            chosen = self.workspace.derived.get(_selected_rows, evaluation, selection, keep=2)
             layers.append(_cloud(net.projection.rows[chosen], BMU, radius + 2))
             key.append(KeyEntry("disc", "selected", BMU))
         if column:
-            classes, names, ordered = self.workspace.derived.get(findings.row_classes, evaluation, column, keep=1)
+            classes, names, ordered = self.workspace.derived.get(findings.row_classes, evaluation, column, keep=2)
             key.append(KeyEntry("text", f"{column.name}:"))
             for index, name in enumerate(names):
                 colour = VIRIDIS[index * 8 // max(len(names) - 1, 1)] if ordered else class_colour(index)

@@ -9,8 +9,17 @@ from somviewer.core.analysis.crossed_edges import crossed_edges
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
 from somviewer.core.text import counted, percent
-from somviewer.gui.theme import BMU, BROKEN, INK
-from somviewer.gui.views.layers import border_layer, bundle_layer, edge_layer, name_layer, path_layer, text_layer
+from somviewer.gui.theme import BMU, BROKEN, INK, SELECTED
+from somviewer.gui.views.layers import (
+    border_layer,
+    bundle_layer,
+    edge_layer,
+    name_layer,
+    path_layer,
+    seam_layer,
+    selection_layer,
+    text_layer,
+)
 from somviewer.gui.views.picture import KeyEntry, Layer
 from somviewer.workspace import findings
 from somviewer.workspace.options import Display
@@ -34,6 +43,8 @@ class Overlays:
 def overlays(workspace: Workspace, som: Map, evaluation: Evaluation | None, *, clusters: bool = False) -> Overlays:
     """`clusters` shows their borders and names whatever the options say."""
     found, display = Overlays(), workspace.get(Display)
+    if som.graph.period.any():
+        found.add(seam_layer, KeyEntry("text", "dashed: the map wraps around"))
     if workspace.live:
         return found
     entry = next(entry for entry in workspace.state.maps if entry.map is som)
@@ -68,7 +79,7 @@ def _add_selection(
     if units is None and evaluation and selection.rows is not None and selection.row is None:
         units = workspace.derived.get(findings.selected_hits, evaluation, selection) > 0
     if units is not None:
-        found.add(border_layer(units.astype(np.int8) - 1, BMU, outer=True))
+        found.add(selection_layer(units), KeyEntry("line", "selected", SELECTED))
     if not evaluation or selection.rows is None:
         return
     if selection.row is not None:

@@ -29,7 +29,7 @@ class _Raster:
 
     @cached_property
     def _candidates(self) -> tuple[np.ndarray, ...]:
-        """A pixel belongs to the lattice row above or below it, and there to the nearest column for that row's shift."""
+        """A pixel belongs to the lattice row above or below it, and there to the nearest column."""
         grid, spacing = self.grid, self.grid.squared_row_height**0.5
         x = self.left + (np.arange(self.width) + 0.5) / self.cell - [[0], [0.5 if grid.lattice == "hex" else 0]]
         y = self.top + (np.arange(self.height) + 0.5) / self.cell

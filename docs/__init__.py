@@ -1,0 +1,1 @@
+"""The manual. It is a package, `somviewer.manual`, so that Help works offline."""

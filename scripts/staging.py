@@ -1,0 +1,32 @@
+"""A real main window for scripts, which leaves the user's own settings alone. Importing it makes `tests` importable."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+
+from somviewer.gui.application import application
+from somviewer.gui.window import MainWindow
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+
+
+@contextmanager
+def stage_window() -> Iterator[MainWindow]:
+    """On the display if there is one, and else off screen."""
+    application(headless=sys.platform == "linux" and not os.environ.get("DISPLAY"))
+    QStandardPaths.setTestModeEnabled(True)
+    with tempfile.TemporaryDirectory() as folder:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        QSettings().setValue("theme", "light")
+        window = MainWindow()
+        window.show()
+        try:
+            yield window
+        finally:
+            window.discard_and_close()

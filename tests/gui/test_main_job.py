@@ -1,0 +1,172 @@
+"""From a file to its worst row, and what may happen on the way."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from somviewer.resources import resource
+
+import somviewer as sv
+from somviewer.workspace import edits
+from tests.gui.driving import NO_KEY, answer, click, open_dialog, settle, wait_until
+
+PENGUINS = resource("examples", "penguins.csv")
+
+
+def drop(window, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, NO_KEY))
+    settle(window)
+
+
+def start_long_run(window):
+    window.settings.set_values({"epochs": 100_000})
+    click(window.buttons["train"])
+    wait_until(lambda: window.workspace.live and len(window.workspace.live.curve) > 1)
+
+
+def test_drop_train_look(window):
+    drop(window, PENGUINS)
+    click(window.buttons["train"])
+    settle(window)
+    som = sv.train(sv.read_data(PENGUINS))
+    ev = som.evaluate(sv.read_data(PENGUINS))
+    worst = int(np.nanargmax(ev.distance))
+    np.testing.assert_array_equal(window.workspace.map.codebook, som.codebook)
+    assert window.side.current.title.text() == f"Row {worst + 1}"
+    assert f"{ev.distance[worst]:.2f} + {ev.path_length[worst]:.3f}" in window.side.current.total.text()
+    assert window.below.current.model.order[0] == worst
+    assert f"BMU of row {worst + 1}" in [entry.text for entry in window.views.current.canvas.sheet.key]
+    assert window.measures.values["Quantization error"].text() == f"{ev.quantization_error:.4f}"
+    assert window.isWindowModified()
+
+
+def test_every_row_is_accounted_for_and_every_reason_shows(window):
+    click(window.welcome.examples[0])
+    settle(window)
+    assert window.data_panel.rows.text() == "344 rows, 4 features"
+    assert "year (years)" in window.data_panel.notes.text()
+    click(window.data_panel.unusable)
+    settle(window)
+    assert window.below.current.model.order.tolist() == [3, 271]
+
+
+def test_roles_weights_and_settings_reach_the_map(trained):
+    table = trained.data_panel.table
+    click(table.viewport(), table.visualRect(table.columns.index(2, 1)).center())
+    table.role_menu.actions()[3].trigger()
+    table.role_menu.close()
+    settle(trained)
+    table.columns.setData(table.columns.index(3, 2), "0,5")
+    trained.settings.set_values({"rows": 3, "cols": 5, "lattice": "rect8", "last_radius": 0.5, "row_weights": "year"})
+    trained.commands["train"].trigger()
+    settle(trained)
+    data = sv.read_data(PENGUINS, roles={"bill_length_mm": "ignored"})
+    grid, weights = sv.Grid(3, 5, "rect", diagonals=True), data.labels["year"]
+    expected = sv.train(data, grid, mask=[0.5, 1, 1], radius=(1.25, 0.5), weights=weights)
+    np.testing.assert_array_equal(trained.workspace.map.codebook, expected.codebook)
+    assert trained.lists.maps.topLevelItemCount() == 2
+
+
+def test_pause_holds_and_stop_keeps_a_marked_map(trained):
+    start_long_run(trained)
+    click(trained.status.pause)
+    assert trained.session.jobs.foreground.is_paused
+    assert "paused" in trained.status.activity.text()
+    click(trained.status.stop)
+    settle(trained)
+    som = trained.workspace.map
+    assert som.partial
+    assert "stopped early" in trained.cautions.banner.message.text()
+    np.testing.assert_array_equal(trained.workspace.evaluation().hits, som.evaluate(sv.read_data(PENGUINS)).hits)
+
+
+def test_retraining_replaces_the_run_that_is_going(trained):
+    start_long_run(trained)
+    trained.settings.set_values({"epochs": 2})
+    click(trained.buttons["train"])
+    settle(trained)
+    assert [entry.map.settings["epochs"] for entry in trained.workspace.state.maps] == [20, 2]
+    assert trained.workspace.live is None
+
+
+def test_closing_everything_in_mid_run_leaves_nothing_behind(trained):
+    start_long_run(trained)
+    trained.commands["close"].trigger()
+    answer(trained, "Don't save")
+    assert trained.workspace.is_empty
+    assert trained.welcome.isVisible()
+
+
+def test_closing_the_window_in_mid_run_ends_the_thread(trained):
+    start_long_run(trained)
+    job = trained.session.jobs.foreground
+    trained.close()
+    click(open_dialog().buttons["Don't save"])
+    assert job.isFinished()
+    assert not trained.isVisible()
+
+
+def test_a_map_opens_alone_and_takes_data_later(window, tmp_path):
+    (tmp_path / "m.cod").write_text("1 rect 3 2 bubble\n0\n1\n2 <b>two\n3\n4\n5\n")
+    (tmp_path / "d.dat").write_text("1\n2.25\n")
+    drop(window, tmp_path / "m.cod")
+    assert window.views.current.canvas.pictures[0].values.shape == (6,)
+    drop(window, tmp_path / "d.dat")
+    assert window.measures.values["Quantization error"].text() == "0.2500"
+    assert "r0 c2 at 0.250" in [window.side.current.facts.itemAt(i).widget().text() for i in range(8)]
+    assert "flatter" in window.cautions.banner.message.text()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [("", "empty"), ("a,b\nx,y\nz,w\n", "number"), ("a,b\n1,inf\n2,3\n", "infinite")]
+)
+def test_bad_input_names_its_cause_and_leaves_the_work(trained, tmp_path, content, cause):
+    (tmp_path / "bad.csv").write_text(content)
+    before = trained.workspace.state
+    drop(trained, tmp_path / "bad.csv")
+    assert trained.failure.isVisible()
+    assert cause in trained.failure.message.text()
+    assert trained.workspace.state is before
+
+
+@pytest.mark.parametrize("settings", [{"rows": 1, "cols": 1}, {"rows": 4}, {"first_radius": 1, "last_radius": 2}])
+def test_impossible_settings_are_refused(trained, settings):
+    trained.settings.set_values(settings)
+    click(trained.buttons["train"])
+    settle(trained)
+    assert trained.failure.isVisible()
+    assert len(trained.workspace.state.maps) == 1
+
+
+def test_absent_columns_can_be_treated_as_missing_and_errors_stand_side_by_side(trained, tmp_path):
+    (tmp_path / "new.csv").write_text("BODY_MASS_G,bill_length_mm,bill_depth_mm\n3750,39.1,18.7\n5000,47.5,15.5\n")
+    drop(trained, tmp_path / "new.csv")
+    assert "flipper_length_mm" in trained.cautions.banner.message.text()
+    click(trained.cautions.banner.action)
+    settle(trained)
+    new = trained.workspace.map.evaluate(sv.read_data(tmp_path / "new.csv"), "missing").quantization_error
+    assert [float(trained.lists.datasets.topLevelItem(i).text(1)) for i in (0, 1)][1] == pytest.approx(new, abs=1e-3)
+    assert trained.lists.datasets.isVisible()
+
+
+def test_the_wrong_feature_count_is_named(window):
+    edits.add(window.workspace, [sv.Dataset(np.eye(3))], [sv.Map(sv.Grid(2, 2), np.eye(4))])
+    settle(window)
+    assert "4 features but data has 3" in window.cautions.banner.message.text()
+
+
+def test_keys_walk_through_the_worst_rows_and_the_errors(trained):
+    ev = trained.workspace.evaluation()
+    order = np.argsort(-ev.distance)
+    for key, row in (("n", order[1]), ("t", order[2:][ev.is_topographic_error[order[2:]]][0])):
+        QTest.keyClick(trained.views.current.canvas, key)
+        settle(trained)
+        assert trained.workspace.selection().row == row
+    QTest.keyClick(trained, Qt.Key.Key_Escape)
+    QTest.keyClick(trained, "3")
+    settle(trained)
+    assert trained.workspace.selection().is_empty
+    assert trained.views.current.name == "hits"

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+import somviewer as sv
+from somviewer.workspace.listing import Scope, listed_rows, sort_order, table_columns
+
+
+def listed(workspace, only="all", find=""):
+    order = sort_order(workspace.data.dataset, workspace.evaluation(), "row", False)
+    return listed_rows(order, only, find, Scope(None)).tolist()
+
+
+@pytest.mark.parametrize("descending", [True, False])
+def test_rows_without_a_value_sort_last_either_way(workspace, descending):
+    ev = workspace.evaluation()
+    rows = sort_order(workspace.data.dataset, ev, "measure:distance", descending).rows
+    assert rows[-2:].tolist() == [3, 271]
+    assert ev.distance[rows[:-2]].tolist() == sorted(ev.distance[ev.is_mapped], reverse=descending)
+
+
+def test_filters_and_conditions(workspace):
+    data, ev = workspace.data.dataset, workspace.evaluation()
+    assert listed(workspace, "unusable") == [3, 271]
+    assert listed(workspace, "topographic") == np.flatnonzero(ev.is_topographic_error).tolist()
+    assert len(listed(workspace, find="GENTOO")) == 124
+    assert listed(workspace, find="294") == [293]
+    wanted = (data.values[:, 3] > 4500) & (data.labels["island"] == "Dream")
+    assert listed(workspace, find="body > 4500 and island = dream") == np.flatnonzero(wanted).tolist()
+    with pytest.raises(sv.InputError, match="with a number"):
+        listed(workspace, find="QE > lots")
+
+
+def test_numbers_line_up_and_lose_no_typed_digit():
+    data = sv.Dataset([[58.0], [59.6], [np.nan], *[[1.0]] * 20, [1.2345]])
+    column = table_columns(data, None)[1]
+    assert [column.text(row) for row in (0, 1, 2, 23)] == ["58.0", "59.6", "", "1.2345"]
