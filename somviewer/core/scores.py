@@ -47,10 +47,12 @@ class Frame:
     stretch: np.ndarray
 
     @classmethod
-    def around(cls, vectors: np.ndarray, mask: np.ndarray) -> "Frame":
-        """The frame in which `vectors`, which have no missing values, are centred and of about size 1."""
-        centre, weight = vectors.mean(0), np.sqrt(mask / mask.max())
-        extent = (np.abs(vectors - centre) * weight).max()
+    def around(cls, vectors: np.ndarray, mask: np.ndarray, extremes: np.ndarray | None = None) -> "Frame":
+        """Centred among `vectors`, which have no missing values, such that they or `extremes` are of about size 1."""
+        # Rounding grows with the distance from the centre, and one outlier would drag a mean away from all the rest.
+        sample = np.sort(vectors[:: 1 + len(vectors) // 64], axis=0)
+        centre, weight = sample[len(sample) // 2], np.sqrt(mask / mask.max())
+        extent = (np.abs((vectors if extremes is None else extremes) - centre).max(0) * weight).max()
         return cls(centre, weight / (extent if extent > 1e-140 else 1))
 
     def points(self, scaled: np.ndarray, dtype: type, gaps: tuple[int, ...] | None = None) -> Points:

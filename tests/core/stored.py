@@ -18,7 +18,7 @@ class NotedRows:
     def read(self, rows):
         if isinstance(rows, slice):
             with self.path.with_suffix(f".{os.getpid()}.log").open("a") as log:
-                log.write(f"{rows.start} {rows.stop}\n")
+                log.write(f"{rows.start or 0} {rows.stop}\n")
         return np.array(np.load(self.path, mmap_mode="r")[rows])
 
     def ranges_read(self):

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from somviewer.core.chunks import ranges
 from somviewer.core.grid import Grid
 from somviewer.core.lazy import LazyMatrix
 from somviewer.core.neighbourhood import smooth
-from somviewer.core.progress import stage
+from somviewer.core.progress import report, stage
+from somviewer.core.statistics import scan_rows
 from somviewer.core.sums import tree_sum
 from somviewer.core.training.blocks import Block, Plan, block_ranges
 from somviewer.core.training.rows import TrainingRows
@@ -32,11 +34,22 @@ def local_sums(rows: TrainingRows, plan: Plan, epochs: int) -> BlockSums:
             with stage(index / len(parts), (index + 1) / len(parts)):
                 if index not in kept:
                     with stage(0, 0):
-                        kept[index] = Block(plan, values[part], rows.shares(part), 1 if is_lazy else epochs)
+                        kept[index] = Block(plan, _read(values, part), rows.shares(part), 1 if is_lazy else epochs)
                 result = (kept.pop(index) if is_lazy else kept[index]).sums(search)
             yield result
 
     return sums
+
+
+def _read(values: np.ndarray | LazyMatrix, rows: slice) -> np.ndarray:
+    """A range of rows in memory. From a file it comes in pieces, so that the user can stop in between."""
+    if isinstance(values, np.ndarray):
+        return values[rows]
+    block = np.empty((rows.stop - rows.start, values.shape[1]), values[:1].dtype)
+    for part in ranges(len(block), 4 * scan_rows(values.shape[1])):
+        report(part.start / len(block))
+        block[part] = values[rows.start + part.start : rows.start + part.stop]
+    return block
 
 
 def batch_epoch(

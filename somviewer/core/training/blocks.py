@@ -47,7 +47,8 @@ class Plan:
     @classmethod
     def of(cls, rows: TrainingRows, units: int) -> "Plan":
         statistics = rows.statistics
-        frame = Frame(np.clip(rows.principal.mean, *rows.extremes), Frame.around(rows.extremes, rows.mask).stretch)
+        sample = rows.filled(rows.usable[:: 1 + len(rows.usable) // 64])
+        frame = Frame.around(sample, rows.mask, rows.extremes)
         is_far = (np.abs(statistics.mean) > 100 * statistics.deviation) & (statistics.deviation > 0)
         origin = statistics.mean * (is_far & bool(rows.scaling.linear))
         return cls(rows.scaling, rows.mask, frame, rows.gaps, origin, units)
