@@ -133,7 +133,7 @@ def _held_out(rows: TrainingRows, share: Any, seed: int) -> np.ndarray:
         raise InputError(f"The held-out share must be at least 0 and below 1, such as 0.2, not {share!r}.")
     if not share:
         return np.empty(0, int)
-    count = max(1, round(share * len(rows.usable)))
+    count = max(1, round(float(share) * len(rows.usable)))
     if len(rows.usable) - count < 2:
         raise InputError(
             f"Holding out {count:,} of the {len(rows.usable):,} usable rows of {rows.data.name} leaves fewer than 2 "

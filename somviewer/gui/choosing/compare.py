@@ -79,7 +79,7 @@ class CompareView(MapView):
             _attributed(pictures[0], pictures[1], active.name),
             _attributed(pictures[1], pictures[0], other.name),
         ]
-        terms = [evaluation and cost_terms(self.workspace, evaluation) for _, evaluation in sides]
+        terms = [cost_terms(self.workspace, evaluation) if evaluation else None for _, evaluation in sides]
         lines = [_line(*side, own) for side, own in zip(sides, terms, strict=True)]
         self.measures.show_lines(lines, None)
         self._table.show()
@@ -110,7 +110,7 @@ class CompareView(MapView):
 
     def _evaluation(self, entry: MapEntry) -> Evaluation | None:
         try:
-            return self.workspace.data and self.workspace.evaluate(entry, self.workspace.data)
+            return self.workspace.evaluate(entry, self.workspace.data) if self.workspace.data else None
         except InputError:
             return None
 
@@ -146,8 +146,8 @@ def _on_one_scale(pictures: list[MapPicture]) -> list[MapPicture]:
 
 
 def _attributed(picture: MapPicture, other: MapPicture, name: str) -> MapPicture:
-    """The two share a key, so a remark that holds for one of them says which."""
-    key = [replace(e, text=f"{e.text} ({name})") if e.mark == "text" and e not in other.key else e for e in picture.key]
+    """The two share a key, so an entry that holds for one of them says which."""
+    key = [replace(e, text=f"{e.text} ({name})") if e not in other.key else e for e in picture.key]
     return replace(picture, key=tuple(key))
 
 

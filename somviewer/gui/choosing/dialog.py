@@ -11,7 +11,7 @@ from somviewer.core.grid import Grid
 from somviewer.core.map_selection import MAX_CANDIDATES, RESTARTS
 from somviewer.core.text import counted
 from somviewer.gui.dialogs.asking import Dialog, form
-from somviewer.gui.widgets import STRETCH, described, frame, label, row, with_role
+from somviewer.gui.widgets import STRETCH, described, frame, having, label, row, with_role
 
 _START = "Start"
 _ABOUT = (
@@ -47,7 +47,7 @@ class SearchDialog(Dialog):
         for kernel in last.get("kernels", [settings["kernel"]]):
             self.kernels[kernel].setChecked(True)
         self.restarts = QSpinBox(minimum=1, maximum=200, value=last.get("restarts", RESTARTS))
-        self.holdout = QSpinBox(maximum=50, singleStep=5, suffix=" %", specialValueText="None")
+        self.holdout = having(QSpinBox(maximum=50, singleStep=5, suffix=" %"), specialValueText="None")
         self.holdout.setValue(round(100 * last.get("holdout", 0)))
         self.summary = label(wrap=True)
         fields: dict[str, tuple[QWidget, str]] = {

@@ -46,16 +46,11 @@ class CandidatePlots(PlotView):
             KeyEntry("disc", "other", theme.faint),
         ]
         rows = ", held-out rows" if len(selection.held_out) else ""
-        trends = [self._trends(selection)]
+        ring = [KeyEntry("text", "ring: the open map")] if choosing.shown_candidate(self.workspace) else []
+        dots = [self._dots(selection, points) for points in self.points]
         return [
-            Chart(
-                f"Quantization error{rows}",
-                *_spans(errors),
-                [self._dots(selection, errors)],
-                [],
-                "topographic error, %",
-            ),
-            Chart(f"Goodness{rows}", *_spans(sizes), [*trends, self._dots(selection, sizes)], key, "units"),
+            Chart(f"Quantization error{rows}", *_spans(errors), [dots[0]], ring, "topographic error, %"),
+            Chart(f"Goodness{rows}", *_spans(sizes), [self._trends(selection), dots[1]], key, "units"),
         ]
 
     def _dots(self, selection: MapSelection, points: np.ndarray) -> PlotLayer:

@@ -16,7 +16,8 @@ from somviewer.gui.widgets import STRETCH, button, having, label, row, tip
 from somviewer.workspace import choosing
 from somviewer.workspace.choosing import Choosing
 
-Role = Qt.ItemDataRole
+Role, Mode = Qt.ItemDataRole, QHeaderView.ResizeMode
+_NARROW = ("No.", "Units", "TE")
 _LINE = 19
 
 
@@ -26,7 +27,7 @@ class _Model(QAbstractTableModel):
         self.selection: MapSelection | None = None
         self.headings: list[Heading] = []
         self.lines: list[tuple[Candidate, list[str]]] = []
-        self._order = "", False
+        self._order: tuple[Any, ...] = "", False
 
     def show_selection(self, selection: MapSelection, *order: Any) -> None:
         if (selection, order) != (self.selection, self._order):
@@ -47,7 +48,9 @@ class _Model(QAbstractTableModel):
         title = self.headings[section].title
         if role == Role.ToolTipRole:
             return tip(MEANINGS.get(title, ""))
-        return _cell(title, role)
+        # Qt's own arrow would cover the end of a title that is aligned to the right.
+        sort_by, descending = self._order
+        return _cell(f"{'↓' if descending else '↑'} {title}" if title == sort_by else title, role)
 
     def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
         candidate, cells = self.lines[index.row()]
@@ -77,9 +80,12 @@ class CandidatesView(View):
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         having(self.table.verticalHeader(), visible=False, minimumSectionSize=1, defaultSectionSize=_LINE)
-        self.header = having(self.table.horizontalHeader(), sortIndicatorShown=True, highlightSections=False)
-        self.header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("Goodness") + 14)
-        self.header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.header = having(self.table.horizontalHeader(), highlightSections=False)
+        having(
+            self.header,
+            minimumSectionSize=self.fontMetrics().horizontalAdvance("100.0%") + 10,
+            resizeContentsPrecision=0,
+        )
         self.header.sortIndicatorChanged.connect(self._sort)
         self.table.selectionModel().selectionChanged.connect(self._open)
         self.message, self.count = having(label(role="muted", wrap=True), alignment=CENTRE), label(role="muted")
@@ -101,6 +107,8 @@ class CandidatesView(View):
         self._is_following = True
         self.model.show_selection(selection, options.sort_by, options.descending)
         titles = [each.title for each in self.model.headings]
+        for index, title in enumerate(titles):
+            self.header.setSectionResizeMode(index, Mode.ResizeToContents if title in _NARROW else Mode.Stretch)
         order = Qt.SortOrder.DescendingOrder if options.descending else Qt.SortOrder.AscendingOrder
         with QSignalBlocker(self.header):
             self.header.setSortIndicator(titles.index(options.sort_by) if options.sort_by in titles else 0, order)

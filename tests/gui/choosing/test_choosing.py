@@ -12,7 +12,7 @@ from somviewer.core.trials import Trial
 from somviewer.gui.figures import make_figure
 from somviewer.workspace import choosing, edits
 from somviewer.workspace.choosing import Choosing
-from tests.gui.driving import answer, click, open_dialog, settle, show, unit_point, wait_until
+from tests.gui.driving import answer, click, drag, open_dialog, settle, show, unit_point, wait_until
 
 
 def find_best(window):
@@ -204,10 +204,14 @@ def test_units_picked_on_either_map_select_their_rows(searched):
         terms, line = som.distortion_terms(workspace.data.dataset), view.measures.topLevelItem(tile)
         expected = [number(value) for value in (found.goodness, terms.accuracy, terms.ordering)]
         assert [line.text(column) for column in (4, 7, 8)] == expected
+    corner = view.canvas.sheet.tiles[1].frame.area.toRect().adjusted(1, 1, -1, -1)
+    drag(view.canvas.viewport(), [corner.topLeft(), corner.topRight(), corner.bottomRight(), corner.bottomLeft()])
+    settle(searched)
+    assert np.array_equal(workspace.selection().rows, found.is_mapped)
     view.first.setCurrentIndex(0)
     settle(searched)
     assert [picture.title.split(":")[0] for picture in view.canvas.pictures] == names(searched)
-    assert np.array_equal(workspace.selection().rows, found.bmu == unit)
+    assert np.array_equal(workspace.selection().rows, found.is_mapped)
 
 
 @pytest.mark.parametrize("kind", ["hits", "quantization-error", "topographic-error"])
