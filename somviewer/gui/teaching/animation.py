@@ -11,12 +11,13 @@ from somviewer.core.map import Map
 from somviewer.core.teaching.probing import Regions, regions
 from somviewer.core.teaching.toys import Toy
 from somviewer.gui.session import Session
+from somviewer.gui.teaching.backdrop import blank_image
 from somviewer.gui.teaching.board import Board
 from somviewer.gui.teaching.stage import Stage
 from somviewer.gui.views.plot import PlotFrame
 from somviewer.workspace.teaching.pictures import write_animation
 from somviewer.workspace.teaching.playground import Playground
-from somviewer.workspace.teaching.run import Moment
+from somviewer.workspace.teaching.scene import Scene
 
 SIZE = QSizeF(960, 600)
 MOST_FRAMES = 100
@@ -29,15 +30,17 @@ def export_animation(session: Session, playground: Playground, stage: Stage, pat
     run, dials, view = playground.run.fork(), playground.dials, stage.view
     scene = replace(playground.scene, slow=None, is_moving=True)
 
-    def film(history: list[Moment]) -> None:
-        board = Board.of(
-            replace(scene, now=history[-1], history=history), session.theme, SIZE, 1, view, stage.backdrops
-        )
-        marks = np.unique(np.linspace(0, len(history) - 1, MOST_FRAMES).round().astype(int)).tolist()
+    def scene_at(mark: int) -> Scene:
+        return replace(scene, now=run.history[mark], errors=run.errors[: mark + 1])
+
+    def film(_: None) -> None:
+        marks = np.unique(np.linspace(0, len(run.marks) - 1, MOST_FRAMES).round().astype(int)).tolist()
+        board = Board.of(scene_at(marks[-1]), session.theme, SIZE, 1, view, stage.backdrops)
 
         def draw(index: int) -> np.ndarray:
-            mark = marks[index]
-            return _pixels(board.image(replace(scene, now=history[mark], history=history[: mark + 1]), _regions))
+            image = blank_image(SIZE, 1)
+            board.draw(image, scene_at(marks[index]), _regions)
+            return _pixels(image)
 
         session.run(
             f"Writing {path.name}",

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from somviewer.core.text import counted, number
-from somviewer.gui.teaching.backdrop import Backdrop, Backdrops, blank_image
+from somviewer.gui.teaching.backdrop import Backdrop, Backdrops
 from somviewer.gui.teaching.error_curves import ErrorCurves
-from somviewer.gui.teaching.panes import ERROR_SHADE, LIGHT, SAMPLE, FindRegions, Panes, rows_layer
+from somviewer.gui.teaching.panes import ERROR_SHADE, HELD_OUT, LIGHT, SAMPLE, FindRegions, Panes, rows_layer
 from somviewer.gui.theme import BROKEN, Theme, font
 from somviewer.gui.views.legend import draw_key, key_height
 from somviewer.gui.views.marks import CENTRE, draw_text, text_width
@@ -22,13 +22,12 @@ _READOUT, _LINE = 44, 20
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """Where each part of a scene goes in `size`, at `ratio` pixels to the unit, with a plane and a map per learner.
+    """Where each part of a scene goes, at `ratio` pixels to the unit, with a plane and a map per learner.
 
     Making it needs the GUI thread. Any thread may then draw that scene, or an earlier one of the same run.
     """
 
     theme: Theme
-    size: QSizeF
     ratio: float
     planes: list[Backdrop]
     maps: list[QRectF]
@@ -50,14 +49,15 @@ class Board:
             planes = [QRectF(lane * across, 0, across, down) for lane in range(lanes)]
             maps = [QRectF(lane * across, down, across, key.top() - down) for lane in range(lanes)]
         x, y = map(tuple, view.T.tolist())
-        layers, backdrops = [rows_layer(toy, scene.shows_held_out, theme)], []
+        rows = toy, scene.shows_held_out, scene.layers.voronoi or scene.layers.errors
+        layers, backdrops = [rows_layer(*rows, theme)], []
         for name, box in zip(scene.names, planes, strict=True):
             chart = Chart(f"{name} in input space", x, y, layers, x_label=toy.caption)
             zoom = "equal" if toy.same_scale else "x"
-            backdrops.append(made.get(chart, zoom, theme, box, ratio, toy, scene.shows_held_out))
+            backdrops.append(made.get(chart, zoom, theme, box, ratio, *rows))
         half = QRectF(0, key.bottom() + _READOUT, width // 2, below)
         curves = [ErrorCurves.of(scene, i, theme, half.translated(i * half.width(), 0), ratio, made) for i in (0, 1)]
-        return cls(theme, size, ratio, backdrops, maps, key, curves)
+        return cls(theme, ratio, backdrops, maps, key, curves)
 
     def panes(self, scene: Scene) -> list[Panes]:
         return [
@@ -67,9 +67,10 @@ class Board:
             )
         ]
 
-    def image(self, scene: Scene, find_regions: FindRegions, pointer: QPointF | None = None) -> QImage:
+    def draw(self, image: QImage, scene: Scene, find_regions: FindRegions, pointer: QPointF | None = None) -> None:
         """The unit under `pointer` is ringed in both of its panes."""
-        image, theme = blank_image(self.size, self.ratio), self.theme
+        theme = self.theme
+        image.setDevicePixelRatio(self.ratio)
         image.fill(QColor(theme.surface))
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -87,10 +88,10 @@ class Board:
                 painter.drawText(self.planes[0].frame.area, CENTRE, "Drag here to paint some points.")
             elif not scene.layers.probe:
                 draw_text(painter, self._line(0), scene.progress, theme.text, size=14, bold=True)
+                draw_text(painter, self._line(1), scene.last_step, theme.muted, size=14)
             draw_key(painter, self.key, _key(scene, theme), theme)
             for curves in self.curves:
                 curves.draw(painter, scene)
-        return image
 
     def _line(self, number: int) -> QRectF:
         return QRectF(self.key.left(), self.key.bottom() + number * _LINE, self.key.width(), _LINE)
@@ -122,8 +123,9 @@ def _draw_fitted(painter: QPainter, box: QRectF, text: str, colour: str, bold: b
 
 def _heading(scene: Scene, lane: int) -> list[KeyEntry]:
     assert scene.now
-    entries = [KeyEntry("title", f"Map: {scene.now.maps[lane].graph}".split(" (")[0].removesuffix(" sheet"))]
-    if not scene.is_moving and len(scene.now.maps[lane].edges):
+    som = scene.now.maps[lane]
+    entries = [KeyEntry("title", "Map" if scene.setup.beside else f"Map of {som.units} units")]
+    if not scene.is_moving and len(som.edges):
         goodness, left_out = scene.now.goodness[lane]
         without = f" without {counted(left_out, 'pathless row')}" if left_out else ""
         entries.append(KeyEntry("text", f"goodness {number(goodness, 3)}{without}"))
@@ -136,9 +138,9 @@ def _key(scene: Scene, theme: Theme) -> list[KeyEntry]:
     sliced = " at middle brightness" if toy.is_rgb else ""
     has_probe = layers.probe and not scene.slow
     entries = [
-        (True, KeyEntry("disc", f"{counted(len(toy.rows), 'row')}{colouring}", "#6fb59a")),
-        (scene.shows_held_out, KeyEntry("disc", "held out", theme.muted)),
-        (True, KeyEntry("line", "net", theme.text)),
+        (len(toy.rows), KeyEntry("disc", f"{counted(len(toy.rows), 'row')}{colouring}", "#6fb59a")),
+        (scene.shows_held_out, KeyEntry("disc", "held out", HELD_OUT)),
+        (scene.now, KeyEntry("line", "net", theme.text)),
         (has_probe or scene.slow, KeyEntry("disc", "sample" if scene.slow else "probe", SAMPLE)),
         (has_probe or scene.slow, KeyEntry("1", "BMU")),
         (scene.slow, KeyEntry("cell", "neighbourhood", LIGHT)),

@@ -179,7 +179,7 @@ class Dial(Panel):
 
     def show_value(self, value: float) -> None:
         _set_quietly(self.slider, round(math.log(value / self._low) / self._span * self.slider.maximum()))
-        _set_steadily(self.value, number(value, 2), "0.0000")
+        _set_steadily(self.value, number(value, 2) if self.isEnabled() else "–", "0.0000")
         self.auto.setChecked(getattr(self.playground.dials, self._name) is None)
 
     def _hold(self, place: int | None) -> None:
@@ -220,9 +220,9 @@ class Transport(Panel):
         if run:
             with QSignalBlocker(self.time):
                 self.time.setMaximum(len(run.marks) - 1)
-            _set_quietly(self.time, run.mark_at(playground.destination))
             for dial, value in zip((self.radius, self.rate), run.coming(playground.dials), strict=True):
                 dial.show_value(value)
+        _set_quietly(self.time, run.mark_at(playground.destination) if run else 0)
 
     def _seek(self, mark: int) -> None:
         if run := self.playground.run:

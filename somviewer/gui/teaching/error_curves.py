@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 
 from somviewer.core.text import number, percent
 from somviewer.gui.teaching.backdrop import Backdrop, Backdrops
+from somviewer.gui.teaching.panes import HELD_OUT
 from somviewer.gui.theme import CLASSES, Theme
 from somviewer.gui.views.curves import curve_chart
 from somviewer.gui.views.legend import draw_key, key_height
@@ -19,7 +20,6 @@ from somviewer.workspace.teaching.scene import Scene
 
 _TITLES = "Quantization error", "Topographic error"
 _RELATIVES = {"cells": CLASSES[2], "mscl": CLASSES[3]}
-_MOST_POINTS = 70
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class ErrorCurves:
 
     @classmethod
     def of(cls, scene: Scene, which: int, theme: Theme, box: QRectF, ratio: float, made: Backdrops) -> "ErrorCurves":
-        highest = max((np.fmax.reduce(each.errors[..., 0], axis=None) for each in scene.history), default=0) or 1
+        highest = np.fmax.reduce(scene.errors[..., 0], axis=None, initial=0) or 1
         # The axis grows in steps, or it would be drawn again for every frame.
         top = 105 if which else 1.05 * 1.5 ** math.ceil(math.log(highest, 1.5))
         lines = key_height(_key(scene, which, theme), box.width() - 20) - key_height([KeyEntry("text", "")], 100)
@@ -45,10 +45,9 @@ class ErrorCurves:
         draw_key(painter, self.box.adjusted(10, 4, -10, 0), _key(scene, self.which, self.theme), self.theme)
         if not scene.now:
             return
-        frame, stride = self.axes.frame, len(scene.history) // _MOST_POINTS // len(scene.names) + 1
-        moments = [*scene.history[:-1:stride], max(scene.history[-1], scene.now, key=lambda each: each.step)]
-        steps = [each.step for each in moments]
-        values = np.array([each.errors[..., self.which] for each in moments]) * (100 if self.which else 1)
+        frame, last = self.axes.frame, len(scene.errors) - 1
+        shown = np.append(np.arange(0, last, 1 if scene.setup.is_batch else len(scene.names) + 1), last)
+        steps, values = np.take(scene.marks, shown), scene.errors[shown, ..., self.which] * (100 if self.which else 1)
         draw_lines(painter, frame.pixels([[(scene.now.step, end) for end in frame.y]]), self.theme.faint, 1)
         for lane, rows, _, colour in _series(scene, self.theme):
             points = np.column_stack([steps, values[:, lane, rows]])
@@ -63,14 +62,14 @@ def _series(scene: Scene, theme: Theme) -> list[tuple[int, int, str, str]]:
     for lane, (name, colour) in enumerate(zip(scene.names, colours, strict=True)):
         series.append((lane, 0, name, colour))
         if scene.shows_held_out:
-            series.append((lane, 1, "held out", colour.replace("#", "#70") if scene.setup.beside else theme.muted))
+            series.append((lane, 1, "held out", colour.replace("#", "#70") if scene.setup.beside else HELD_OUT))
     return series
 
 
 def _key(scene: Scene, which: int, theme: Theme) -> list[KeyEntry]:
     entries = [KeyEntry("title", _TITLES[which])]
     for lane, rows, name, colour in _series(scene, theme) if scene.now else ():
-        value = scene.now.errors[lane, rows, which] if scene.now else math.nan
+        value = scene.figures[lane, rows, which]
         figure = "n/a" if math.isnan(value) else percent(value) if which else number(value, 3)
         entries.append(KeyEntry("line", f"{name} {figure}", colour))
     return entries

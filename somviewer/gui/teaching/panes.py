@@ -12,9 +12,9 @@ from somviewer.core.layout import layout_of
 from somviewer.core.map import Map
 from somviewer.core.teaching.probing import Probe, Regions, probe
 from somviewer.core.teaching.toys import Toy
-from somviewer.gui.theme import BROKEN, TRAJECTORY, Theme
+from somviewer.gui.theme import BROKEN, INK, Theme
 from somviewer.gui.views.cells import draw_cells
-from somviewer.gui.views.colours import Scale, packed_rgb
+from somviewer.gui.views.colours import Scale, blended, packed_rgb
 from somviewer.gui.views.layers import path_layer
 from somviewer.gui.views.marks import draw_badge, draw_cloud, draw_dots, draw_lines, pen, translucent
 from somviewer.gui.views.net import goodness_layer
@@ -23,7 +23,7 @@ from somviewer.gui.views.plot import PlotFrame, PlotLayer
 from somviewer.workspace.teaching.scene import Scene, SlowStep
 
 FindRegions = Callable[[Map, Toy, PlotFrame], Regions]
-SAMPLE, LIGHT = TRAJECTORY, "#f5a800"
+SAMPLE, LIGHT, HELD_OUT = "#9448e0", "#f5a800", "#e0315b"
 ERROR_SHADE = BROKEN.replace("#", "#66")
 # The colours of the plane's corners: bottom left and right, then top left and right.
 _CORNERS = np.array([[[0.16, 0.66, 0.55], [0.95, 0.82, 0.25]], [[0.36, 0.58, 0.95], [0.93, 0.48, 0.72]]])
@@ -37,12 +37,16 @@ def place_colours(toy: Toy, vectors: np.ndarray) -> np.ndarray:
     return packed_rgb(np.einsum("yn,xn,yxc->nc", [1 - y, y], [1 - x, x], _CORNERS))
 
 
-def rows_layer(toy: Toy, held_out: bool, theme: Theme) -> PlotLayer:
+def rows_layer(toy: Toy, held_out: bool, is_faint: bool, theme: Theme) -> PlotLayer:
+    """Many rows are drawn small and pale, and paler still where they would hide the regions."""
+    is_few = len(toy.rows) < 200
+    fade = 0 if is_few else 0.55 if is_faint else 0 if toy.is_rgb else 0.25
+
     def draw(painter: QPainter, frame: PlotFrame) -> None:
         if held_out:
-            draw_cloud(painter, frame.pixels(toy.project(toy.held_out)), theme.muted, 1.8, False)
-        radius = 5.5 if len(toy.rows) < 200 else 2.3
-        draw_coloured(painter, frame.pixels(toy.project(toy.rows)), place_colours(toy, toy.rows), radius)
+            draw_cloud(painter, frame.pixels(toy.project(toy.held_out)), HELD_OUT, 1.8, False)
+        colours = blended(place_colours(toy, toy.rows), theme.surface, fade)
+        draw_coloured(painter, frame.pixels(toy.project(toy.rows)), colours, 5.5 if is_few else 2)
 
     return draw
 
@@ -132,10 +136,12 @@ class Panes:
     def _draw_net(self, painter: QPainter, pixels: np.ndarray) -> None:
         som, text = self.som, self.theme.text
         is_dense = len(som.edges) > 400
-        _draw_edges(painter, pixels[som.edges], translucent(text, 0.6 if is_dense else 0.75), 1 if is_dense else 1.4)
+        is_coloured = self.scene.toy.is_rgb or (self.slow and self.slow.part >= 2)
+        opacity = 0.25 if self.slow or is_coloured else 0.6 if is_dense else 0.75
+        _draw_edges(painter, pixels[som.edges], translucent(text, opacity), 1 if is_dense else 1.4)
         radius = 2 if is_dense else 3
-        if self.scene.toy.is_rgb or (self.slow and self.slow.part >= 2):
-            draw_cloud(painter, pixels, text, radius + 2.8, False)
+        if is_coloured:
+            draw_cloud(painter, pixels, INK, radius + 2.8, False)
             draw_coloured(painter, pixels, self._colours, radius + 1.9)
         else:
             draw_cloud(painter, pixels, text, radius, False)

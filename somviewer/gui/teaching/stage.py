@@ -5,14 +5,14 @@ from contextlib import suppress
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QSizeF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from somviewer.core.map import Map
 from somviewer.core.teaching.probing import Regions, regions
 from somviewer.core.teaching.toys import Toy
 from somviewer.gui.session import Session
-from somviewer.gui.teaching.backdrop import Backdrops
+from somviewer.gui.teaching.backdrop import Backdrops, blank_image
 from somviewer.gui.teaching.board import Board
 from somviewer.gui.views.canvas import ARROWS
 from somviewer.gui.views.marks import draw_cloud
@@ -43,6 +43,7 @@ class Stage(QWidget):
         self._pointer: QPointF | None = None
         self._pressed: PlotFrame | None = None
         self._stroke: list[np.ndarray] = []
+        self._image = QImage()
         self._random = np.random.default_rng(0)
 
     @property
@@ -71,8 +72,10 @@ class Stage(QWidget):
         self.setAccessibleDescription(scene.slow.sentence if scene.slow else " ".join(sums) or scene.progress)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        board = self.board
-        image = board.image(self._playground.scene, self._regions, None if self._pressed else self._pointer)
+        if self._image.size() != self.size() * self.devicePixelRatioF():
+            self._image = blank_image(QSizeF(self.size()), self.devicePixelRatioF())
+        board, image = self.board, self._image
+        board.draw(image, self._playground.scene, self._regions, None if self._pressed else self._pointer)
         if self._stroke and self._pressed:
             with QPainter(image) as painter:
                 draw_cloud(painter, self._pressed.pixels(np.concatenate(self._stroke)), board.theme.accent, 2.3, False)

@@ -28,7 +28,7 @@ _MANY = replace(_FEW, grid=Grid(20, 20), radius=(0, 1))
 _PARCELS = Setup("parcels", grid=Grid(6, 8))
 _WAVE = Setup("wave", grid=Grid(1, 30, "rect"))
 _MASKED = replace(_WAVE, ignored=1)
-_SMALL = Setup(grid=Grid(6, 6), radius=(0.8, 0.4))
+_SMALL = Setup(grid=Grid(6, 6), radius=(0.8, 0.4), seed=4)
 _BLOBS = Setup("blobs", grid=Grid(8, 8), beside=("cells", "mscl"))
 
 LESSONS: dict[str, Lesson] = {
@@ -45,7 +45,7 @@ LESSONS: dict[str, Lesson] = {
              "and the rate fall, it spreads over the data. Drag the time slider back to see any part again."),
         Page(_SHEET, "end",
              "The colours now change smoothly: neighbours on the map are neighbours in the data. Each unit stands for "
-             "its Voronoi cell, the region in which it wins. Click anywhere to move the probe.",
+             "its Voronoi cell, the region in which it wins. Drag among the points to move the probe.",
              Layers((0.42, 0.57), voronoi=True)),
     ),
     "twist": (
@@ -87,7 +87,7 @@ LESSONS: dict[str, Lesson] = {
              "With 400 units, every row gets a small crowd of its own. The quantization error falls to 0.002 and the "
              "topographic error to 1 row in 40. By both measures the map is almost perfect."),
         Page(_MANY, "end",
-             "The grey dots are 500 rows from the same source that the map never saw. Their quantization error is "
+             "The red dots are 500 rows from the same source that the map never saw. Their quantization error is "
              "about 20 times as large, and a quarter of them are topographic errors. The map has learnt its 40 rows "
              "by heart.",
              Layers(held_out=True)),
@@ -126,23 +126,27 @@ LESSONS: dict[str, Lesson] = {
         Page(_SMALL, "end",
              "The probe is a sample. Its nearest unit, marked 1, is its best-matching unit (BMU). The dashed line is "
              "its quantization error. The mean over all rows says how closely the map fits.",
-             Layers((0.5, 0.5), voronoi=True)),
+             Layers((0.99, 0.68), voronoi=True)),
         Page(_SMALL, "end",
              "The second-nearest unit is marked 2. Units that are both near one sample ought to be neighbours on the "
              "map. Look to the right: here they are.",
-             Layers((0.5, 0.5))),
+             Layers((0.99, 0.68))),
         Page(_SMALL, "end",
              "Here 1 and 2 are close in the data but far apart on the map, because the net is twisted. This sample "
              "is a topographic error.",
-             Layers((0.5, 0.5))),
+             Layers((0.39, 0.18))),
         Page(_SMALL, "end",
              "Any sample in a shaded region would be one. The map's topographic error is the share of the rows that "
-             "lie there. It counts a near miss the same as a leap across the map.",
-             Layers((0.5, 0.5), errors=True)),
+             "lie there: 8%. It counts a near miss the same as a leap across the map.",
+             Layers((0.39, 0.18), errors=True)),
         Page(_SMALL, "end",
              "Goodness tells those two apart. Go from the sample to 1, then along the net to 2, and add up the "
-             "lengths, as below the picture. The mean over all rows weighs fit and order together. Lower is better.",
-             Layers((0.5, 0.5), errors=True)),
+             "lengths, as below the picture. The mean over all rows, 0.27, stands above the map.",
+             Layers((0.39, 0.18))),
+        Page(replace(_SMALL, seed=6), "end",
+             "Another start gave this map, without a twist. Its quantization error is only a little lower. But no "
+             "row has a long way to go from 1 to 2, so goodness falls to 0.22. Lower is better.",
+             Layers((0.39, 0.18), errors=True)),
     ),
     "relatives": (
         Page(_BLOBS, "play",

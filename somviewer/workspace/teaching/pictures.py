@@ -1,6 +1,6 @@
 """Reading a picture and writing an animation, through Pillow."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -46,29 +46,23 @@ def read_picture(path: Path) -> np.ndarray:
 
 def write_animation(path: Path, draw: Callable[[int], np.ndarray], count: int) -> None:
     """A looping GIF or, for any other suffix, animated PNG. `draw(i)` gives frame i as height x width x 3 bytes."""
-    is_gif = path.suffix.lower() == ".gif"
-    # All frames of a GIF share one palette, or what stands still would flicker.
-    with stage(0, 0):
-        palette = (
-            Image.fromarray(np.concatenate([draw(i) for i in (0, count // 2, count - 1)])).quantize()
-            if is_gif
-            else None
-        )
-
-    def frames() -> Iterator[Image.Image]:
-        for index in range(count):
-            with stage(index / count, (index + 1) / count):
-                report(0)
-                picture = Image.fromarray(draw(index))
-            yield picture.quantize(palette=palette, dither=Image.Dither.NONE) if palette else picture
-
-    with stage(0, 0.7):
-        first, *rest = frames()
+    kind, palette = "GIF" if path.suffix.lower() == ".gif" else "PNG", None
+    if kind == "GIF":
+        # All frames share one palette, or what stands still would flicker.
+        with stage(0, 0):
+            palette = Image.fromarray(np.concatenate([draw(index) for index in (0, count // 2, count - 1)])).quantize()
+    frames = []
+    for index in range(count):
+        with stage(0.7 * index / count, 0.7 * (index + 1) / count):
+            report(0)
+            picture = Image.fromarray(draw(index))
+        frames.append(picture.quantize(palette=palette, dither=Image.Dither.NONE) if palette else picture)
+    durations = [_FIRST, *[_BETWEEN] * (count - 2), _LAST]
     with replacing(path) as scratch, scratch.open("wb") as file:
-        first.save(
-            cast(BinaryIO, _Stoppable(file)), "GIF" if is_gif else "PNG", save_all=True, append_images=rest, loop=0, optimize=False,
-            duration=[_FIRST, *[_BETWEEN] * (count - 2), _LAST],
-        )  # fmt: skip
+        target = cast(BinaryIO, _Stoppable(file))
+        frames[0].save(
+            target, kind, save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False
+        )
 
 
 class _Stoppable:

@@ -63,8 +63,9 @@ class Playground:
 
     @property
     def scene(self) -> Scene:
-        now, history = (self.run.now, self.run.history) if self.run else (None, [])
-        return Scene(self.setup, self.toy, now, history, self.layers, self.slow, self.is_moving)
+        if not (run := self.run):
+            return Scene(self.setup, self.toy, None, [], np.empty((0, 1, 2, 2)), self.layers)
+        return Scene(self.setup, self.toy, run.now, run.marks, run.errors, self.layers, self.slow, self.is_moving)
 
     @property
     def speed_text(self) -> str:
@@ -76,7 +77,8 @@ class Playground:
     def change(self, **changes: Any) -> None:
         """Start again with another setup. It plays at once unless the last run was waiting at its start."""
         self.is_playing |= bool(self.run and self.run.now.step)
-        setup = replace(self.setup, **changes)
+        # A lesson's radius has no control of its own, so it ends with the lesson.
+        setup = replace(self.setup if self.lesson else replace(self.setup, radius=Setup.radius), **changes)
         if setup.data != self.setup.data:
             self.show(probe=None)
         self._begin(setup)
@@ -141,7 +143,8 @@ class Playground:
         """Take one sample, or one epoch."""
         self.is_playing, self.slow, self._sought = False, None, None
         if self.run and not self.run.is_over:
-            self.run.advance(self.run.now.step + 1, self.dials)
+            self._sought = self.run.now.step + 1
+            self.tick(0)
 
     def slow_step(self) -> None:
         """Show the next of a step's four parts."""
@@ -171,9 +174,10 @@ class Playground:
         elif self.is_playing:
             # The first samples undo the whole tangle, so play gathers speed over its first seconds.
             pace = epochs if self.setup.is_batch else min(samples, 6 + 1.5 * run.now.step)
-            whole, self._owed = divmod(self._owed + pace * seconds, 1)
-            self.slow = None
-            self._train(run, run.now.step + int(whole))
+            self.slow, self._owed, before = None, self._owed + pace * seconds, run.now.step
+            self._train(run, before + int(self._owed))
+            # Steps that there was no time for are dropped, but for one.
+            self._owed = min(self._owed - (run.now.step - before), 1)
         self.is_playing &= not run.is_over
 
     def _train(self, run: Run, target: int) -> None:

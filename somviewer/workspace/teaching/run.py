@@ -77,21 +77,18 @@ def _held(scheduled: np.ndarray, value: float | None) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """The SOM, then its relatives, after `step` steps. `last` is the SOM's last step, whose sample is `row`.
-
-    `errors` is maps x (training rows, held-out rows) x (quantization error, topographic error).
-    """
+    """The SOM, then its relatives, after `step` steps. `last` is the SOM's last step, whose sample is `row`."""
 
     step: int
     maps: tuple[Map, ...]
     toy: Toy
     last: Snapshot | None = None
     row: int | None = None
-    errors: np.ndarray = field(init=False)
 
-    def __post_init__(self) -> None:
-        errors = [[_errors(som, rows) for rows in (self.toy.rows, self.toy.held_out)] for som in self.maps]
-        object.__setattr__(self, "errors", np.array(errors))
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """Maps x (training rows, held-out rows) x (quantization error, topographic error)."""
+        return np.array([[_errors(som, rows) for rows in (self.toy.rows, self.toy.held_out)] for som in self.maps])
 
     @cached_property
     def goodness(self) -> list[tuple[float, int]]:
@@ -116,14 +113,20 @@ class _Relative:
         self._coming = start(-(-next(start(None)).steps // (2 * MARKS)))
         self._seen = [next(self._coming)]
 
-    def at(self, fraction: float) -> Map:
-        while self._seen[-1].fraction < fraction:
+    def approach(self, fraction: float) -> bool:
+        """Compute one more snapshot if that is needed, and say whether `fraction` of the run has been reached."""
+        if self._seen[-1].fraction < fraction:
             self._seen.append(next(self._coming))
+        return self._seen[-1].fraction >= fraction
+
+    def at(self, fraction: float) -> Map:
+        while not self.approach(fraction):
+            pass
         return next(each for each in reversed(self._seen) if each.fraction <= fraction).map
 
 
 class Run:
-    """`history` has the moment at each of `marks` reached so far. They crowd at the start, where most happens.
+    """`history` has the moment at each of `marks` reached so far, and `errors` theirs. Marks crowd at the start.
 
     Every advance trains on from the codebook on show, with the rows in a fixed cycle. So a run that is wound back and
     played again repeats itself at any speed, unless a slider was moved.
@@ -140,7 +143,7 @@ class Run:
         self._relatives = [_Relative(toy, name, units=units, **self._options) for name in setup.beside]
         start = next(snapshots(toy.rows, setup.grid, algorithm="batch", init="random", **self._options))
         self.now = Moment(0, (start.map, *(each.at(0) for each in self._relatives)), toy)
-        self.history = [self.now]
+        self.history, self.errors = [self.now], self.now.errors[None]
 
     @property
     def is_over(self) -> bool:
@@ -171,24 +174,27 @@ class Run:
 
     def enter(self, moment: Moment) -> None:
         """Go on to a moment that lies `ahead`. It replaces whatever had been recorded beyond the present."""
-        del self.history[self.mark_at(self.now.step) + 1 :]
+        kept = self.mark_at(self.now.step) + 1
+        self.history, self.errors = self.history[:kept], self.errors[:kept]
         self.now = moment
-        if moment.step == self.marks[len(self.history)]:
-            self.history.append(moment)
+        if moment.step == self.marks[kept]:
+            self.history, self.errors = [*self.history, moment], np.concatenate([self.errors, [moment.errors]])
 
     def advance(self, target: int, dials: Dials) -> None:
-        """Train on towards the step `target`, but not past the next mark."""
-        mark = self.marks[self.mark_at(self.now.step) + 1]
-        self.enter(self.ahead(min(target, mark) - self.now.step, dials))
+        """Train on towards the step `target`, but not past the next mark.
 
-    def finish(self, dials: Dials) -> list[Moment]:
-        """Train to the end, and give the whole history."""
+        One call is a short piece of work, which may all go into a relative that lags behind.
+        """
+        target = min(target, self.marks[self.mark_at(self.now.step) + 1])
+        if all(each.approach(target / self.setup.steps) for each in self._relatives):
+            self.enter(self.ahead(target - self.now.step, dials))
+
+    def finish(self, dials: Dials) -> None:
         while not self.is_over:
             done = self.now.step / self.setup.steps
             with stage(done, done):
                 report(0)
                 self.advance(self.setup.steps, dials)
-        return self.history
 
     def recall(self, step: int) -> None:
         """Show the last recorded moment that is not after `step`."""
@@ -197,5 +203,5 @@ class Run:
     def fork(self) -> "Run":
         """A run at the end of this one's history that shares nothing changeable, for another thread."""
         twin = Run(self.setup, self.toy)
-        twin.history, twin.now = list(self.history), self.history[-1]
+        twin.history, twin.errors, twin.now = self.history, self.errors, self.history[-1]
         return twin

@@ -1,5 +1,6 @@
 """All that one picture of the playground shows, and the words that go with it."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from somviewer.core.map import Map
 from somviewer.core.neighbourhood import kernel_weights
 from somviewer.core.teaching.probing import Point, Probe
 from somviewer.core.teaching.toys import Toy
-from somviewer.core.text import counted, number, percent
+from somviewer.core.text import number, percent
 from somviewer.workspace.teaching.run import RELATIVES, Moment, Setup
 
 PARTS = ("Draw a sample", "Find the winner", "Light the neighbourhood", "Move the units")
@@ -72,12 +73,16 @@ class SlowStep:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """`now` is None while there are too few rows to train on. A scene that `is_moving` must be quick to draw."""
+    """`now` is None while there are too few rows to train on. A scene that `is_moving` must be quick to draw.
+
+    `errors` are those of the moments at the first so many of `marks`.
+    """
 
     setup: Setup
     toy: Toy
     now: Moment | None
-    history: Sequence[Moment]
+    marks: Sequence[int]
+    errors: np.ndarray
     layers: Layers
     slow: SlowStep | None = None
     is_moving: bool = False
@@ -91,18 +96,35 @@ class Scene:
         return self.layers.held_out and len(self.toy.held_out) > 0
 
     @property
+    def figures(self) -> np.ndarray:
+        """The errors of the present or, while it moves, of the last mark."""
+        assert self.now
+        return self.errors[bisect_right(self.marks, self.now.step) - 1] if self.is_moving else self.now.errors
+
+    @property
     def progress(self) -> str:
         noun = "Epoch" if self.setup.is_batch else "Sample"
         return f"{noun} {self.now.step if self.now else 0:,} of {self.setup.steps:,}"
 
+    @property
+    def last_step(self) -> str:
+        last = self.now and self.now.last
+        if not last or last.radius is None:
+            return "The units start at random."
+        rate = "" if last.learning_rate is None else f", learning rate {number(last.learning_rate, 2)}"
+        return f"Radius {number(last.radius, 2)}{rate}"
+
 
 def spelled_out(som: Map, probe: Probe) -> tuple[str, str]:
     """The probe's sum, and its verdict."""
-    error = f"{number(probe.distance, 3)} to the BMU"
+    has_path = bool(probe.path)
+    # All three figures have the same decimals, so that the sum can be checked by eye.
+    decimals = len(number(probe.distance + (probe.path_length if has_path else 0), 3).partition(".")[2][:9])
+    first, second = round(probe.distance, decimals), round(probe.path_length, decimals)
+    error = f"{first:,.{decimals}f} to the BMU"
     if not len(som.edges):
-        return error, "No links, so topographic error does not apply."
-    if not probe.path:
+        return error, "No links, so no topographic error."
+    if not has_path:
         return f"{error}, and no path", "1 and 2 lie in parted meshes: a topographic error."
-    length, total = number(probe.path_length, 3), number(probe.distance + probe.path_length, 3)
-    steps = f"{counted(probe.steps, 'step')} apart: a topographic error" if probe.steps > 1 else "neighbours: no error"
-    return f"{error} + {length} along the map = {total}", f"1 and 2 are {steps}."
+    steps = f"{probe.steps} steps apart: a topographic error" if probe.steps > 1 else "neighbours: no topographic error"
+    return f"{error} + {second:,.{decimals}f} along the map = {first + second:,.{decimals}f}", f"1 and 2 are {steps}."
