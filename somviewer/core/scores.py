@@ -53,7 +53,15 @@ class Frame:
         sample = np.sort(vectors[:: 1 + len(vectors) // 64], axis=0)
         centre, weight = sample[len(sample) // 2], np.sqrt(mask / mask.max())
         extent = (np.abs((vectors if extremes is None else extremes) - centre).max(0) * weight).max()
+        typical = np.sort(np.square(sample - centre).sum(1))[len(sample) // 2]
+        if 1e-3 < extent < 1e3 and 4 * np.square(centre).sum() < typical and (weight == 1).all():
+            # Standardised data is in a good frame as it is.
+            return cls(np.zeros(len(centre)), weight)
         return cls(centre, weight / (extent if extent > 1e-140 else 1))
+
+    @cached_property
+    def _is_identity(self) -> bool:
+        return not self.centre.any() and bool((self.stretch == 1).all())
 
     def points(self, scaled: np.ndarray, dtype: type, gaps: tuple[int, ...] | None = None) -> Points:
         """`gaps` are the features that may have missing values, if the caller knows them."""
@@ -66,15 +74,17 @@ class Frame:
 
     def fill(self, points: Points, scaled: np.ndarray) -> None:
         features, gaps = len(self.centre), list(points.gaps)
-        shifted = np.subtract(scaled, self.centre, order=layout(features))
         coordinates, known = points.matrix[:, :features], points.matrix[:, features + 1 :]
         points.matrix[:, features] = 1
-        if gaps:
-            missing = zero_missing(shifted)
-            known[:] = ~(missing if len(gaps) == features else missing[:, gaps])
         with np.errstate(over="ignore"):
-            np.multiply(shifted, self.stretch, out=coordinates)
-            np.sqrt(np.einsum("ij,ij->i", coordinates, coordinates), out=points.length)
+            if gaps or not self._is_identity:
+                scaled = np.subtract(scaled, self.centre, order=layout(features))
+                if gaps:
+                    missing = zero_missing(scaled)
+                    known[:] = ~(missing if len(gaps) == features else missing[:, gaps])
+                scaled *= self.stretch
+            coordinates[:] = scaled
+            np.sqrt(row_products(coordinates, coordinates), out=points.length)
         if (far := points.length > _LONGEST).any():
             coordinates[far], points.length[far] = 0, np.inf
         if gaps and np.count_nonzero(seen := self.stretch[gaps] > 0) == np.count_nonzero(self.stretch):
@@ -130,6 +140,11 @@ def cached_rows(features: int) -> int:
 def layout(features: int) -> Literal["C", "F"]:
     """The memory order in which numpy's inner loops are long, for many rows of so many features."""
     return "F" if features < 24 else "C"
+
+
+def row_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Each row of `a` times the same row of `b`, by whichever way is faster at their length."""
+    return np.vecdot(a, b) if a.shape[1] >= 64 and a.strides[1] == a.itemsize else np.einsum("ij,ij->i", a, b)
 
 
 def zero_missing(values: np.ndarray) -> np.ndarray:

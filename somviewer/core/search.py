@@ -11,13 +11,19 @@ import numpy as np
 from somviewer.core.chunks import ranges
 from somviewer.core.progress import report
 from somviewer.core.ranking import TILE, rank
-from somviewer.core.scores import Frame, Points, Scorer, cached_rows, zero_missing
+from somviewer.core.scores import Frame, Points, Scorer, cached_rows, row_products, zero_missing
 
 # Gives the rows at some indices in scaled units.
 Fetch = Callable[[np.ndarray], np.ndarray]
+Products = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 # Up to this many differences, taking them all is quicker than setting up a product.
 _FEW = 2**14
+
+
+def _alike_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Unlike BLAS, einsum adds up every row in the same order, so equal vectors tie exactly."""
+    return np.einsum("...k,...k->...", a, b)
 
 
 class Search:
@@ -49,14 +55,12 @@ class Search:
         else:
             points = self.frame.points(scaled, np.float32)
             units = self.winners(points, scaled.__getitem__, count)
-            squares = np.empty(units.shape, order="F")
-            for rows in ranges(len(scaled), cached_rows(len(self.mask))):
-                for place in range(count):
-                    differences = self.codebook.take(units[rows, place], axis=0)
-                    differences -= scaled[rows]
-                    squares[rows, place] = self._squares(differences, bool(points.gaps))
-            if count > 1:
-                _put_in_order(units, squares)
+            squares = self._measure(scaled, units, bool(points.gaps), row_products)
+            # The ranking is sure of which units are nearest, but not of their order.
+            if len(close := np.flatnonzero((squares[:, 1:] <= squares[:, :-1] * (1 + 1e-9)).any(1))):
+                exact = self._measure(scaled[close], units[close], bool(points.gaps), _alike_products)
+                order = np.lexsort((units[close], exact))
+                units[close], squares[close] = (np.take_along_axis(each, order, 1) for each in (units[close], exact))
         squares[units[:, 0] < 0] = np.nan
         return units, np.sqrt(squares)
 
@@ -114,14 +118,16 @@ class Search:
             units[row[starts], place], squares[best] = unit[best], np.inf
         return doubts[0, is_crowd]
 
-    def _squares(self, differences: np.ndarray, has_gaps: bool) -> np.ndarray:
-        # Unlike BLAS, einsum adds up every row in the same order, so equal vectors tie exactly.
+    def _measure(self, scaled: np.ndarray, units: np.ndarray, has_gaps: bool, products: Products) -> np.ndarray:
+        squares = np.empty(units.shape, order="F")
+        for rows in ranges(len(scaled), cached_rows(len(self.mask))):
+            for place in range(units.shape[1]):
+                differences = self.codebook.take(units[rows, place], axis=0)
+                differences -= scaled[rows]
+                squares[rows, place] = self._squares(differences, has_gaps, products)
+        return squares
+
+    def _squares(self, differences: np.ndarray, has_gaps: bool, products: Products = _alike_products) -> np.ndarray:
         if has_gaps:
             zero_missing(differences)
-        return np.einsum("...k,...k->...", differences, differences if self._is_plain else differences * self.mask)
-
-
-def _put_in_order(units: np.ndarray, squares: np.ndarray) -> None:
-    rows = np.flatnonzero((squares[:, 1:] <= squares[:, :-1]).any(1))
-    order = np.lexsort((units[rows], squares[rows]))
-    units[rows], squares[rows] = np.take_along_axis(units[rows], order, 1), np.take_along_axis(squares[rows], order, 1)
+        return products(differences, differences if self._is_plain else differences * self.mask)
