@@ -10,14 +10,20 @@ import somviewer as sv
 from somviewer.core import trials
 from somviewer.core.chunks import using_threads
 
-# Rows, features, and starts per size.
-CASES = [(300, 4, 5), (3_000, 16, 5), (30_000, 16, 2), (200_000, 32, 1)]
+# Rows, features, and the options of the search.
+CASES = [
+    (300, 4, {}),
+    (3_000, 16, {}),
+    (30_000, 16, {"restarts": 2}),
+    (300_000, 32, {"grids": [1000], "restarts": 2}),
+    (5_000, 32, {"grids": [900], "restarts": 2, "epochs": 4, "algorithm": "sequential"}),
+]
 
 
-def timed(values, restarts, runs=3):
+def timed(values, options):
     """The shortest time, the cores that were busy on average, and the selection."""
     wall, processor = time.perf_counter(), time.process_time()
-    seconds, selection = best_of(lambda: sv.select_map(values, restarts=restarts), runs, patience=3)
+    seconds, selection = best_of(lambda: sv.select_map(values, **options), runs=3, patience=3)
     return seconds, (time.process_time() - processor) / (time.perf_counter() - wall), selection
 
 
@@ -31,15 +37,15 @@ def peak_megabytes(values, restarts):
 
 def main():
     print_versions()
-    print_header("Rows x features", "Candidates", "1 thread, s", "Across, s", "Cores busy", "Inside, s", "Cores busy")
-    for rows, features, restarts in CASES:
+    print_header("Data", "Candidates", "1 thread, s", "Across, s", "Cores busy", "Inside, s", "Cores busy")
+    for rows, features, options in CASES:
         values, figures = clustered(rows, features), []
         with using_threads(1):
-            alone, _, selection = timed(values, restarts)
-        for limit in (float("inf"), 0):
-            with patch.object(trials, "SIDE_BY_SIDE_VALUES", limit):
-                figures += timed(values, restarts)[:2]
-        print_row(f"{rows:,} x {features}", selection.planned, alone, *figures)
+            alone, _, selection = timed(values, options)
+        for side_by_side in (True, False):
+            with patch.object(trials, "runs_side_by_side", return_value=side_by_side):
+                figures += timed(values, options)[:2]
+        print_row(f"{rows:,} x {features}, {selection.best.settings['algorithm']}", selection.planned, alone, *figures)
     print_header("Rows x features", "Candidates", "Peak beyond the data, MB")
     values = clustered(1_000_000, 32)
     for restarts in (1, 5):

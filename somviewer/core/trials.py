@@ -21,8 +21,10 @@ from somviewer.core.training.som import train
 
 Matrix = np.ndarray | LazyMatrix
 
-# Each candidate in training holds a working copy of the data. Beyond this many values in all, they take turns.
-SIDE_BY_SIDE_VALUES = 2**24
+# On fewer values numpy's calls are so short that threads lose more in waiting for the GIL than they gain.
+_FEWEST_VALUES = 2**16
+# Each candidate in training holds a working copy of the data, and this is the most for all of those together.
+_MOST_VALUES = 2**24
 _POLL_SECONDS = 0.02
 
 
@@ -80,9 +82,15 @@ class Trial:
             )
 
 
+def runs_side_by_side(trial: Trial) -> bool:
+    """Sequential training consists of short calls however many rows there are."""
+    values = len(trial.training) * len(trial.names)
+    return trial.options.get("algorithm") != "sequential" and _FEWEST_VALUES <= values <= _MOST_VALUES / thread_count()
+
+
 def run_here(trial: Trial, recipes: Sequence[Recipe]) -> Generator[Candidate, None, None]:
-    """One candidate per core, or for large data one at a time on all cores."""
-    if len(trial.training) * len(trial.names) * thread_count() <= SIDE_BY_SIDE_VALUES:
+    """One candidate per core, or else one at a time with all cores at its disposal."""
+    if runs_side_by_side(trial):
         yield from map_items(trial.run, recipes)
         return
     for done, recipe in enumerate(recipes):

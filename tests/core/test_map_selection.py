@@ -1,5 +1,6 @@
 import itertools
 import pickle
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -101,13 +102,28 @@ def test_a_twisted_map_loses_to_an_ordered_one(monkeypatch):
     assert selection.winner is ordered
 
 
-@pytest.mark.parametrize(("threads", "limit"), [(1, 2**30), (3, 2**30), (3, 0)])
-def test_the_seed_alone_decides(monkeypatch, threads, limit):
+@pytest.mark.parametrize(("threads", "side_by_side"), [(1, False), (3, True), (3, False)])
+def test_the_seed_alone_decides(monkeypatch, threads, side_by_side):
     expected = figures(sv.select_map(VALUES, GRIDS, holdout=0.2, **QUICK))
-    monkeypatch.setattr(trials, "SIDE_BY_SIDE_VALUES", limit)
+    monkeypatch.setattr(trials, "runs_side_by_side", lambda _: side_by_side)
     with using_threads(threads):
         assert figures(sv.select_map(VALUES, GRIDS, holdout=0.2, **QUICK)) == expected
         assert figures(sv.select_map(VALUES, GRIDS, holdout=0.2, seed=1, **QUICK)) != expected
+
+
+@pytest.mark.parametrize(("rows", "threads_used"), [(100, 1), (10_000, 2)])
+def test_larger_data_trains_a_candidate_on_each_thread(monkeypatch, rows, threads_used):
+    run, seen, together = trials.Trial.run, set(), threading.Barrier(threads_used, timeout=30)
+
+    def meet_then_run(trial, recipe):
+        seen.add(threading.get_ident())
+        together.wait()
+        return run(trial, recipe)
+
+    monkeypatch.setattr(trials.Trial, "run", meet_then_run)
+    with using_threads(2):
+        sv.select_map(slow.clustered(rows, 8), GRIDS, restarts=1, epochs=1)
+    assert len(seen) == threads_used
 
 
 def test_ties_go_to_the_lower_number_in_any_order(wide):
@@ -160,9 +176,9 @@ def test_progress_can_stop_it_once_every_combination_has_a_start():
     assert stopped.notes[0] == "Only 2 of 6 candidates are trained."
 
 
-@pytest.mark.parametrize("limit", [0, 2**30])
-def test_cancelling_keeps_the_finished_candidates_and_no_half_trained_one(monkeypatch, limit):
-    monkeypatch.setattr(trials, "SIDE_BY_SIDE_VALUES", limit)
+@pytest.mark.parametrize("side_by_side", [False, True])
+def test_cancelling_keeps_the_finished_candidates_and_no_half_trained_one(monkeypatch, side_by_side):
+    monkeypatch.setattr(trials, "runs_side_by_side", lambda _: side_by_side)
     fractions = []
 
     def cancel_once(fraction):
