@@ -1,6 +1,5 @@
 """Time the core against itself: its corners, goodness, growth with the rows, memory, and a file beyond memory."""
 
-import argparse
 import multiprocessing
 import tempfile
 import threading
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from benchmark_tools import CASES, EPOCHS, best_of, case_name, clustered, print_header, print_row, print_versions
+from benchmark_tools import CASES, EPOCHS, best_of, case_name, clustered, print_header, print_row, run
 
 import somviewer as sv
 from somviewer.core.progress import observing
@@ -41,12 +40,12 @@ def corners():
         print_header(f"Batch, {clusters} cluster{'s' * (clusters > 1)}: times the plain case", *titles)
         for rows, features, side in CASES:
             runs = variants(clustered(rows, features, clusters), side).values()
-            times = [best_of(partial(train, values, grid, **more), 3, 2)[0] for values, grid, more in runs]
+            times = [best_of(partial(train, values, grid, **more), 3, 1)[0] for values, grid, more in runs]
             print_row(case_name(rows, features, side), times[0], *(f"{each / times[0]:.2f}" for each in times[1:]))
     print_header("Sequential: times the plain case", *titles)
     runs = variants(clustered(20_000, 32), 30).values()
     sequential = partial(train, algorithm="sequential", epochs=1)
-    times = [best_of(partial(sequential, values, grid, **more), 3, 2)[0] for values, grid, more in runs]
+    times = [best_of(partial(sequential, values, grid, **more), 3, 1)[0] for values, grid, more in runs]
     print_row(case_name(20_000, 32, 30), times[0], *(f"{each / times[0]:.2f}" for each in times[1:]))
 
 
@@ -117,15 +116,5 @@ def past_memory():
     print_row(case_name(rows, features, 20), training, errors, wait, peak)
 
 
-def main():
-    parts = {part.__name__: part for part in (corners, goodness, growth, memory, past_memory)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts, help="run one part")
-    only = parser.parse_args().only
-    print_versions()
-    for name in [only] if only else parts:
-        parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run({part.__name__: part for part in (corners, goodness, growth, memory, past_memory)}, __doc__)

@@ -4,11 +4,10 @@ Every side gets the same rows, grid, kernel, radii and epochs. The peers are han
 while somviewer's time includes checking and scaling the data and finding that start.
 """
 
-import argparse
 from statistics import geometric_mean
 
 import numpy as np
-from benchmark_tools import CASES, EPOCHS, best_of, case_name, clustered, print_header, print_row, print_versions
+from benchmark_tools import CASES, EPOCHS, best_of, case_name, clustered, print_header, print_row, run
 from fastersom import SOM
 from minisom import MiniSom
 from xpysom import XPySom
@@ -38,7 +37,7 @@ def compare(values, side, with_xpysom):
     their_errors, found = best_of(lambda: (peer.quantization_error(values), peer.topographic_error(values)))
     slower, slower_cell = np.inf, "not run"
     if with_xpysom:
-        slower, other = best_of(train_xpysom, patience=3)
+        slower, other = best_of(train_xpysom)
         slower_cell = timed(slower, other.evaluate(values).quantization_error)
     return (
         [timed(ours, qe), timed(theirs, found[0]), slower_cell, min(theirs, slower) / ours],
@@ -91,12 +90,7 @@ def main():
         "shapes": lambda: batch("Other shapes", OTHER_CASES, 20, with_xpysom=True),
         "sequential": sequential,
     }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts, help="run one part")
-    only = parser.parse_args().only
-    print_versions("fastersom", "torch", "xpysom", "minisom")
-    for name in [only] if only else parts:
-        parts[name]()
+    run(parts, __doc__, "fastersom", "torch", "xpysom", "minisom")
 
 
 if __name__ == "__main__":

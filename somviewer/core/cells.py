@@ -70,7 +70,7 @@ class Cells:
             found = self._in_cells(search, part, fetch) if part else search.winners(self._points[rows], fetch)
             bmu[own] = found[:, 0]
 
-        size = max(1, min(-(-cells // (2 * thread_count())), 8 * search.chunk_rows * cells // max(inside, 1)))
+        size = max(1, min(-(-cells // (3 * thread_count())), 8 * search.chunk_rows * cells // max(inside, 1)))
         in_cells = [(slice(self._starts[part.start], self._starts[part.stop]), part) for part in ranges(cells, size)]
         outside = ranges(len(bmu), even_size(len(bmu) - inside, search.chunk_rows), inside)
         list(map_items(work, [*in_cells, *((rows, None) for rows in outside)]))

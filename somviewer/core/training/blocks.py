@@ -21,7 +21,7 @@ BLOCK_ROWS = 2**20
 def leaf_rows(features: int, units: int) -> int:
     """Rows are summed in leaves, and the leaves in a fixed tree, so the result is the same however they form blocks."""
     # Each leaf makes units x features sums, so it needs many more rows than there are units.
-    return max(scan_rows(features), power_of_two(min(12 * units, BLOCK_VALUES // 4 // features, BLOCK_ROWS)))
+    return max(scan_rows(features), power_of_two(min(6 * units, BLOCK_VALUES // 4 // features, BLOCK_ROWS)))
 
 
 def block_ranges(rows: int, features: int, units: int, at_least: int = 1) -> list[slice]:
