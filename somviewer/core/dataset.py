@@ -55,10 +55,20 @@ class Dataset:
         self._assemble([*columns, *others], matrix, name, notes)
 
     @classmethod
-    def from_columns(cls, columns: Sequence[Column], *, name: str = "data", notes: Sequence[str] = ()) -> "Dataset":
-        """A dataset from columns that have their roles. A text feature becomes a 0/1 feature per category."""
+    def from_columns(
+        cls,
+        columns: Sequence[Column],
+        *,
+        name: str = "data",
+        notes: Sequence[str] = (),
+        values: np.ndarray | None = None,
+    ) -> "Dataset":
+        """A dataset from columns that have their roles. A text feature becomes a 0/1 feature per category.
+
+        A caller whose features are the columns of one matrix, in order, gives it as `values` to save a copy.
+        """
         data = cls.__new__(cls)
-        data._assemble(columns, None, name, notes)
+        data._assemble(columns, values, name, notes)
         return data
 
     def _assemble(

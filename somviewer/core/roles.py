@@ -12,7 +12,7 @@ _ID_WORDS = {"id", "key", "index", "idx", "uid", "uuid", "rownames", "zip", "zip
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "epoch"}
 _DATE_NAMES = {"date", "datetime", "timestamp", "day", "when"}
 _CLASS_NAMES = {"class", "label", "target", "cluster", "category", "group", "batch"}
-# In a shorter column, counting up by one may be chance.
+# In a shorter column, rising or counting up by one may be chance.
 _SHORTEST_RUN = 8
 
 
@@ -36,6 +36,8 @@ def suggest_roles(columns: Sequence[Column]) -> list[Column]:
 
 def names_an_id(name: str) -> bool:
     words = _words(name)
+    if re.fullmatch(r"Unnamed: 0(\.\d+)?|\.\.\.1", name) or "".join(words[-2:]) in ("zipcode", "postalcode"):
+        return True
     # A price index or a musical key is a measurement, so those words name an ID only when they stand alone.
     return words[-1] in _ID_WORDS and (len(words) == 1 or words[-1] not in ("index", "key"))
 
@@ -55,7 +57,8 @@ def _role_of(column: Column) -> tuple[Role, str]:
     words = _words(column.name)
     if np.isnan(cells[:100]).all() and np.isnan(cells).all():
         return "ignored", "empty"
-    if _TIME_WORDS.intersection(words) and len(cells) > 2 and (cells[1:] > cells[:-1]).all():
+    shortest = 3 if words[0] in _TIME_WORDS else _SHORTEST_RUN
+    if _TIME_WORDS.intersection(words) and len(cells) >= shortest and (cells[1:] > cells[:-1]).all():
         return "time", "rising times"
     # Spreadsheets count days from 1900, so these are the years 1968 to 2064.
     if "".join(words) in _DATE_NAMES and np.nanmin(cells) > 25_000 and np.nanmax(cells) < 60_000:
@@ -76,12 +79,10 @@ def _role_of(column: Column) -> tuple[Role, str]:
 
 
 def _is_row_index(columns: Sequence[Column]) -> bool:
-    """Whether the first column is a data frame's index: distinct whole numbers, and the only column with no name."""
+    """Whether the first column is a data frame's index: whole numbers, and the only column with no name."""
     first, *others = columns
-    if first.name not in ("", "Unnamed: 0", "...1") or not others or not all(column.name for column in others):
-        return False
-    cells = first.cells
-    return isinstance(cells, np.ndarray) and _is_whole(cells) and bool((np.diff(np.sort(cells)) > 0).all())
+    is_only_unnamed = not first.name and bool(others) and all(column.name for column in others)
+    return is_only_unnamed and isinstance(first.cells, np.ndarray) and _is_whole(first.cells)
 
 
 def _is_whole(cells: np.ndarray) -> bool:
