@@ -80,7 +80,7 @@ def read_data(path: Path, *, encoding: str | None = None) -> Dataset:
             except InputError as error:
                 notes.append(f"Left out {error}")
     with stage(0.85, 1):
-        return Dataset.from_columns(table, notes=notes)
+        return Dataset.from_columns(table, notes=notes, values=values)
 
 
 def read_map(path: Path, *, encoding: str | None = None, lattice: str = "rect", shape: str | None = None) -> Map:

@@ -96,4 +96,4 @@ def in_scaled_units(som: Map, data: Any) -> tuple[Map, Dataset]:
     features = [Column(name, values[:, index]) for index, name in enumerate(som.names)]
     others = [replace(column, unit="") for column in matched.columns if column.role in ("label", "time")]
     plain = som.replace(codebook=som.codebook * factors, mask=None, scaling=None)
-    return plain, Dataset.from_columns([*features, *others], name=matched.name)
+    return plain, Dataset.from_columns([*features, *others], name=matched.name, values=values)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,8 @@ from somviewer.core.columns import Column, distinct_names
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.lazy import LazyMatrix
-from somviewer.core.progress import report
 from somviewer.formats.files import slabs
-from somviewer.formats.tables.encoding import Decoder, encoding_of
+from somviewer.formats.tables.encoding import Decoder
 from somviewer.formats.tables.options import Options
 
 Line = tuple[int, str]
@@ -25,15 +25,11 @@ def read_lines(path: Path, encoding: str | None) -> Iterator[list[Line]]:
     """Blocks of the lines that are not blank, each line with its number."""
     Options(encoding=encoding).checked()
     with path.open("rb") as file:
-        decoder, size = Decoder(encoding or encoding_of(file)), path.stat().st_size
-        file.seek(0)
-        number, unfinished, ended = 1, "", False
-        while not ended:
-            report(file.tell() / max(1, size))
-            ended = not (raw := file.read(_BLOCK))
-            text = unfinished + decoder.decode(raw, ended)
+        number, unfinished = 1, ""
+        for piece in chain(Decoder(encoding).pieces(file, _BLOCK), [None]):
             # A DOS file may end in Ctrl-Z.
-            *lines, unfinished = (text.rstrip("\x1a") + "\n" if ended else text).split("\n")
+            text = unfinished.rstrip("\x1a") + "\n" if piece is None else unfinished + piece
+            *lines, unfinished = text.split("\n")
             if "\0" in text:
                 lines = [line.rstrip("\0") for line in lines]
             yield [(place, line) for place, line in enumerate(lines, number) if line and not line.isspace()]

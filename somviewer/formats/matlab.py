@@ -1,8 +1,8 @@
 """MATLAB files as plain values.
 
 Numbers become arrays, a row of characters a str, a cell array an object array, a struct a dict, a struct array a list
-of dicts, and anything else None. Level 5 files are parsed here because scipy's reader crashes the process on some
-damaged ones.
+of dicts, and anything else None. Level 5 files are read and written here, and not by scipy.io: `loadmat` crashes the
+process on some damaged files, and Octave cuts short any text beyond ASCII that `savemat` wrote.
 """
 
 import math
@@ -101,6 +101,8 @@ class _Parser:
             at += 8 + size + (0 if kind == _COMPRESSED else -size % 8)
 
     def numbers(self, element: tuple[int, memoryview]) -> np.ndarray:
+        if element[0] not in _NUMBERS:
+            raise ValueError(f"it has numbers of the unknown type {element[0]}")
         return np.frombuffer(element[1], self.order + _NUMBERS[element[0]])
 
     def matrix(self, body: memoryview) -> tuple[str, Any]:

@@ -95,15 +95,10 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
         if len(cells) != rows:
             raise ValueError(f"column {number} has {len(cells)} of {rows} rows")
         columns.append(Column(entry["name"], cells, entry["role"], str(entry["reason"]), str(entry["unit"])))
-    name, notes = str(info["name"]), [*map(str, info["notes"])]
-    features = [entry for entry in info["columns"] if entry["role"] == "feature"]
-    if lazy or [entry.get("index") for entry in features] != list(range(width)):
-        with stage(0.6, 1):
-            return Dataset.from_columns(columns, name=name, notes=notes)
-    # The stored matrix is the feature matrix as it stands, so it need not be put together a second time.
-    data = Dataset(matrix, [entry["name"] for entry in features], name=name, notes=notes)
-    data.columns = tuple(columns)
-    return data
+    places = [entry.get("index") for entry in info["columns"] if entry["role"] == "feature"]
+    values = matrix if isinstance(matrix, np.ndarray) and places == list(range(width)) else None
+    with stage(0.6, 1):
+        return Dataset.from_columns(columns, name=str(info["name"]), notes=[*map(str, info["notes"])], values=values)
 
 
 def _cells(group: h5py.Group, name: str, entry: dict[str, Any]) -> np.ndarray | Categories:

@@ -42,6 +42,7 @@ class Format:
 
 _TEXT = ("separator", "decimal", "encoding", "header_row", "day_first", "roles")
 _SHEET = ("sheet", "decimal", "header_row", "day_first", "roles")
+_SHEET_READER = "tables.spreadsheet:read_spreadsheet"
 _GRID = {"lattice": LATTICES, "shape": SHAPES}
 _ARRAY = {**_GRID, "layout": LAYOUTS}
 _BOTH: tuple[Kind, ...] = ("data", "map")
@@ -59,9 +60,9 @@ _TABLE = (
     ),
     Format("Delimited text", (".csv", ".tsv"), ("data",), "tables.text:read_text", _TEXT, **_AS_TABLE),
     Format("Text table", (".txt", ".tab", ".prn"), ("data",), "sompak:read_data", _TEXT),
-    Format("Excel workbook", (".xlsx",), ("data",), "tables.spreadsheet:read_spreadsheet", _SHEET, **_AS_TABLE),
-    Format("Other spreadsheet", (".xls", ".xlsm", ".ods"), ("data",), "tables.spreadsheet:read_spreadsheet", _SHEET),
-    Format("Parquet", (".parquet",), ("data",), "tables.parquet:read_parquet", ("roles",)),
+    Format("Excel workbook", (".xlsx",), ("data",), _SHEET_READER, _SHEET, **_AS_TABLE),
+    Format("Other spreadsheet", (".xls", ".xlsm", ".xlsb", ".ods"), ("data",), _SHEET_READER, _SHEET),
+    Format("Parquet", (".parquet", ".pq"), ("data",), "tables.parquet:read_parquet", ("roles",)),
     Format("SOM_PAK data", (".dat", ".data"), ("data",), "sompak:read_data", _TEXT, data_writer="sompak:write_data"),
     Format(
         "SOM_PAK map", (".cod",), ("map",), "sompak:read_map", ("encoding", "shape"),

@@ -19,7 +19,6 @@ seeded = settings(derandomize=True, max_examples=25, deadline=None, database=Non
 values = st.floats(-1e150, 1e150)
 names = st.text(st.characters(categories=["L", "N", "P", "S"], include_characters=" "), min_size=1, max_size=6)
 words = st.text(st.characters(categories=["L", "N"]), min_size=1, max_size=4)
-TEXT = (".cod", ".wts", ".dat", ".data", ".lrn")
 TOKENS = [b"", b"x", b"-1", b"0", b"1e999", b"9" * 25, b"\n", b"%", b"#", b"\t", b"\0", b"\xff\xff\xff\x7f", b"nan"]
 
 
@@ -47,7 +46,7 @@ def test_maps_round_trip(tmp_path_factory, suffix, drawn):
     som = sv.Map(grid, drawn.draw(arrays(float, (grid.units, len(own)), elements=values)), names=own, labels=labels)
     path = tmp_path_factory.mktemp("map") / f"m{suffix}"
     sv.write_map(som, path)
-    back = sv.read_map(path, encoding="utf-8" if suffix in TEXT else None)
+    back = sv.read_map(path)
     assert described([back.grid, back.codebook, back.names, back.labels]) == described(
         [grid, som.codebook, som.names, som.labels]
     )
@@ -62,7 +61,7 @@ def test_data_round_trips(tmp_path_factory, suffix, drawn):
     data = sv.Dataset(matrix, own, {"the_label": drawn.draw(st.lists(words, min_size=rows, max_size=rows))})
     path = tmp_path_factory.mktemp("data") / f"d{suffix}"
     sv.write_data(data, path)
-    back = sv.read_data(path, encoding="utf-8" if suffix in TEXT else None)
+    back = sv.read_data(path)
     np.testing.assert_array_equal(back.values, matrix)
     if suffix != ".npy":
         assert (back.names, back.labels["the_label"].tolist()) == (data.names, data.labels["the_label"].tolist())
@@ -96,3 +95,15 @@ def test_damage_gives_input_error_and_nothing_else(tmp_path, name, rounds=25):
             assert found.maps or found.datasets
             # Only our own format has checksums on everything.
             assert not name.endswith(".som.h5") or described(found) == whole
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv"])
+@settings(seeded, max_examples=100)
+@given(
+    arrays(int, st.tuples(st.integers(1, 3), st.integers(1, 3)), elements=st.sampled_from([2000, 1234, -99001, 125]))
+)
+def test_our_own_tables_open_without_a_question(tmp_path_factory, suffix, thousandths):
+    path = tmp_path_factory.mktemp("table") / f"t{suffix}"
+    sv.write_data(sv.Dataset(thousandths / 1000, [*"abc"][: thousandths.shape[1]]), path)
+    back = sv.read_data(path)
+    assert (back.values.tolist(), back.notes) == ((thousandths / 1000).tolist(), ())

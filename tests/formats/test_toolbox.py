@@ -73,3 +73,8 @@ def test_what_cannot_be_represented_is_refused(tmp_path):
         sv.read_map(tmp_path / "m.mat")
     with pytest.raises(sv.InputError, match="-v7"):
         sv.read_data(written(tmp_path, "text.mat", "# Created by Octave\n# name: a\n# type: scalar\n1\n"))
+
+
+def test_a_file_that_crashes_scipy_is_refused():
+    with pytest.raises(sv.InputError, match="damaged"):
+        sv.read_file(FILES.parent / "damaged" / "crashes_loadmat.mat")

@@ -1,8 +1,9 @@
 """The fast way through a block of regular lines. It gives the same cells as `Splitter` does, or declines."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,10 +16,18 @@ _READ = """read_csv($path, delim = $separator, columns = $columns, auto_detect =
     escape = '"', new_line = '\\n', strict_mode = true, parallel = false, buffer_size = $size, max_line_size = $size)"""
 
 
+class Block(NamedTuple):
+    """The cells of the lines `rows`. These and the `blanks` count from 0."""
+
+    cells: list[Cells]
+    rows: np.ndarray
+    blanks: np.ndarray
+
+
 def parse_block(
     text: str, lines: int, separator: str, plain: Sequence[Plain | None], header: str | None, scratch: Path
-) -> list[Cells] | None:
-    """The cells of `lines` lines, or None if any line is more than a row of the table: blank, ragged or a `header`."""
+) -> Block | None:
+    """The cells of `lines` lines, or None if any line is neither blank nor a row: ragged, a comment or a `header`."""
     import duckdb
 
     if separator == " " and '"' not in text:
@@ -27,6 +36,11 @@ def parse_block(
         return None
     if '"' in text and (f"{separator} " in text or '" ' in text or "\n " in text) and (' "' in text or '" ' in text):
         return None
+    filled, empty_row = np.ones(lines, bool), separator * (len(plain) - 1)
+    if empty_row and any(text.startswith(f"{blank}\n") or f"\n{blank}\n" in text for blank in ("", empty_row)):
+        parts = text.split("\n")[:-1]
+        filled = np.array([part not in ("", empty_row) for part in parts])
+        text, lines = "\n".join(compress(parts, filled)) + "\n", int(filled.sum())
     try:
         size = scratch.write_bytes(text.encode()) + 1024
         arguments = {"path": literal_path(scratch), "separator": separator, "size": size}
@@ -42,11 +56,11 @@ def parse_block(
         return None
     finally:
         scratch.unlink(missing_ok=True)
-    if len(found["rest"]) != lines:
+    if len(found["rest"]) != lines or not lines:
         return None
     numbers = [found[f"n{index}"] if each else np.full(lines, np.nan) for index, each in enumerate(plain)]
     cells = _with_texts(numbers, found["rest"])
-    return None if _has_other_lines(cells, header) else cells
+    return None if _has_other_lines(cells, header) else Block(cells, np.flatnonzero(filled), np.flatnonzero(~filled))
 
 
 def _fetch(

@@ -1,7 +1,7 @@
 """Following a text table that another program is still writing."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -17,11 +17,12 @@ from somviewer.core.errors import InputError
 from somviewer.core.limits import MAX_MAGNITUDE
 from somviewer.core.text import counted, listed
 from somviewer.formats.tables.delimited import Splitter
-from somviewer.formats.tables.encoding import Decoder, growing_encoding
+from somviewer.formats.tables.encoding import Decoder
+from somviewer.formats.tables.kinds import Kind
 from somviewer.formats.tables.layout import sort_of
 from somviewer.formats.tables.options import Options
 from somviewer.formats.tables.table import Table, TextNeeded
-from somviewer.formats.tables.text import Head, add_text, file_pieces
+from somviewer.formats.tables.text import BLOCK, Head, add_text
 
 # This many bytes at its start, and before the position, identify the file that was being read.
 _MARK = 4096
@@ -30,12 +31,11 @@ _MARK = 4096
 class _Position:
     """How far one file has been read. A copy reads on by itself, so a poll that fails loses nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, encoding: str | None) -> None:
         self.offset, self.line = 0, 1
         self.start = self.end = b""
         self.inode = 0
-        self.encoding: str | None = None
-        self.state: tuple[bytes, int] | None = None
+        self.decoder = Decoder(encoding, "replace")
         self.unfinished = ""
         # The last rows that were read, with the file's layout. None until its first row is seen.
         self.table: Table | None = None
@@ -56,17 +56,13 @@ class _Position:
         file.seek(self.offset - size)
         return start, file.read(size)
 
-    def pieces(self, file: BinaryIO, encoding: str | None) -> Iterator[str]:
+    def pieces(self, file: BinaryIO) -> Iterator[str]:
         """The text that is not yet part of a row, up to the file's present end."""
-        self.encoding = encoding or self.encoding
-        if self.encoding is None:
-            # Text that has been plain ASCII so far leaves the encoding open.
-            self.encoding = growing_encoding(file, self.offset)
-        decoder = Decoder(self.encoding or "utf-8", "replace", self.state)
+        self.decoder = self.decoder.copy()
         file.seek(self.offset)
         yield self.unfinished
-        yield from file_pieces(file, decoder, final=False)
-        self.offset, self.state, self.inode = file.tell(), decoder.state, os.fstat(file.fileno()).st_ino
+        yield from self.decoder.pieces(file, BLOCK, final=False)
+        self.offset, self.inode = file.tell(), os.fstat(file.fileno()).st_ino
         self.start, self.end = self._marks(file)
 
 
@@ -86,15 +82,18 @@ class Follower:
     ) -> None:
         self.path = Path(path)
         self._options = Options(separator, decimal, encoding, header_row, None, day_first, roles).checked()
-        self._position = _Position()
+        self._position = _Position(encoding)
         self._first: Table | None = None
-        self._columns: list[Column] = []
+        # By their names in the table: the columns given so far, without rows, and those that have had no cell yet.
+        self._columns: dict[str, Column] = {}
+        self._empty: set[str] = set()
         self._notes: list[str] = []
 
     def poll(self) -> Dataset | None:
         """The complete rows that are new, with the columns, kinds and roles of the first ones; None if there are none.
 
-        A damaged line is a row of missing values. After an InputError, the same rows are still to come.
+        A column that has been empty takes its kind from its first cells. A damaged line is a row of missing values.
+        After an InputError, the same rows are still to come.
         """
         try:
             with self.path.open("rb") as file:
@@ -121,9 +120,9 @@ class Follower:
                                 return data
         if not moved and self._position.is_being_rewritten(file):
             return None
-        if self._position.unfinished.strip() and self._first is not None:
+        if (self._position.unfinished.strip() or self._position.decoder.held.strip()) and self._first is not None:
             self._notes.append(f"The old file ended within line {self._position.line:,}, which was left out.")
-        self._position = _Position()
+        self._position = _Position(self._options.encoding)
         return self._read(file, self._position)
 
     def _read(self, file: BinaryIO, before: _Position) -> Dataset | None:
@@ -132,7 +131,7 @@ class Follower:
         as_text: set[int] = set()
         while True:
             position = copy(before)
-            table = self._collect(position.pieces(file, self._options.encoding), position, as_text)
+            table = self._collect(position.pieces(file), position, as_text)
             if table is None:
                 return None
             try:
@@ -146,7 +145,7 @@ class Follower:
     def _collect(self, pieces: Iterator[str], position: _Position, as_text: set[int]) -> Table | None:
         """The new rows, or None if the file has not yet shown where its data begins."""
         if position.table is not None:
-            table = replace(position.table)
+            table = replace(position.table, kinds=self._kinds(position.table.names))
         else:
             options = self._options if self._first is None else replace(self._first.options, header_row=None)
             head, rest = Head.of(pieces, options, self.path.name, lenient=True)
@@ -176,31 +175,46 @@ class Follower:
         if not has_data and not (len(rows) > 1 and "feature" in (self._options.roles or {}).values()):
             return None
         table, first = head.table(), self._first
-        if first is None or first.kinds is None:
+        if first is None:
             return table
         if table.layout.header and not first.layout.header:
             table.layout.names = first.layout.names
         elif not table.layout.header:
             start = table.layout.start if table.layout.width == first.layout.width else 0
             table.layout = replace(first.layout, start=start)
-        names, kinds = distinct_names(table.layout.names), dict(zip(first.names, first.kinds, strict=True))
-        if absent := [column.name for column in self._columns if column.name not in names]:
+        names = distinct_names(table.layout.names)
+        if absent := [name for name in self._columns if name not in names]:
             raise InputError(f"The new '{self.path.name}' has no column {listed(absent)}. Open it as new data.")
-        return replace(table, kinds=[kinds.get(name, "text") for name in names], conventions=first.conventions)
+        return replace(table, kinds=self._kinds(names), conventions=first.conventions)
+
+    def _kinds(self, names: Sequence[str]) -> list[Kind | None]:
+        known = {name: column.kind for name, column in self._columns.items()}
+        return [None if name in self._empty else known.get(name, "text") for name in names]
 
     def _dataset(self, table: Table) -> Dataset:
-        read = table.columns()
+        columns = table.columns()
         notes = [*self._notes, *table.notes]
-        read = [_bounded(column, notes) for column in read]
+        read = {column.name: _bounded(column, notes) for column in columns}
         if self._first is None:
-            data = table.assembled(read, self.path.name, notes)
-            self._first, self._columns = table, [column.take(np.arange(0)) for column in data.columns]
+            data = table.assembled(list(read.values()), self.path.name, notes)
+            used = [name for index, name in enumerate(read) if index not in table.unused]
+            self._first = table
+            self._columns = {name: column.take(np.arange(0)) for name, column in zip(used, data.columns, strict=True)}
+            self._empty = set(read) - {name for name in used if self._columns[name].role != "ignored"}
+            self._empty -= {name for name, column in read.items() if _has_cells(column)}
         else:
-            named = {column.name: column for column in read}
-            columns = [_like(model, named[model.name]) for model in self._columns]
+            for name in [name for name in read if name in self._empty and _has_cells(read[name])]:
+                self._empty.remove(name)
+                if name not in self._columns or read[name].kind != "number":
+                    self._columns[name] = replace(read[name].take(np.arange(0)), role="label")
+            columns = [_like(model, read[name]) for name, model in self._columns.items()]
             data = Dataset.from_columns(columns, name=self.path.name, notes=notes)
         self._notes = []
         return data
+
+
+def _has_cells(column: Column) -> bool:
+    return column.kind != "number" or not np.isnan(column.array()).all()
 
 
 def _bounded(column: Column, notes: list[str]) -> Column:

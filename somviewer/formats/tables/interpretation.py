@@ -61,6 +61,9 @@ class Interpreter:
         # Programs write the files that commas or blanks separate, and they do not group thousands with points.
         if written == "." and self.options.separator in (",", " ") and survey.marks != {","}:
             marks = {"."} if survey.marks else marks | {"."}
+        # With a point for thousands, the smaller numbers of a column would have none.
+        if written == "." and self.options.separator == "\t" and not marks and not survey.has_whole:
+            marks = {"."}
         return self.options.decimal or (marks.pop() if len(marks) == 1 else None)
 
     def _numbers(self, survey: Survey) -> Column:
@@ -77,6 +80,8 @@ class Interpreter:
                     "Choose the decimal mark: '.' or ','.",
                     {"decimal": list(MARKS)},
                 )
+            if self.options.separator == "\t" and not (self.options.decimal or self.conventions.marks):
+                self.notes.append(f"The points in '{survey.name}' count as decimal marks, not as marks for thousands.")
             if mark != written:
                 values[doubtful] = np.round(values[doubtful] * 1000)
         if survey.counts[TRUTH]:

@@ -34,7 +34,7 @@ class Survey:
         self.marks: set[str] = set()
         self.symbols: set[str] = set()
         self.empties: set[str] = set()
-        self.only_digits, self.has_zone = True, False
+        self.only_digits, self.has_zone, self.has_whole = True, False, False
         self.id_example = ""
         for shape, places in by_shape(cells.texts):
             if form := number_form(shape):
@@ -52,6 +52,7 @@ class Survey:
     def _add_numbers(self, shape: str, form: NumberForm, places: list[int], decimal: str | None) -> None:
         texts = [self.cells.texts[place] for place in places]
         values = form.read(texts)
+        self.has_whole |= not form.mark
         if form.mark:
             doubtful = np.abs(values) >= 1 if form.doubtful else np.zeros(len(places), bool)
             if decimal not in (None, form.mark):
@@ -98,7 +99,7 @@ class Survey:
         words = filled - numbers
         if role in ("feature", "time") and numbers >= words:
             return "number"
-        if self.holds_ids or len(self.symbols) > 1 or words >= numbers:
+        if self.holds_ids or len(self.symbols) > 1:
             return "text"
         if words + status and (role == "label" or names_an_id(self.name)):
             return "text"
@@ -106,11 +107,12 @@ class Survey:
 
     def _has_stray_words(self, words: int, numbers: int) -> bool:
         """Tell a sensor that often says 'Off' from ticket numbers, and from classes such as 1, 2, 3 and 'more'."""
-        if len(self.words((WORD, TRUTH, DATE, CLOCK))) > _FEW_WORDS:
+        if (different := len(self.words((WORD, TRUTH, DATE, CLOCK)))) > _FEW_WORDS:
             return False
         values = self.cells.spread(self.numbers, self.cells.numbers.copy())
-        values = values[np.isfinite(values)]
-        return words + numbers < 20 or bool((values % 1).any()) or len(np.unique(values)) > _FEW_WORDS
+        values = np.unique(values[np.isfinite(values)])
+        are_measured = bool((values % 1).any()) or len(values) > _FEW_WORDS
+        return are_measured and len(values) > different if words >= numbers else are_measured or words + numbers < 20
 
     def words(self, sorts: Collection[int]) -> list[str]:
         """The different texts of these sorts, in the order in which they appear."""

@@ -144,6 +144,8 @@ def _find_header(filled: list[Row], width: int, valued: list[int]) -> tuple[Row 
             if _sorts(filled[best], valued)["word"] or _is_named(filled[best], valued):
                 return filled[best], filled[best + 1 :]
         start = block[0]
+    while 0 < start < len(filled) and _lacks_only_values(filled[start - 1], filled[start], valued):
+        start -= 1
     data = filled[start:] or filled
     return (data[0], data[1:]) if _is_numeric_header(data, valued) else (None, data)
 
@@ -167,6 +169,12 @@ def _starts_data(filled: Sequence[Row], index: int, width: int, valued: Sequence
         if _breadth(later) > 3:
             break
     return len(row.cells) >= width or index > 0
+
+
+def _lacks_only_values(row: Row, below: Row, valued: Sequence[int]) -> bool:
+    """Whether a row right above headerless data may be one of its rows, with labels and no measurement."""
+    fits = row.line + 1 == below.line and len(row.cells) == len(below.cells)
+    return fits and not _sorts(row, valued)["word"] and not row.texts[0].startswith("#")
 
 
 def _breadth(row: Row) -> int:
@@ -202,7 +210,9 @@ def _is_numeric_header(rows: Sequence[Row], valued: Sequence[int]) -> bool:
     head, *rest = np.array([[_number(row, index) for index in numeric] for row in rows[:30]])
     body = np.array(rest)
     if [rows[0].texts[index] for index in numeric] == list(map(str, range(len(numeric)))):
-        return bool((body % 1 > 0).any(0).all())
+        # A data frame's default names, unless the rows below look just the same.
+        has_index, fractions = not rows[0].texts[0], (body % 1 > 0).any(0)
+        return bool(has_index or fractions.all() or (len(head) > 4 and (np.diff(body[0]) != 1).any()))
     steps = np.diff(head)
     if not ((steps > 0).all() or (steps < 0).all()) or head.min() < 100:
         return False

@@ -1,6 +1,6 @@
 """A quick look at the start of a table, for a dialog in which the user tries out options."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
@@ -9,15 +9,23 @@ from typing import Any
 
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import ChoiceNeeded, InputError
-from somviewer.formats.tables.encoding import Decoder, encoding_of, opened
+from somviewer.formats.files import suffix_of
+from somviewer.formats.registry import FORMATS
+from somviewer.formats.tables.encoding import Decoder, opened
 from somviewer.formats.tables.layout import HEAD_ROWS, Row
 from somviewer.formats.tables.options import Options
 from somviewer.formats.tables.parquet import read_parquet
-from somviewer.formats.tables.spreadsheet import choose_sheet, sheet_names, sheet_rows, sheet_table, workbook
+from somviewer.formats.tables.spreadsheet import (
+    choose_sheet,
+    read_spreadsheet,
+    sheet_names,
+    sheet_rows,
+    sheet_table,
+    workbook,
+)
 from somviewer.formats.tables.table import Table
 from somviewer.formats.tables.text import PASTED, TAIL, Head, pasted_pieces
 
-SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SHOWN_ROWS = 100
 _SHEET_ROWS = 1000
 
@@ -54,25 +62,34 @@ def preview(source: Path | str, **options: Any) -> Preview:
         given.checked()
         if isinstance(source, str):
             _look_at_text(seen, pasted_pieces(source), given, PASTED)
-        elif source.suffix.lower() in SPREADSHEETS:
+        elif _is_read_by(source, read_spreadsheet):
             _look_at_sheet(seen, source, given)
-        elif source.suffix.lower() in (".parquet", ".pq"):
+        elif _is_read_by(source, read_parquet):
             seen.data = data = read_parquet(source, roles=given.roles, rows=SHOWN_ROWS)
             cells = [[column.text(row) for column in data.columns] for row in range(len(data))]
             _show(seen, [Row(*each) for each in enumerate([[column.name for column in data.columns], *cells], 1)])
             seen.complete = len(data) < SHOWN_ROWS
         else:
-            with opened(source) as file:
-                seen.encoding = given.encoding or encoding_of(file, limit=2**20)
-                file.seek(0)
-                decoder = Decoder(seen.encoding)
-                pieces = (decoder.decode(raw, len(raw) < TAIL) for raw in iter(lambda: file.read(TAIL), b""))
-                _look_at_text(seen, pieces, given, source.name)
+            _look_at_file(seen, source, given)
     except InputError as error:
         seen.problem = str(error)
         if isinstance(error, ChoiceNeeded):
             seen.choices = error.choices
     return seen
+
+
+def _is_read_by(path: Path, reader: Callable[..., Dataset]) -> bool:
+    source = FORMATS.get(suffix_of(path))
+    return source is not None and source.reader.endswith(f":{reader.__name__}")
+
+
+def _look_at_file(seen: Preview, path: Path, options: Options) -> None:
+    decoder = Decoder(options.encoding)
+    with opened(path) as file:
+        try:
+            _look_at_text(seen, decoder.pieces(file, TAIL), options, path.name)
+        finally:
+            seen.encoding = decoder.encoding or ("utf-8" if seen.rows else None)
 
 
 def _look_at_text(seen: Preview, pieces: Iterator[str], options: Options, name: str) -> None:

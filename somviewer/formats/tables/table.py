@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -39,15 +39,15 @@ class TextNeeded(Exception):
 class Table:
     """Collects the rows below a header.
 
-    Rows with too many cells are an error or, if `lenient`, become rows of missing values. `kinds` fixes the kind of
-    each column; otherwise `columns` finds them, and the `conventions`.
+    Rows with too many cells are an error or, if `lenient`, become rows of missing values. `kinds` may fix the kind of
+    some columns; `columns` finds the others, and the `conventions`.
     """
 
     layout: Layout
     options: Options
     from_sheet: bool = False
     lenient: bool = False
-    kinds: list[Kind] | None = None
+    kinds: Sequence[Kind | None] = ()
     conventions: Conventions = field(default_factory=Conventions)
 
     def __post_init__(self) -> None:
@@ -64,8 +64,10 @@ class Table:
     def __len__(self) -> int:
         return sum(map(len, self._lines))
 
-    def add(self, lines: np.ndarray, cells: Sequence[Cells]) -> None:
+    def add(self, lines: np.ndarray, cells: Sequence[Cells], blank_lines: np.ndarray | None = None) -> None:
         self._lines.append(lines)
+        if blank_lines is not None and len(blank_lines):
+            self._events.setdefault("blank", []).extend(blank_lines.tolist())
         for parts, part in zip(self._parts, cells, strict=True):
             parts.append(part)
 
@@ -110,6 +112,9 @@ class Table:
             return Row(row.line, cells + [""] * (width - len(cells)))
         if len(cells) > width and Row(row.line, cells[width:]).is_blank:
             return Row(row.line, cells[:width])
+        # Tabs that align a column may come in twos.
+        if self.options.separator == "\t" and len(filled := list(filter(None, cells))) == width:
+            return Row(row.line, filled)
         if self.lenient:
             self._note("damaged", row)
             return Row(row.line, [""] * width)
@@ -133,7 +138,7 @@ class Table:
 
     def _interpreter(self, surveys: Sequence[Survey]) -> tuple[Interpreter, list[Kind]]:
         roles = self.options.roles or {}
-        kinds = self.kinds or [survey.kind(roles.get(survey.name)) for survey in surveys]
+        kinds = [kind or survey.kind(roles.get(survey.name)) for survey, kind in zip_longest(surveys, self.kinds)]
         conventions = self.conventions.including(surveys, kinds)
         return Interpreter(self.options, conventions, np.concatenate(self._lines), self.place), kinds
 
@@ -162,7 +167,7 @@ class Table:
         }
         if misjudged:
             raise TextNeeded(misjudged)
-        self.kinds, self.conventions = kinds, interpreter.conventions
+        self.conventions = interpreter.conventions
         with stage(0.6, 1):
             columns = interpreter.columns(surveys, kinds)
         for event, lines in self._events.items():

@@ -1,6 +1,5 @@
 """Tables in text: CSV, TSV, columns aligned with blanks, and cells pasted from a spreadsheet."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,22 +7,17 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
 
-import numpy as np
-
+from somviewer.core.chunks import thread_count
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.progress import report, stage
-from somviewer.formats.tables.bulk import parse_block
-from somviewer.formats.tables.cells import Cells
+from somviewer.formats.tables.bulk import Block, parse_block
 from somviewer.formats.tables.delimited import Splitter, aligned_width, excel_hint, find_separator
-from somviewer.formats.tables.encoding import Decoder, decode, encoding_of, opened
+from somviewer.formats.tables.encoding import Decoder, opened
 from somviewer.formats.tables.layout import HEAD_ROWS, Row, find_layout
 from somviewer.formats.tables.options import Options
 from somviewer.formats.tables.table import Table, TextNeeded
-
-__all__ = ["decode", "read_pasted", "read_text"]
 
 BLOCK = 2**22
 # A block below this size, or a table beyond this width, is split faster here than duckdb sets itself up for it.
@@ -47,13 +41,12 @@ def read_text(
     """The table in a text file. See `Options` for the options; those left as None are found from the file."""
     options = Options(separator, decimal, encoding, header_row, None, day_first, roles).checked()
     with opened(path) as file:
-        options = replace(options, encoding=encoding or encoding_of(file))
 
         def pieces() -> Iterator[str]:
             file.seek(0)
-            return file_pieces(file, Decoder(str(options.encoding)))
+            return Decoder(encoding).pieces(file, BLOCK)
 
-        return read_pieces(pieces, options, Path(path).name)[1]
+        return read_pieces(pieces, options, Path(path).name)
 
 
 def read_pasted(
@@ -68,16 +61,7 @@ def read_pasted(
 ) -> Dataset:
     """The table in the clipboard's text. `encoding` has no effect."""
     options = Options(separator, decimal, encoding, header_row, None, day_first, roles).checked()
-    return read_pieces(lambda: pasted_pieces(text), options, PASTED)[1]
-
-
-def file_pieces(file: BinaryIO, decoder: Decoder, final: bool = True) -> Iterator[str]:
-    """The text from the file's position to its present end. Unless `final`, that may fall within a character."""
-    size = os.fstat(file.fileno()).st_size
-    while raw := file.read(max(0, min(BLOCK, size - file.tell()))):
-        yield decoder.decode(raw)
-        report(min(1, file.tell() / size))
-    yield decoder.decode(b"", final)
+    return read_pieces(lambda: pasted_pieces(text), options, PASTED)
 
 
 def pasted_pieces(text: str) -> Iterator[str]:
@@ -87,7 +71,7 @@ def pasted_pieces(text: str) -> Iterator[str]:
         yield decoder.decode(text[start : start + BLOCK].encode(errors="replace"), start + BLOCK >= len(text))
 
 
-def read_pieces(pieces: Callable[[], Iterator[str]], options: Options, name: str) -> tuple[Table, Dataset]:
+def read_pieces(pieces: Callable[[], Iterator[str]], options: Options, name: str) -> Dataset:
     """Read a text that `pieces` can give any number of times."""
     as_text: set[int] = set()
     while True:
@@ -95,7 +79,7 @@ def read_pieces(pieces: Callable[[], Iterator[str]], options: Options, name: str
             with stage(0, 0.8):
                 table = _collect(pieces(), options, name, as_text)
             with stage(0.8, 1):
-                return table, table.dataset(name)
+                return table.dataset(name)
         except TextNeeded as needed:
             as_text |= needed.columns
 
@@ -160,13 +144,13 @@ class Head:
 def add_text(table: Table, splitter: Splitter, pieces: Iterable[str], line: int, keep: int = 0) -> tuple[str, int]:
     """Add the whole rows before the last `keep` characters. Returns the text that is left, and its first line."""
     header = table.layout.header.texts[0] if table.layout.header else None
-    waiting: deque[tuple[str, int, Future[list[Cells] | None] | None]] = deque()
-    workers = min(os.cpu_count() or 1, 16)
+    waiting: deque[tuple[str, int, Future[Block | None] | None]] = deque()
+    workers = min(thread_count(), 16)
 
     def finish() -> None:
         block, first, future = waiting.popleft()
-        if cells := future and future.result():
-            table.add(np.arange(first, first + len(cells[0].numbers)), cells)
+        if parsed := future and future.result():
+            table.add(first + parsed.rows, parsed.cells, first + parsed.blanks)
         else:
             table.add_rows(splitter.rows(block, first))
 

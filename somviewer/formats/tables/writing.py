@@ -20,6 +20,7 @@ from somviewer.formats.tables.words import FORMULA, shape_of
 XLSX_ROWS, XLSX_COLUMNS, XLSX_TEXT = 1_048_576, 16_384, 32_767
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_SURE_POINT = re.compile(r"\b0\.|\d{4}\.|\.(?!\d{3}\b)")
 # Fewer numbers than this are formatted faster here than duckdb sets itself up for them.
 _FEW = 20_000
 # Excel counts days from here, and its count is wrong before March 1900.
@@ -57,7 +58,8 @@ def _lines(columns: Sequence[Column], separator: str) -> Iterator[str]:
         fields = []
         for kind, run in runs:
             if kind == "number":
-                fields.append(_joined_numbers([column.take(rows).array() for column in run], separator))
+                lines = _joined_numbers([column.take(rows).array() for column in run], separator)
+                fields.append(_unmistakable(lines) if separator == "\t" else lines)
             elif kind == "date":
                 fields += [_dates(column.take(rows).array(), units[column]) for column in run]
             else:
@@ -103,6 +105,13 @@ def _joined_numbers(arrays: Sequence[np.ndarray], separator: str) -> list[str]:
         connection.register("block", block)
         found = connection.execute(f"SELECT concat_ws(?, {fields}) AS line FROM block", [separator]).fetchnumpy()
     return list(found["line"])
+
+
+def _unmistakable(lines: list[str]) -> list[str]:
+    """Between tabs, 1.234 may also mean 1234. If no other number shows that it does not, it becomes 1.2340."""
+    if any(map(_SURE_POINT.search, lines)):
+        return lines
+    return [re.sub(r"\.\d+", r"\g<0>0", line) for line in lines]
 
 
 def _number(value: float) -> str:

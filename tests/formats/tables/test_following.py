@@ -66,3 +66,24 @@ def test_a_long_file_with_a_half_written_line(path):
     assert len(follower.poll()) == 80_002
     append(path, "2,1\n")
     assert follower.poll().values.tolist() == [[42, 1]]
+
+
+@pytest.mark.parametrize(("header", "name"), [("x,y,remark\n", "remark"), ("", "column 3")])
+@pytest.mark.parametrize(("late", "later"), [("valve stuck", "7"), ("1.5", "2"), ("2024-03-01", "2024-03-02")])
+def test_a_column_that_starts_empty_keeps_what_it_gets_later(path, header, name, late, later):
+    follower, seen = Follower(path), []
+    for text in (header + "1,2,\n3,4,\n", "5,6,\n", f"7,8,{late}\n", "1,1,\n", f"9,9,{later}\n"):
+        append(path, text)
+        data = follower.poll()
+        seen += cells(data).get(name, [""] * len(data))
+        assert len(data.names) == 2
+    assert seen == ["", "", "", late, "", later]
+
+
+def test_an_unnamed_column_after_a_margin(path):
+    append(path, ",x,,y\n,1,2,3\n,4,5,6\n")
+    follower = Follower(path)
+    names = follower.poll().names
+    append(path, ",7,8,9\n")
+    data = follower.poll()
+    assert (data.names, data.values.tolist()) == (names, [[7, 8, 9]])

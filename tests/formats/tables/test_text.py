@@ -59,6 +59,19 @@ def test_encodings(tmp_path, encoding):
     assert contents(read(tmp_path, CLEAN, encoding)) == contents(read_pasted(CLEAN))
 
 
+@pytest.mark.parametrize("name", ["¢", "Ã", "\uf695\U0001f26f؊", "日本"])
+def test_valid_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
+    assert read(tmp_path, f"x,{name}\n1,2\n").names == ("x", name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("block", [1, 2, 7, 1000])
+def test_the_encoding_does_not_depend_on_where_blocks_end(tmp_path, monkeypatch, encoding, block):
+    monkeypatch.setattr(text_module, "BLOCK", block)
+    text = "\ufeff" * (encoding == "utf-16-be") + "x,site\r\n1,Bern\r\n2,Zoë\r\n3,€"
+    assert cells(read(tmp_path, text, encoding))["site"] == ["Bern", "Zoë", "€"]
+
+
 @pytest.mark.parametrize("name", ["title", "units", "total", "bare total", "footer", "word", "blank rows"])
 def test_what_is_left_out_is_reported(name):
     assert len(read_pasted(SAME[name]).notes) == 1
@@ -87,6 +100,14 @@ def test_what_is_left_out_is_reported(name):
         ("town      x\nNew York  1\nOslo      2\n", {"town": ["New York", "Oslo"], "x": ["1", "2"]}),
         ("# x y\n1 2\n3 4\n", {"x": ["1", "3"], "y": ["2", "4"]}),
         ("a;b\n1.234;0,5\n", {"a": ["1234"], "b": ["0.5"]}),
+        ("a\tb\n1.234\t7\n12.500\t8\n", {"a": ["1.234", "12.5"], "b": ["7", "8"]}),
+        ("a\tb\n1.234\t0,5\n", {"a": ["1234"], "b": ["0.5"]}),
+        ("a\tb\n1\t2\n3\t\t4\n5\t6\n", {"a": ["1", "3", "5"], "b": ["2", "4", "6"]}),
+        ("Al,,\nBo,1,2\n", {"column 1": ["Al", "Bo"], "column 2": ["", "1"], "column 3": ["", "2"]}),
+        ("Report\nBo,1,2\nCy,3,4\n", {"column 1": ["Bo", "Cy"], "column 2": ["1", "3"], "column 3": ["2", "4"]}),
+        (",0,1\n0,5,1\n1,2,7\n", {"column 1": ["0", "1"], "0": ["5", "2"], "1": ["1", "7"]}),
+        ("n,x\na,Off\nb,Off\nc,Off\nd,1.5\ne,2\n", {"n": list("abcde"), "x": ["", "", "", "1.5", "2"]}),
+        ("n,x\n1,low\n2,high\n3,low\n4,1.5\n", {"n": list("1234"), "x": ["low", "high", "low", "1.5"]}),
     ],
 )
 def test_awkward_tables(tmp_path, text, expected):
@@ -97,6 +118,7 @@ def test_awkward_tables(tmp_path, text, expected):
     ("text", "option", "readings"),
     [
         ("a;b\n1.234;2\n", "decimal", {".": "1.234", ",": "1234"}),
+        ("a\tb\n1.234\t2\n950\t3\n", "decimal", {".": "1.234", ",": "1234"}),
         ('a,b\n"1,234",2\n', "decimal", {".": "1234", ",": "1.234"}),
         ("a,b\n01/02/2024,2\n", "day_first", {True: "2024-02-01", False: "2024-01-02"}),
     ],
@@ -119,6 +141,8 @@ def test_roles():
     assert read_pasted("a,b\nred,x\nblue,y\n", roles={"a": "feature"}).names == ("a=blue", "a=red")
     assert read_pasted("a,b\ninf,1\n2,3\n", roles={"a": "ignored"}).names == ("b",)
     assert read_pasted(",a\n4,1.5\n2,2.5\n").names == ("a",)
+    assert read_pasted(",Unnamed: 0,Zip code,a\n0,4,10115,1\n0,2,80331,2\n").names == ("a",)
+    assert read_pasted("reaction time,rooms\n0.3,1\n0.4,2\n0.9,3\n").names == ("reaction time", "rooms")
 
 
 LATE = [
@@ -133,6 +157,8 @@ LATE = [
     "k,3",
     "",
     ",,",
+    "\n,,\nk,1,2\n",
+    '"k\n\nk",1,2',
     '"k\nk",1,2',
     "k,n,x",
     'k,1,"2,5"',
