@@ -19,14 +19,14 @@ _TRAINING_PIXELS = 20_000
 class Quantized:
     """`palette` is colours x 3 and `pixels` height x width x 3, both bytes. Errors are distances in RGB, 0 to 255.
 
-    `worst_error` is the mean over the hundredth of the pixels that changed most.
+    `colour_errors` has the mean error of each colour that is used.
     """
 
     title: str
     palette: np.ndarray
     pixels: np.ndarray
     mean_error: float
-    worst_error: float
+    colour_errors: np.ndarray
 
 
 def compare_palettes(pixels: np.ndarray, colours: int, magnitude: str = "error") -> list[Quantized]:
@@ -55,9 +55,8 @@ def _repaint(title: str, som: Map, pixels: np.ndarray) -> Quantized:
     if not som.grid:
         palette = palette[np.argsort(palette.sum(1), kind="stable")]
     found = som.replace(codebook=palette).evaluate(pixels.reshape(-1, 3).astype(np.float32))
-    spared = len(found.distance) * 99 // 100
-    worst = float(np.partition(found.distance, spared)[spared:].mean())
-    return Quantized(title, palette, palette[found.bmu].reshape(pixels.shape), found.quantization_error, worst)
+    errors = found.per_unit(found.distance)[found.hits > 0]
+    return Quantized(title, palette, palette[found.bmu].reshape(pixels.shape), found.quantization_error, errors)
 
 
 def generated_picture(width: int = 640, height: int = 440) -> np.ndarray:

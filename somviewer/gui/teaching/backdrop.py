@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRectF, QSizeF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from somviewer.gui.theme import Theme
@@ -59,6 +59,7 @@ def _draw(plot: Plot, chart: Chart, theme: Theme, box: QRectF, ratio: float) -> 
     frames: list[PlotFrame] = []
     plot.show_chart(replace(chart, layers=[*chart.layers, lambda _, frame: frames.append(frame)]), theme)
     image = blank_image(box.size(), ratio)
+    image.fill(QColor(theme.surface))
     with QPainter(image) as painter:
         painter.translate(-box.topLeft())
         plot.drawing(box)(painter)

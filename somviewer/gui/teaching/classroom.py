@@ -35,7 +35,8 @@ class Classroom(QMainWindow):
         whole = column(self.failure, content, margin=6)
         whole.setContentsMargins(6, 6, 6, 0)
         whole.setStretch(1, 1)
-        self.setCentralWidget(frame(whole))
+        self._page = frame(whole)
+        self.setCentralWidget(self._page)
         self.session.changed.connect(self.refresh)
         self.resize(1280, 720)
 
@@ -68,7 +69,6 @@ class Classroom(QMainWindow):
 
     def toggle_presenting(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
-        self._magnify()
 
     def escape(self) -> None:
         if self.isFullScreen():
@@ -78,6 +78,10 @@ class Classroom(QMainWindow):
         if event.type() == QEvent.Type.Hide and self.host.is_closed:
             self.close()
         return False
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.WindowStateChange:
+            self._magnify()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._magnify()
@@ -90,7 +94,7 @@ class Classroom(QMainWindow):
         wanted = max(fitting, 1.25) if self.isFullScreen() else 1.0
         if wanted != self.magnification:
             self.magnification = wanted
-            self.setStyleSheet(f"* {{ font-size: {round(12 * wanted)}px; }}" if wanted > 1 else "")
+            self._page.setStyleSheet(f"* {{ font-size: {round(12 * wanted)}px; }}" if wanted > 1 else "")
             self.refresh()
 
     def _follow_theme(self) -> None:

@@ -23,10 +23,10 @@ from somviewer.workspace.teaching.pictures import PICTURES, read_picture
 
 _ABOUT = (
     "Each pixel is a row with three features, and each unit is one colour of the palette. The SOM's palette is in "
-    "order: neighbouring units have similar colours. Competitive learning puts its colours where most pixels are. "
-    "MSCL draws them to where a magnitude is high, which can save rare colours at some cost in mean error."
+    "order: neighbouring units have similar colours. Competitive learning has no such tie, and usually fits best. "
+    "MSCL gives up some fit to draw units to where a magnitude is high: to badly fitted pixels, or to vivid ones."
 )
-_TEXT, _PALETTE, _GAP = 40, 96, 12
+_TEXT, _PALETTE, _GAP = 40, 72, 12
 # A picture's name, and its pixels.
 Source = tuple[str, np.ndarray]
 
@@ -45,7 +45,8 @@ class Gallery(QWidget):
         self.results = results
         self._tiles = [(name, "The original", _image(pixels), np.empty((0, 3), np.uint8))]
         for each in results:
-            errors = f"mean error {each.mean_error:.1f}, worst 1% of pixels {each.worst_error:.0f}"
+            spread = f"{each.colour_errors.min():.0f} to {each.colour_errors.max():.0f}"
+            errors = f"mean error {each.mean_error:.1f}, per colour {spread}"
             self._tiles.append(
                 (f"{each.title}, {counted(len(each.palette), 'colour')}", errors, _image(each.pixels), each.palette)
             )
@@ -120,7 +121,7 @@ class ColoursWindow(Classroom):
         self.magnitude = combo(
             "MSCL's magnitude",
             [("error", "error"), ("saturation", "saturation")],
-            "Error evens out how well each colour fits its pixels. Saturation favours vivid colours.",
+            "Error draws colours to the pixels that fit badly, and saturation to the vivid ones.",
         )
         for box in (self.count, self.magnitude):
             box.activated.connect(self._requantize)

@@ -46,7 +46,9 @@ def rows_layer(toy: Toy, held_out: bool, is_faint: bool, theme: Theme) -> PlotLa
         if held_out:
             draw_cloud(painter, frame.pixels(toy.project(toy.held_out)), HELD_OUT, 1.8, False)
         colours = blended(place_colours(toy, toy.rows), theme.surface, fade)
-        draw_coloured(painter, frame.pixels(toy.project(toy.rows)), colours, 5.5 if is_few else 2)
+        draw_coloured(
+            painter, frame.pixels(toy.project(toy.rows)), colours, 5.5 if is_few else 3.2 if len(toy.rows) < 800 else 2
+        )
 
     return draw
 

@@ -46,11 +46,9 @@ def read_picture(path: Path) -> np.ndarray:
 
 def write_animation(path: Path, draw: Callable[[int], np.ndarray], count: int) -> None:
     """A looping GIF or, for any other suffix, animated PNG. `draw(i)` gives frame i as height x width x 3 bytes."""
-    kind, palette = "GIF" if path.suffix.lower() == ".gif" else "PNG", None
-    if kind == "GIF":
-        # All frames share one palette, or what stands still would flicker.
-        with stage(0, 0):
-            palette = Image.fromarray(np.concatenate([draw(index) for index in (0, count // 2, count - 1)])).quantize()
+    kind = "GIF" if path.suffix.lower() == ".gif" else "PNG"
+    with stage(0, 0):
+        palette = _palette([draw(index) for index in (0, count // 2, count - 1)]) if kind == "GIF" else None
     frames = []
     for index in range(count):
         with stage(0.7 * index / count, 0.7 * (index + 1) / count):
@@ -63,6 +61,16 @@ def write_animation(path: Path, draw: Callable[[int], np.ndarray], count: int) -
         frames[0].save(
             target, kind, save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False
         )
+
+
+def _palette(frames: list[np.ndarray]) -> Image.Image:
+    """One palette for all frames, or what stands still would flicker. The background, at the corner, stays exact."""
+    pixels = np.concatenate(frames)
+    palette = Image.fromarray(pixels).quantize(method=Image.Quantize.FASTOCTREE)
+    colours = np.array(palette.getpalette(), np.uint8).reshape(-1, 3)
+    colours[np.abs(colours - pixels[0, 0].astype(int)).max(1) < 8] = pixels[0, 0]
+    palette.putpalette(colours.tobytes())
+    return palette
 
 
 class _Stoppable:

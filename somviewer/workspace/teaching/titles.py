@@ -7,6 +7,6 @@ LESSON_TITLES = {
     "overfit": "Too many units",
     "scaling": "Why scaling matters",
     "mask": "What the mask does",
-    "errors": "Both errors and the goodness path",
+    "errors": "Both errors and goodness",
     "relatives": "The SOM and its relatives",
 }

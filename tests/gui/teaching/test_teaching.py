@@ -1,0 +1,245 @@
+import subprocess
+import sys
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider
+from shiboken6 import isValid
+
+from somviewer.core.grid import Grid
+from somviewer.gui.teaching.classroom import Classroom
+from somviewer.gui.theme import load_theme
+from somviewer.workspace.teaching.lessons import LESSONS
+from tests.gui.driving import NO_KEY, choose_file, click, drag, settle, wait_until
+
+Key = Qt.Key
+
+
+def rooms():
+    return [each for each in QApplication.topLevelWidgets() if isinstance(each, Classroom) and each.isVisible()]
+
+
+def enter(window, command):
+    window.commands[command].trigger()
+    (opened,) = rooms()
+    wait_until(opened.isActiveWindow)
+    return opened
+
+
+@pytest.fixture
+def room(window):
+    """The playground, with a run that is over in a moment."""
+    opened = enter(window, "playground")
+    opened.playground.change(points=200, grid=Grid(4, 4), algorithm="batch")
+    opened.refresh()
+    return opened
+
+
+def rest(room):
+    wait_until(lambda: not room.playground.is_moving)
+    settle(room)
+
+
+def to_end(room):
+    room.transport.time.setValue(room.transport.time.maximum())
+    rest(room)
+
+
+def choose(box, value):
+    box.setCurrentIndex(index := box.findData(value))
+    box.activated.emit(index)
+
+
+def pixel(room, place):
+    return QPoint(*(room.stage.board.planes[0].frame.pixels(place) * room.magnification).round().astype(int).tolist())
+
+
+def picture(widget):
+    return widget.grab().toImage()
+
+
+def test_starting_the_window_loads_no_playground():
+    code = "import sys, somviewer.gui.window; print(sorted(m.split('.')[-1] for m in sys.modules if '.teaching.' in m))"
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert printed.strip() == "['titles', 'wiring']"
+
+
+def test_every_page_of_every_lesson_is_one_click_away(window):
+    for name, lesson in LESSONS.items():
+        room = enter(window, f"lesson_{name}")
+        for page in lesson:
+            assert (room.lesson.text.text(), room.playground.setup) == (page.text, page.setup)
+            assert room.setup.boxes["size"].currentData() == f"{page.setup.grid.rows} {page.setup.grid.cols}"
+            assert room.lesson.text.heightForWidth(room.lesson.text.width()) <= room.lesson.text.parent().height()
+            room.stage.repaint()
+            click(room.buttons["next"])
+        assert not room.buttons["next"].isEnabled()
+    assert not window.workspace.is_modified
+
+
+def test_keys_play_pause_and_step(window):
+    room = enter(window, "playground")
+    run = room.playground.run
+    QTest.keyClick(room.stage, Key.Key_Space)
+    wait_until(lambda: run.now.step > 0)
+    assert room.buttons["play"].text() == "Pause"
+    QTest.keyClick(room.stage, Key.Key_Space)
+    paused = run.now.step
+    QTest.keyClick(room.stage, Key.Key_Period)
+    rest(room)
+    assert room.transport.progress.text() == f"Sample {paused + 1} of 20,000"
+    sentences, pictures = [], []
+    for _ in range(4):
+        QTest.keyClick(room.stage, Key.Key_S)
+        rest(room)
+        sentences.append(room.stage.accessibleDescription())
+        pictures.append(picture(room.stage))
+    assert [each.split()[0] for each in sentences] == ["Row", "Unit", "Units", "The"]
+    assert all(a != b for a, b in pairwise(pictures))
+    assert run.now.step == paused + 2
+
+
+def test_a_slider_holds_its_value_until_auto_is_ticked(room):
+    dial = room.transport.radius
+    dial.slider.setValue(0)
+    click(room.buttons["step"])
+    rest(room)
+    assert (room.playground.run.now.last.radius, dial.auto.isChecked()) == (0.2, False)
+    dial.auto.click()
+    assert (room.playground.dials.radius, dial.value.text()) == (None, "1.9")
+
+
+@pytest.mark.parametrize("presenting", [False, True])
+def test_the_probe_follows_the_mouse_and_the_arrows(room, presenting):
+    if presenting:
+        QTest.keyClick(room.stage, Key.Key_F11)
+    to_end(room)
+    assert (room.magnification > 1) == presenting
+    drag(room.stage, [pixel(room, (0.5, 0.5)), pixel(room, (0.2, 0.7))])
+    x, y = room.playground.layers.probe
+    assert (x, y) == pytest.approx((0.2, 0.7), abs=0.01)
+    assert "along the map = " in room.stage.accessibleDescription()
+    QTest.keyClick(room.stage, Key.Key_Up)
+    assert np.subtract(room.playground.layers.probe, (x, y)) == pytest.approx((0, 0.015), abs=0.01)
+    (panes,) = room.stage.board.panes(room.playground.scene)
+    click(room.stage, (QPointF(*panes.frame.centres(5)) * room.magnification).toPoint())
+    assert room.playground.layers.probe == tuple(panes.som.prototypes[5])
+    QTest.keyClick(room.stage, Key.Key_Escape)
+    assert (room.playground.layers.probe, room.isFullScreen()) == (None, presenting)
+    QTest.keyClick(room.stage, Key.Key_Escape)
+    assert (room.magnification, room.isFullScreen()) == (1, False)
+
+
+def test_the_wheel_zooms_and_f_fits(room):
+    whole, at = room.stage.view, QPointF(pixel(room, (0.3, 0.3)))
+    wheel = QWheelEvent(
+        at, at, QPoint(), QPoint(0, 240), Qt.MouseButton.NoButton, NO_KEY, Qt.ScrollPhase.NoScrollPhase, False
+    )
+    QApplication.sendEvent(room.stage, wheel)
+    assert np.ptp(room.stage.view, axis=0) == pytest.approx(0.64 * np.ptp(whole, axis=0))
+    assert (pixel(room, (0.3, 0.3)) - at.toPoint()).manhattanLength() <= 3
+    QTest.keyClick(room.stage, Key.Key_F)
+    assert np.array_equal(room.stage.view, whole)
+
+
+def test_error_regions_are_shaded_where_the_probe_finds_an_error(window):
+    room = enter(window, "lesson_chain")
+    to_end(room)
+    before = picture(room.stage)
+    QTest.keyClick(room.stage, Key.Key_T)
+    room.stage.repaint()
+    rest(room)
+    after = picture(room.stage)
+    places = np.column_stack([np.linspace(0, 1, 200), np.full(200, -0.03)])
+    is_error = room.playground.run.now.maps[0].evaluate(places).is_topographic_error
+    is_shaded = np.array([before.pixel(at) != after.pixel(at) for at in (pixel(room, place) for place in places)])
+    assert is_error.sum() > 10
+    assert (is_error != is_shaded).sum() <= 4
+
+
+def test_painted_points_are_learnt_and_can_be_cleared(room):
+    choose(room.setup.boxes["data"], "painted")
+    assert not room.buttons["play"].isEnabled()
+    room.stage.repaint()
+    drag(room.stage, [pixel(room, (x, 0.8)) for x in np.linspace(0.2, 0.8, 20)])
+    assert room.playground.is_playing
+    to_end(room)
+    assert np.abs(room.playground.run.now.maps[0].prototypes[:, 1] - 0.8).max() < 0.08
+    next(each for each in room.setup.findChildren(QAbstractButton) if each.text() == "Clear").click()
+    assert (room.playground.run, room.playground.is_moving) == (None, False)
+
+
+def test_the_open_table_can_be_the_data(room, window):
+    choose(room.setup.boxes["data"], "table")
+    assert "No table is open" in room.failure.message.text()
+    assert room.setup.boxes["data"].currentData() == "square"
+    window.open_example("penguins.csv")
+    settle(window)
+    choose(room.setup.boxes["data"], "table")
+    rest(room)
+    assert (len(room.playground.toy.rows), room.failure.isVisible()) == (342, False)
+
+
+def test_rgb_units_show_in_their_own_colours_and_the_theme_follows(room, window):
+    choose(room.setup.boxes["data"], "rgb")
+    to_end(room)
+    window.choose_theme("dark")
+    settle(window)
+    (panes,) = room.stage.board.panes(room.playground.scene)
+    shown = picture(room.stage)
+    colour = shown.pixelColor(QPointF(*panes.frame.centres(6)).toPoint())
+    assert colour.getRgbF()[:3] == pytest.approx(panes.som.prototypes[6], abs=0.005)
+    assert shown.pixelColor(1, 1) == QColor(load_theme("dark").surface)
+
+
+def test_the_whole_run_is_exported_and_the_playground_stays_where_it_was(room, tmp_path):
+    room.setup.beside["cells"].click()
+    room.playground.show(probe=(0.5, 0.5))
+    click(room.buttons["export"])
+    choose_file(room, tmp_path / "run.gif")
+    with Image.open(tmp_path / "run.gif") as opened:
+        assert (opened.size, opened.n_frames) == ((960, 600), 41)
+    assert (room.status.text.text(), room.playground.run.now.step) == ("Saved run.gif.", 0)
+
+
+def test_it_closes_with_the_main_window_in_mid_work(room, window, tmp_path):
+    click(room.buttons["play"])
+    room.export(tmp_path / "run.png")
+    window.discard_and_close()
+    assert not (rooms() or room.session.jobs.running or room._clock.isActive())
+    assert not list(tmp_path.glob("*run*"))
+
+
+def test_it_opens_afresh_after_closing(room, window):
+    room.close()
+    wait_until(lambda: not isValid(room))
+    window.choose_theme("dark")
+    settle(window)
+    assert enter(window, "playground").playground.setup.algorithm == "sequential"
+
+
+def test_every_control_has_a_name(room):
+    controls = [each for kind in (QAbstractButton, QComboBox, QSlider) for each in room.findChildren(kind)]
+    assert len(controls) > 25
+    assert [each for each in controls if each.isVisible() and not each.accessibleName()] == []
+
+
+def test_colours_of_a_picture_outlast_a_file_that_is_none(window, tmp_path):
+    room = enter(window, "colours")
+    Image.new("RGB", (30, 20), (200, 10, 10)).save(tmp_path / "red.png")
+    (tmp_path / "table.png").write_text("a,b\n1,2\n")
+    room.open(tmp_path / "red.png")
+    settle(room)
+    room.open(tmp_path / "table.png")
+    settle(room)
+    assert "table.png is not a picture" in room.failure.message.text()
+    choose(room.count, 4)
+    settle(room)
+    assert [each.palette.tolist() for each in room.gallery.results] == [[[200, 10, 10]] * 4] * 3
+    middle = QPoint(room.gallery.width() // 3, room.gallery.height() // 4)
+    assert picture(room.gallery).pixelColor(middle) == QColor(200, 10, 10)
