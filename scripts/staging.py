@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QSettings, QStandardPaths, qInstallMessageHandler
 
 from somviewer.gui.application import application
 from somviewer.gui.window import MainWindow
@@ -19,6 +19,7 @@ sys.path.insert(0, str(ROOT))
 @contextmanager
 def stage_window() -> Iterator[MainWindow]:
     """On the display if there is one, and else off screen."""
+    qInstallMessageHandler(lambda _, __, text: None if "plugin does not support" in text else print(text))
     application(headless=sys.platform == "linux" and not os.environ.get("DISPLAY"))
     QStandardPaths.setTestModeEnabled(True)
     with tempfile.TemporaryDirectory() as folder:

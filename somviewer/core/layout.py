@@ -1,10 +1,11 @@
 """Where a map's cells lie in the plane: their outlines, which one holds a point, and lines between them."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.grid import Grid
 from somviewer.core.mesh import Mesh
 from somviewer.core.search import Search

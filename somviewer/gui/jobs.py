@@ -14,7 +14,8 @@ class Job(QThread):
     """Runs `work(job)` and then calls `done` on the GUI thread with its result, or with the exception that ended it.
 
     The work learns of pause and stop through `core.progress.report`, and hands interim values to `relay` with `send`.
-    A `quiet` job cannot be stopped by the user, and an `essential` one is finished before the window closes.
+    A `quiet` job cannot be stopped by the user, and an `essential` one cannot be paused and is finished before the
+    window closes.
     """
 
     _sent = Signal(object)
@@ -58,7 +59,7 @@ class Job(QThread):
         self._sent.emit(value)
 
     def pause(self, paused: bool) -> None:
-        if paused and not self.is_stopped:
+        if paused and not (self.is_stopped or self.essential):
             self._may_run.clear()
         else:
             self._may_run.set()

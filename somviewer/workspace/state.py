@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.columns import Column, is_default_name
 from somviewer.core.dataset import Dataset, as_features, assign_roles
 from somviewer.core.map import Map

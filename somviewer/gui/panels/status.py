@@ -49,7 +49,7 @@ class StatusLine(QStatusBar):
             self.activity.setText(_activity(job))
             self.bar.setValue(round(1000 * job.fraction))
             self.pause.setText("Resume" if job.is_paused else "Pause")
-            self.pause.setVisible(not job.quiet)
+            self.pause.setVisible(not (job.quiet or job.essential))
             self.stop.setVisible(not job.quiet)
 
 

@@ -1,12 +1,13 @@
 """A lattice as one image. The cell under each pixel is found once per viewport, so recolouring is a table look-up."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPainter
 
+from somviewer.core.caching import cached_property
 from somviewer.core.grid import Grid
 from somviewer.gui.views.colours import blended
 from somviewer.gui.views.picture import Frame

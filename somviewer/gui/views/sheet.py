@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
+from somviewer.core.caching import cached_property
 from somviewer.gui.theme import Theme
 from somviewer.gui.views.cells import draw_cells
 from somviewer.gui.views.legend import BAR_WIDTH, draw_colour_bar, draw_key, key_height
