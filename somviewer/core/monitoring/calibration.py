@@ -37,7 +37,9 @@ def calibrate(som: Map, normal_data: Any, quantile: float = QUANTILE) -> Map:
             f"An alarm limit needs at least {BLOCKS} rows of normal operation that have their sensor values, and "
             f"{data.name} has {len(errors)}. Use a longer period."
         )
-    return som.replace(limit=float(np.quantile(errors, quantile)))
+    # A run that was stopped may fit even its own rows worse than the finished runs fit those left out.
+    pools = [errors, _errors(som, data)] if som.partial else [errors]
+    return som.replace(limit=max(float(np.quantile(pool, quantile)) for pool in pools))
 
 
 def is_training_data(som: Map, data: Dataset) -> bool:
@@ -55,8 +57,7 @@ def _held_out_errors(som: Map, data: Dataset) -> np.ndarray:
     rows = Timeline.of(data).rows
     if (weights := som.settings.get("weights")) is not None:
         rows = rows[np.asarray(weights)[rows] > 0]
-    # A run that was stopped fits worse than any finished one, and too few rows are refused by the caller.
-    if som.partial or len(rows) < BLOCKS:
+    if len(rows) < BLOCKS:
         return _errors(som, data.take(np.sort(rows)))
     folds = np.arange(len(rows)) * BLOCKS // len(rows) % FOLDS
     most = max(_ENOUGH_ROWS, som.units * _ENOUGH_PER_UNIT.get(som.settings.get("algorithm", ""), 200))

@@ -56,7 +56,7 @@ def _colour(trail: Trail) -> str:
 def _opacity(index: int, trail: Trail) -> float:
     """It fades with the moves made since, so that the way to a long stay remains clear."""
     moves = np.diff(trail.bmu) != 0
-    return 1 - 0.65 * np.count_nonzero(moves[index:]) / max(np.count_nonzero(moves), 4)
+    return 1 - 0.65 * int(moves[index:].sum()) / max(int(moves.sum()), 4)
 
 
 def _moves(frame: Frame, units: np.ndarray, joined: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

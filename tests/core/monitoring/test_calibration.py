@@ -52,6 +52,12 @@ def test_every_algorithm_can_be_calibrated(train):
     assert sv.monitor(som, values + 20).alarm.all()
 
 
+def test_a_stopped_run_gets_a_limit_that_suits_its_worse_fit():
+    values = readings(400)
+    som = sv.calibrate(sv.train(values, init="random", progress=lambda snapshot: snapshot.step < 1), values)
+    assert sv.monitor(som, readings(2000, seed=3)).alarm.mean() < 0.03
+
+
 def test_the_limit_is_saved_with_the_map(tmp_path):
     sv.write_map(som := calibrated(), tmp_path / "plant.som.h5")
     assert sv.read_map(tmp_path / "plant.som.h5").limit == som.limit
