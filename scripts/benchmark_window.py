@@ -180,9 +180,8 @@ def frames(window, side: int) -> None:
             QCoreApplication.processEvents()
             times.append(1000 * (time.perf_counter() - started))
             settle(window)
-        print(
-            f"{side} x {side} {name:10} median {np.median(times):5.1f} ms, 95th percentile {np.percentile(times, 95):5.1f} ms"
-        )
+        median, slow = np.percentile(times, [50, 95])
+        print(f"{side} x {side} {name:10} median {median:5.1f} ms, 95th percentile {slow:5.1f} ms")
 
 
 def main() -> None:

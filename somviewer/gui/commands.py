@@ -115,7 +115,8 @@ def _view(window: "MainWindow") -> list[Command]:
 
     views = [
         Command(f"view_{view.name}", "View", _VIEW_NAMES.get(view.title, view.title),
-                partial(window.show_page, view=view.name), str((index + 1) % 10), is_open, partial(is_shown, view.name))
+                partial(window.show_page, view=view.name), "1234567890"[index : index + 1], is_open,
+                partial(is_shown, view.name))
         for index, view in enumerate(MAIN_VIEWS)
     ]  # fmt: skip
     panels = [

@@ -1,6 +1,7 @@
 """Results out of the window: figures, tables, maps for other tools, and the report."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from somviewer.core.analysis.results import row_table, unit_table
 from somviewer.core.columns import Column
 from somviewer.core.errors import InputError
 from somviewer.core.text import counted
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.formats.registry import formats, losses, write_map, write_scaled
 from somviewer.gui.dialogs.asking import ask, ask_to_save
 from somviewer.gui.dialogs.exporting import FigureChoice, TableChoice, ask_figure, ask_table
@@ -22,6 +24,7 @@ from somviewer.gui.saving import project_name
 from somviewer.gui.theme import load_theme
 from somviewer.gui.views.view import NO_DATA, NO_MAP
 from somviewer.workspace import findings
+from somviewer.workspace.monitoring import with_limit
 from somviewer.workspace.workspace import Workspace
 
 _TABLE_FORMATS = (("CSV", [".csv"]), ("Excel workbook", [".xlsx"]), ("Tab-separated text", [".tsv"]))
@@ -119,8 +122,12 @@ class Exports(QObject):
         # Only a .wts file needs the rows, for its list of BMUs. Others would take the data along unasked.
         rows = data if path.suffix.lower() == ".wts" else None
 
+        limit_from = self._workspace.state.datasets if suffix_of(path) == PROJECT_SUFFIX else ()
+
         def write_plain() -> None:
-            self._write(path, lambda: write_map(som, path, lossy=True, data=rows))
+            self._write(
+                path, lambda: write_map(with_limit(replace(entry, map=som), limit_from), path, lossy=True, data=rows)
+            )
 
         if not (lost := losses(som, path)):
             write_plain()

@@ -49,7 +49,8 @@ class Recovery(QObject):
             state, options = from_project(project)
             self._session.abandon_work()
             self._workspace.reset(state, options, None)
-            self._workspace.saved, self._copied = State().content, state.content
+            self._workspace.saved = State().content
+            self._copied = self._wanted()
             self._lock.tryLock(0)
             orphan.replace(self.path)
             then()
@@ -63,7 +64,11 @@ class Recovery(QObject):
         self._lock.unlock()
 
     def _wanted(self) -> object:
-        return self._workspace.state.content if self._workspace.is_modified else None
+        """What the copy should hold. Rows that a followed file gains are safe there, and call for no new copy."""
+        if not self._workspace.is_modified:
+            return None
+        datasets, maps = self._workspace.state.content
+        return [(data.name, data.path or data.dataset, data.roles, data.weights) for data in datasets], maps
 
     def _notice(self) -> None:
         if self._wanted() != self._copied and not self.timer.isActive():

@@ -13,7 +13,7 @@ from somviewer.gui.dialogs.asking import ask, ask_to_save
 from somviewer.gui.recent import remember_file
 from somviewer.gui.session import Session
 from somviewer.workspace.state import State
-from somviewer.workspace.storage import to_project
+from somviewer.workspace.storage import to_project, with_quick_limit
 from somviewer.workspace.workspace import Workspace
 
 Then = Callable[[], Any]
@@ -61,7 +61,7 @@ class Saving(QObject):
         def write(_: object) -> None:
             for job in earlier:
                 job.wait()
-            write_project(to_project(state, options), path)
+            write_project(to_project(with_quick_limit(state), options), path)
 
         self._session.run(f"Saving {path.name}", write, done, essential=True)
 

@@ -40,7 +40,7 @@ class Derived:
         results = self._results.setdefault(function, {})
         if args not in results:
             if self.launch is None:
-                self._store(function, args, keep, function(*args))
+                self.remember(function, args, keep, function(*args))
             else:
                 if function not in self._running:
                     abandon = self.launch(partial(function, *args), partial(self._finish, function, args, keep))
@@ -62,11 +62,12 @@ class Derived:
 
     def _finish(self, function: Callable[..., Any], args: tuple[Hashable, ...], keep: int, result: Any) -> None:
         del self._running[function]
-        self._store(function, args, keep, result)
+        self.remember(function, args, keep, result)
         self._on_ready()
 
-    def _store(self, function: Callable[..., Any], args: tuple[Hashable, ...], keep: int, result: Any) -> None:
-        results = self._results[function]
+    def remember(self, function: Callable[..., Any], args: tuple[Hashable, ...], keep: int, result: Any) -> None:
+        """Take a result that was computed elsewhere."""
+        results = self._results.setdefault(function, {})
         results[args] = result
         while len(results) > keep:
             del results[next(iter(results))]

@@ -2,16 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, cast
 
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
 from somviewer.core.monitoring.growth import appended, continued, overlap
 from somviewer.formats.files import suffix_of
-from somviewer.workspace.measuring import measure
-from somviewer.workspace.monitoring_updates import grow_data, remember
+from somviewer.workspace.measuring import prepared, with_features
+from somviewer.workspace.monitoring_updates import grow_data
 from somviewer.workspace.state import DataEntry, MapEntry
 from somviewer.workspace.workspace import Workspace
 
@@ -56,7 +54,7 @@ class Growth:
         is_measured = workspace.entry is self.entry and workspace.data is self.old
         grow_data(workspace, self.old.dataset, self.new)
         if is_measured and self.entry and self.evaluation and workspace.data:
-            remember(workspace, self.entry, workspace.data, self.evaluation)
+            workspace.remember(self.entry, workspace.data, self.evaluation)
 
 
 class Feed:
@@ -87,17 +85,6 @@ class Feed:
         self.dataset, evaluation = appended(data.dataset, kept, rows), None
         if entry and before:
             with suppress(InputError):
-                som = cast(Map, _Continuing(before, kept))
-                evaluation = measure(som, self.dataset, entry.positional_features(data), data.absent)
+                matched = entry.map.match(with_features(self.dataset, entry.positional_features(data)), data.absent)
+                evaluation = prepared(continued(before, kept, matched))
         return Growth(data, self.dataset, entry, evaluation)
-
-
-@dataclass(frozen=True)
-class _Continuing:
-    """Stands in for a map in `measure`, and searches only for the rows after the first `kept`."""
-
-    before: Evaluation
-    kept: int
-
-    def evaluate(self, data: Any, absent: str) -> Evaluation:
-        return continued(self.before, self.kept, self.before.map.match(data, absent))

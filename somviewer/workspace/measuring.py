@@ -1,5 +1,7 @@
 """Measuring data on a map, with everything that the window reads computed ahead."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from somviewer.core.dataset import Dataset
@@ -8,19 +10,28 @@ from somviewer.core.map import Map
 from somviewer.core.progress import stage
 from somviewer.workspace.selection import Selection, mask_of
 
-_READ_BY_THE_WINDOW = ("hits", "quantization_error", "topographic_error", "topographic_errors_per_unit", "goodness")
+_READ_BY_THE_WINDOW = attrgetter(
+    *("hits", "quantization_error", "topographic_error", "topographic_errors_per_unit"),
+    *("goodness", "unreachable", "path_steps", "data.missing"),
+)
 
 
 def measure(som: Map, data: Dataset, features: tuple[str, ...] | None, absent: str) -> Evaluation:
-    """`features` names the columns to use where they match by position."""
-    if features is not None and features != data.names:
-        data = data.with_roles(dict.fromkeys(data.names, "ignored") | dict.fromkeys(features, "feature"))
     with stage(0, 0.8):
-        evaluation = som.evaluate(data, absent)
+        evaluation = som.evaluate(with_features(data, features), absent)
     with stage(0.8, 1):
-        for name in (*_READ_BY_THE_WINDOW, "unreachable"):
-            getattr(evaluation, name)
-        evaluation.data.missing  # noqa: B018
+        return prepared(evaluation)
+
+
+def with_features(data: Dataset, features: tuple[str, ...] | None) -> Dataset:
+    """`features` names the columns to use where they match by position."""
+    if features is None or features == data.names:
+        return data
+    return data.with_roles(dict.fromkeys(data.names, "ignored") | dict.fromkeys(features, "feature"))
+
+
+def prepared(evaluation: Evaluation) -> Evaluation:
+    _READ_BY_THE_WINDOW(evaluation)
     return evaluation
 
 
@@ -38,7 +49,7 @@ def rows_by_error(evaluation: Evaluation) -> np.ndarray:
 
 def next_row(evaluation: Evaluation, by_error: np.ndarray, current: int | None, topographic: bool) -> int | None:
     """The row after `current` in falling order of error, starting over at the end; only topographic errors if asked."""
-    start = 0 if current is None else int((by_error == current).argmax()) + 1
+    start = int((by_error == current).argmax()) + 1 if current is not None and evaluation.bmu[current] >= 0 else 0
     candidates = np.flatnonzero(evaluation.is_topographic_error[by_error]) if topographic else np.arange(len(by_error))
     if not len(candidates):
         return None

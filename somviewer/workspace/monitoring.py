@@ -4,6 +4,7 @@ The functions that take a workspace may raise `Pending`.
 """
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from somviewer.core.monitoring.calibration import calibrate, is_training_data
 from somviewer.core.monitoring.episodes import Episodes, episodes
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.trajectory import Trajectory, periods, trajectory
+from somviewer.workspace.measuring import with_features
 from somviewer.workspace.state import DataEntry, MapEntry
 from somviewer.workspace.workspace import Workspace
 
@@ -78,8 +80,15 @@ def limit_of(workspace: Workspace, entry: MapEntry) -> float | None:
     return None
 
 
+def with_limit(entry: MapEntry, datasets: Iterable[DataEntry]) -> Map:
+    """The map as it is saved: with the limit that follows from its training data, if it lacks one. This may be slow."""
+    lacking = datasets if entry.map.limit is None and entry.map.data_hash else ()
+    limits = (_own_limit(entry.map, data.dataset, entry.positional_features(data)) for data in lacking)
+    return next((entry.map.replace(limit=limit) for limit in limits if limit is not None), entry.map)
+
+
 def calibrated(entry: MapEntry, normal: DataEntry, quantile: float) -> Map:
-    return calibrate(entry.map, _table(normal.dataset, entry.positional_features(normal)), quantile)
+    return calibrate(entry.map, with_features(normal.dataset, entry.positional_features(normal)), quantile)
 
 
 def course(workspace: Workspace, found: Watch) -> Trajectory:
@@ -112,15 +121,9 @@ def set_cursor(workspace: Workspace, timeline: Timeline, time: float) -> None:
     workspace.options[Cursor.__name__] = Cursor(data.name, float(time)) if data and is_inside else Cursor()
 
 
-def _table(data: Dataset, features: tuple[str, ...] | None) -> Dataset:
-    if features is None or features == data.names:
-        return data
-    return data.with_roles(dict.fromkeys(data.names, "ignored") | dict.fromkeys(features, "feature"))
-
-
 def _own_limit(som: Map, data: Dataset, features: tuple[str, ...] | None) -> float | None:
     with suppress(InputError):
-        matched = som.match(_table(data, features))
+        matched = som.match(with_features(data, features))
         return calibrate(som, matched).limit if is_training_data(som, matched) else None
     return None
 

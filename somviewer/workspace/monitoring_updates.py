@@ -4,22 +4,17 @@ They are not the user's work. They take no step of undo, no undo takes them back
 """
 
 import copy
-from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from somviewer.core.dataset import Dataset
-from somviewer.core.evaluation import Evaluation
 from somviewer.workspace.derived import Pending
-from somviewer.workspace.measuring import measure
 from somviewer.workspace.monitoring import limit_of
 from somviewer.workspace.selection import Selection
-from somviewer.workspace.state import DataEntry, MapEntry, State
+from somviewer.workspace.state import State
 from somviewer.workspace.workspace import Workspace
 
 
@@ -35,11 +30,11 @@ def keep_calibrated(workspace: Workspace) -> None:
             return
         old, new = entry.map, entry.map.replace(limit=limit)
         swap = cache(lambda each: replace(each, map=new) if each.map is old else each)
-        _amend(workspace, lambda state: replace(state, maps=tuple(map(swap, state.maps))))
+        workspace.amend(lambda state: replace(state, maps=tuple(map(swap, state.maps))))
         if data and evaluation:
             same = copy.copy(evaluation)
             vars(same)["map"] = new
-            remember(workspace, swap(entry), data, same)
+            workspace.remember(swap(entry), data, same)
 
 
 def grow_data(workspace: Workspace, old: Dataset, new: Dataset) -> None:
@@ -57,26 +52,7 @@ def grow_data(workspace: Workspace, old: Dataset, new: Dataset) -> None:
             selection = stretched(selection)
         return replace(state, datasets=tuple(map(swap, state.datasets)), selection=selection)
 
-    _amend(workspace, change)
-
-
-def remember(workspace: Workspace, entry: MapEntry, data: DataEntry, evaluation: Evaluation) -> None:
-    """Spare `workspace.evaluate(entry, data)` a search that has been made already."""
-    arguments = entry.map, data.dataset, entry.positional_features(data), data.absent
-    workspace.derived._store(measure, arguments, 200, evaluation)
-
-
-def _amend(workspace: Workspace, change: Callable[[State], State]) -> None:
-    """Change the present state, every state of the history, and the saved one."""
-
-    def changed(stack: deque[tuple[str, State]]) -> deque[tuple[str, State]]:
-        return deque(((action, change(state)) for action, state in stack), stack.maxlen)
-
-    undo, redo, hovered = changed(workspace.undo_stack), changed(workspace.redo_stack), workspace.hovered_unit
-    workspace.saved = change(State(*workspace.saved)).content
-    present: dict[str, Any] = vars(change(workspace.state))
-    workspace.commit("update", **present)
-    workspace.undo_stack, workspace.redo_stack, workspace.hovered_unit = undo, redo, hovered
+    workspace.amend(change)
 
 
 def _resized(mask: np.ndarray | None, size: int) -> np.ndarray | None:

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,12 @@ from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.map import Map
 from somviewer.formats.project import Project
+from somviewer.workspace.monitoring import with_limit
 from somviewer.workspace.selection import Selection, mask_of
 from somviewer.workspace.state import DataEntry, MapEntry, NamedUnits, State
 from somviewer.workspace.workspace import Workspace
+
+_QUICK_CODEBOOK = 30_000
 
 
 def to_project(state: State, options: dict[str, Any]) -> Project:
@@ -35,6 +38,17 @@ def to_project(state: State, options: dict[str, Any]) -> Project:
     datasets = tuple(_named(data.resolve(), data.name) for data in state.datasets)
     maps = tuple(entry.map.replace(name=entry.name) for entry in state.maps)
     return Project(datasets, maps, state.active_data or 0, state.active_map or 0, view)
+
+
+def with_quick_limit(state: State) -> State:
+    """The state with an alarm limit on the active map, if that takes about a second or less.
+
+    A larger map gets its limit when it is first monitored, from the training data that the project holds.
+    """
+    if state.active_map is None or (entry := state.maps[state.active_map]).map.codebook.size > _QUICK_CODEBOOK:
+        return state
+    limited = replace(entry, map=with_limit(entry, state.datasets))
+    return replace(state, maps=tuple(limited if each is entry else each for each in state.maps))
 
 
 def from_project(project: Project) -> tuple[State, dict[str, Any]]:

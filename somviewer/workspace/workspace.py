@@ -1,7 +1,7 @@
 """The open work, its history, and the news that it changed."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +20,7 @@ from somviewer.workspace.state import DataEntry, MapEntry, State
 
 T = TypeVar("T")
 HISTORY = 100
+_EVALUATIONS = 200
 NOTHING = Selection()
 
 
@@ -72,9 +73,11 @@ class Workspace:
 
     def evaluate(self, entry: MapEntry, data: DataEntry) -> Evaluation:
         """Raises Pending while it is computed, and InputError where the data does not fit the map."""
-        return self.derived.get(
-            measure, entry.map, data.dataset, entry.positional_features(data), data.absent, keep=200
-        )
+        return self.derived.get(measure, *_measuring(entry, data), keep=_EVALUATIONS)
+
+    def remember(self, entry: MapEntry, data: DataEntry, evaluation: Evaluation) -> None:
+        """Spare `evaluate` a search that has been made already."""
+        self.derived.remember(measure, _measuring(entry, data), _EVALUATIONS, evaluation)
 
     def evaluation(self) -> Evaluation | None:
         """The active data on the active map; None if either is absent or they do not fit. May raise Pending."""
@@ -122,6 +125,14 @@ class Workspace:
 
     def change_map(self, action: str, entry: MapEntry, *, merge: bool = False, **changes: Any) -> None:
         self.commit(action, merge=merge, maps=_swapped(self.state.maps, entry, replace(entry, **changes)))
+
+    def amend(self, change: Callable[[State], State]) -> None:
+        """Change the present, the history and what counts as saved. This is for what is not the user's work."""
+        for stack in (self.undo_stack, self.redo_stack):
+            for index, (action, state) in enumerate(list(stack)):
+                stack[index] = action, change(state)
+        self.saved = change(State(*self.saved)).content
+        self._enter(change(self.state))
 
     def undo(self) -> None:
         self._travel(self.undo_stack, self.redo_stack)
@@ -181,6 +192,10 @@ class Workspace:
         if gone := _held(before) - _held(state):
             self.derived.forget(lambda argument: _refers_to(argument, gone))
         self.touch()
+
+
+def _measuring(entry: MapEntry, data: DataEntry) -> tuple[Hashable, ...]:
+    return entry.map, data.dataset, entry.positional_features(data), data.absent
 
 
 def _swapped(entries: Iterable[T], old: T, new: T) -> tuple[T, ...]:

@@ -1,11 +1,11 @@
 """New rows held against a map's alarm limit, and the features that are behind an alarm."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.monitoring.alarms import Cause, Monitoring
 from somviewer.core.monitoring.timeline import Timeline

@@ -1,11 +1,11 @@
 """Rows in the order of time, or in their own order where they have no time."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.columns import Column, cell_text
 from somviewer.core.dataset import Dataset
 

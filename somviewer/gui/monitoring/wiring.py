@@ -35,7 +35,8 @@ def attach(window: "MainWindow") -> tuple[list[Command], list[Example]]:
     def shows_cursor() -> bool:
         return any(getattr(workspace.get(Display), panel) == page for panel, page in PAGES.items())
 
-    session.changed.connect(partial(keep_calibrated, workspace))
+    # Calibrating trains five more maps, so it waits until the user monitors.
+    session.changed.connect(lambda: shows_cursor() and keep_calibrated(workspace))
     RowTracker(window, session, shows_cursor)
     FilePoller(window, session)
     example = partial(start_example, window)

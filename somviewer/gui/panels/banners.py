@@ -5,10 +5,13 @@ from PySide6.QtWidgets import QFrame
 
 from somviewer.core.analysis.health import flatters
 from somviewer.core.errors import AbsentColumns, InputError
+from somviewer.core.evaluation import Evaluation
 from somviewer.core.text import counted
 from somviewer.gui.part import Part
 from somviewer.gui.session import Offer, Session
 from somviewer.gui.widgets import button, column, label, literal, row, with_role
+from somviewer.workspace.findings import training_evaluation
+from somviewer.workspace.state import MapEntry
 
 
 class Banner(QFrame):
@@ -57,7 +60,7 @@ class Cautions(Part):
                 evaluation = self.workspace.evaluate(entry, data)
                 if not evaluation.mapped_rows:
                     sentences.append("No row has a value in any feature that counts, so nothing can be measured.")
-                elif flatters(evaluation) and entry.trained_on in ("", data.name):
+                elif flatters(evaluation) and self._may_be_its_own(entry, evaluation):
                     sentences.append(
                         f"This map has {entry.map.units:,} units for {counted(evaluation.mapped_rows, 'row')}. "
                         "If it was trained on them it can learn them by heart, and both errors then flatter it."
@@ -68,3 +71,6 @@ class Cautions(Part):
             except InputError as error:
                 sentences.append(str(error))
         self.banner.say("" if self.workspace.live else " ".join(sentences), offer)
+
+    def _may_be_its_own(self, entry: MapEntry, evaluation: Evaluation) -> bool:
+        return not entry.map.data_hash or training_evaluation(self.workspace, entry) is evaluation

@@ -30,9 +30,9 @@ class PlotView(View):
             beside.addWidget(plot, share)
             plot.menu_requested.connect(self.menu_requested)
         self._pages = QStackedLayout()
+        self.setLayout(column(*([controls] if controls else []), self._pages, margin=2, spacing=0))
         self._pages.addWidget(self.message)
         self._pages.addWidget(frame(beside))
-        self.setLayout(column(*([controls] if controls else []), self._pages, margin=2, spacing=0))
 
     def charts(self) -> Sequence[Chart]:
         raise NotImplementedError

@@ -81,11 +81,17 @@ def test_averaging_and_groups_come_from_the_controls(watching):
     assert [(trail.name, len(trail.bmu)) for trail in view.trails()] == [("b", 8), ("a", 7)]
 
 
-def test_training_sets_the_limit_outside_the_history(window, tmp_path):
+def test_monitoring_sets_the_limit_outside_the_history(window, tmp_path):
     workspace = window.workspace
     window.opening.open([write_csv(tmp_path / "normal.csv", readings(400))], window.trainer.train)
     settle(window)
-    assert workspace.map.limit == pytest.approx(calibrated().limit)
+    assert workspace.map.limit is None
+    window.saving.save_to(tmp_path / "project.som.h5")
+    window.exports.write_map(tmp_path / "map.som.h5")
+    window.commands["monitor"].trigger()
+    settle(window)
+    for som in (workspace.map, sv.read_map(tmp_path / "project.som.h5"), sv.read_map(tmp_path / "map.som.h5")):
+        assert som.limit == pytest.approx(calibrated().limit)
     assert [action for action, _ in workspace.undo_stack] == ["open", "training"]
     workspace.undo()
     settle(window)
@@ -100,7 +106,7 @@ def test_a_map_and_its_data_from_files_stay_saved_and_are_searched_once(window, 
     monkeypatch.setattr(
         sv.Map, "evaluate", lambda som, data, *more: searched.append(len(data)) or evaluate(som, data, *more)
     )
-    window.opening.open([tmp_path / "map.som.h5", path])
+    window.opening.open([tmp_path / "map.som.h5", path], window.commands.commands["monitor"].run)
     settle(window)
     assert window.workspace.evaluation().map.limit is not None
     assert not window.workspace.is_modified
