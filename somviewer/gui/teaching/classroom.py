@@ -24,7 +24,7 @@ class Classroom(QMainWindow):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.host, self.session = host, Session(Workspace(), host.theme, self)
         self.session.follow()
-        self.magnification, self._is_presenting = 1.0, False
+        self.magnification = 1.0
         self.failure, self.status = Banner("failure", can_close=True), StatusLine(self.session)
         self.setStatusBar(self.status)
         self.session.failed.connect(self.failure.say)
@@ -38,6 +38,8 @@ class Classroom(QMainWindow):
         self._page = frame(whole)
         self.setCentralWidget(self._page)
         self.session.changed.connect(self.refresh)
+        # Left to the layout, the least size could exceed a small screen, and Qt would then leave full screen.
+        self.setMinimumSize(800, 560)
         self.resize(1280, 720)
 
     def declare(self, commands: Iterable[Command]) -> None:
@@ -81,8 +83,6 @@ class Classroom(QMainWindow):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.WindowStateChange:
-            # Noted here, because Qt forgets the state for a moment if the window outgrows a small screen.
-            self._is_presenting = self.isFullScreen()
             self._magnify()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -93,7 +93,7 @@ class Classroom(QMainWindow):
 
     def _magnify(self) -> None:
         fitting = round(min(self.width() / 1100, self.height() / 620) * 4) / 4
-        wanted = max(fitting, 1.25) if self._is_presenting else 1.0
+        wanted = max(fitting, 1.25) if self.isFullScreen() else 1.0
         if wanted != self.magnification:
             self.magnification = wanted
             self._page.setStyleSheet(f"* {{ font-size: {round(12 * wanted)}px; }}" if wanted > 1 else "")

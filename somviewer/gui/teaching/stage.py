@@ -35,7 +35,7 @@ class Stage(QWidget):
         super().__init__(accessibleName="Input space, the map and the error curves", mouseTracking=True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(560, 400)
+        self.setMinimumSize(460, 380)
         self.magnification, self.has_brush = 1.0, True
         self.backdrops = Backdrops(self, session.theme)
         self._session, self._playground = session, playground

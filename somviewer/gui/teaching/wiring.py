@@ -43,7 +43,7 @@ def attach(window: "MainWindow") -> tuple[list[Command], list[Example]]:
         for number, (name, title) in enumerate(LESSON_TITLES.items(), 1)
     ]
     commands = [
-        Command("playground", "Learn", "&Playground", playground, "Ctrl+L"),
+        Command("playground", "Learn", "Pla&yground", playground, "Ctrl+L"),
         *lessons,
         Command("colours", "Learn", "&Colour quantization", colours, starts_group=True),
     ]
