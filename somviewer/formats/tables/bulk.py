@@ -28,6 +28,19 @@ def parse_block(
     text: str, lines: int, separator: str, plain: Sequence[Plain | None], header: str | None, scratch: Path
 ) -> Block | None:
     """The cells of `lines` lines, or None if any line is neither blank nor a row: ragged, a comment or a `header`."""
+    filled, blank = np.ones(lines, bool), ("", separator * (len(plain) - 1))
+    cells = _parse_rows(text, lines, separator, plain, header, scratch)
+    if cells is None and len(plain) > 1:
+        parts = text.split("\n")[:-1]
+        filled = np.array([part not in blank for part in parts])
+        if 0 < (rows := int(filled.sum())) < lines:
+            cells = _parse_rows("\n".join(compress(parts, filled)) + "\n", rows, separator, plain, header, scratch)
+    return None if cells is None else Block(cells, np.flatnonzero(filled), np.flatnonzero(~filled))
+
+
+def _parse_rows(
+    text: str, lines: int, separator: str, plain: Sequence[Plain | None], header: str | None, scratch: Path
+) -> list[Cells] | None:
     import duckdb
 
     if separator == " " and '"' not in text:
@@ -36,11 +49,6 @@ def parse_block(
         return None
     if '"' in text and (f"{separator} " in text or '" ' in text or "\n " in text) and (' "' in text or '" ' in text):
         return None
-    filled, empty_row = np.ones(lines, bool), separator * (len(plain) - 1)
-    if empty_row and any(text.startswith(f"{blank}\n") or f"\n{blank}\n" in text for blank in ("", empty_row)):
-        parts = text.split("\n")[:-1]
-        filled = np.array([part not in ("", empty_row) for part in parts])
-        text, lines = "\n".join(compress(parts, filled)) + "\n", int(filled.sum())
     try:
         size = scratch.write_bytes(text.encode()) + 1024
         arguments = {"path": literal_path(scratch), "separator": separator, "size": size}
@@ -56,11 +64,11 @@ def parse_block(
         return None
     finally:
         scratch.unlink(missing_ok=True)
-    if len(found["rest"]) != lines or not lines:
+    if len(found["rest"]) != lines:
         return None
     numbers = [found[f"n{index}"] if each else np.full(lines, np.nan) for index, each in enumerate(plain)]
     cells = _with_texts(numbers, found["rest"])
-    return None if _has_other_lines(cells, header) else Block(cells, np.flatnonzero(filled), np.flatnonzero(~filled))
+    return None if _has_other_lines(cells, header) else cells
 
 
 def _fetch(

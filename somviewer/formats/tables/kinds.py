@@ -34,7 +34,7 @@ class Survey:
         self.marks: set[str] = set()
         self.symbols: set[str] = set()
         self.empties: set[str] = set()
-        self.only_digits, self.has_zone, self.has_whole = True, False, False
+        self.only_digits, self.has_zone, self._has_unmarked = True, False, False
         self.id_example = ""
         for shape, places in by_shape(cells.texts):
             if form := number_form(shape):
@@ -52,7 +52,7 @@ class Survey:
     def _add_numbers(self, shape: str, form: NumberForm, places: list[int], decimal: str | None) -> None:
         texts = [self.cells.texts[place] for place in places]
         values = form.read(texts)
-        self.has_whole |= not form.mark
+        self._has_unmarked |= not form.mark
         if form.mark:
             doubtful = np.abs(values) >= 1 if form.doubtful else np.zeros(len(places), bool)
             if decimal not in (None, form.mark):
@@ -81,6 +81,11 @@ class Survey:
             self.numbers[places], self.sorts[places] = value, NUMBER
         elif is_status(word):
             self.sorts[places] = STATUS
+
+    @cached_property
+    def has_whole(self) -> bool:
+        """Whether some number may have had no decimal mark. One in a thousand with three decimals is whole anyway."""
+        return self._has_unmarked or bool(np.count_nonzero(self.cells.numbers % 1 == 0) * 200 > self.converted)
 
     @property
     def holds_ids(self) -> bool:

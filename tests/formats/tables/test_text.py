@@ -178,6 +178,13 @@ def test_a_quirk_late_in_a_large_file_reads_as_in_a_small_one(tmp_path, monkeypa
     assert len(large) >= 900
 
 
+def test_small_numbers_late_in_a_large_file_raise_the_question_of_thousands():
+    large = "town\tpeople\n" + "Somewhere on the coast\t12.345\n" * 5000
+    assert read_pasted(large + "Nowhere\t2.000\n" * 100).values[[0, -1], 0].tolist() == [12.345, 2]
+    with pytest.raises(ChoiceNeeded, match="decimal mark"):
+        read_pasted(large + "Nowhere\t950\n" * 100)
+
+
 def test_reading_can_be_cancelled():
     def stop(_):
         raise Cancelled
