@@ -13,10 +13,10 @@ from somviewer.core.chunks import using_threads
 # Rows, features, and the options of the search.
 CASES = [
     (300, 4, {}),
-    (3_000, 16, {}),
-    (30_000, 16, {"restarts": 2}),
+    (3_000, 16, {"restarts": 2}),
+    (30_000, 16, {"grids": [400, 800], "restarts": 2, "epochs": 10}),
+    (500, 8, {"restarts": 1, "algorithm": "sequential"}),
     (300_000, 32, {"grids": [1000], "restarts": 2}),
-    (5_000, 32, {"grids": [900], "restarts": 2, "epochs": 4, "algorithm": "sequential"}),
 ]
 
 
