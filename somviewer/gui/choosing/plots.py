@@ -45,7 +45,7 @@ class CandidatePlots(PlotView):
             KeyEntry("disc", "stage 1", theme.accent),
             KeyEntry("disc", "other", theme.faint),
         ]
-        rows = ", held-out rows" if len(selection.held_out) else ""
+        rows = ", held out" if len(selection.held_out) else ""
         ring = [KeyEntry("text", "ring: the open map")] if choosing.shown_candidate(self.workspace) else []
         dots = [self._dots(selection, points) for points in self.points]
         return [
