@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 from PySide6.QtCore import QSettings, QStandardPaths, qInstallMessageHandler
 
@@ -21,8 +22,7 @@ def stage_window() -> Iterator[MainWindow]:
     """On the display if there is one, and else off screen."""
     qInstallMessageHandler(lambda _, __, text: None if "plugin does not support" in text else print(text))
     application(headless=sys.platform == "linux" and not os.environ.get("DISPLAY"))
-    QStandardPaths.setTestModeEnabled(True)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, patch.object(QStandardPaths, "writableLocation", lambda _: folder):
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         QSettings().setValue("theme", "light")
         window = MainWindow()

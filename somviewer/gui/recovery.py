@@ -4,8 +4,10 @@ Each window keeps its copy under a lock file. A copy whose lock has no living ow
 """
 
 import secrets
+import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
@@ -16,6 +18,8 @@ from somviewer.formats.files import PROJECT_SUFFIX
 from somviewer.formats.project import Project
 from somviewer.formats.registry import read_project, write_project
 from somviewer.gui.jobs import Job
+from somviewer.gui.panels.banners import Banner
+from somviewer.gui.saving import Saving
 from somviewer.gui.session import Session
 from somviewer.workspace.state import State
 from somviewer.workspace.storage import from_project, to_project
@@ -41,6 +45,21 @@ class Recovery(QObject):
         """The copies that crashes have left, newest first."""
         copies = [path for path in self.folder.glob(f"[!.]*{PROJECT_SUFFIX}") if _lock_of(path).tryLock(0)]
         return sorted(copies, key=lambda path: path.stat().st_mtime, reverse=True)
+
+    def offer(self, banner: Banner, saving: Saving) -> None:
+        """Offer the newest copy that a crash has left, and once it is dealt with, the next."""
+        if not (orphans := self.orphans()):
+            return
+        again = partial(self.offer, banner, saving)
+
+        def discard() -> None:
+            orphans[0].unlink(missing_ok=True)
+            again()
+
+        when = time.strftime("%d %B at %H:%M", time.localtime(orphans[0].stat().st_mtime))
+        recover = partial(saving.after_saving, partial(self.restore, orphans[0], again))
+        message = f"somviewer ended unexpectedly, with work of {when} that was not saved."
+        banner.say(message, ("Recover it", recover), ("Discard it", discard))
 
     def restore(self, orphan: Path, then: Callable[[], None]) -> None:
         """Open a copy as unsaved work. It becomes this window's own copy."""

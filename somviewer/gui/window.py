@@ -69,7 +69,7 @@ class MainWindow(QMainWindow):
         if isinstance(saved := QSettings().value("geometry"), QByteArray):
             self.restoreGeometry(saved)
         self._follow()
-        self._offer_recovery()
+        self.recovery.offer(self.offer, self.saving)
 
     def _make_parts(self) -> None:
         session = self.session
@@ -254,9 +254,3 @@ class MainWindow(QMainWindow):
             self.recent_menu.addAction(literal(str(path)), partial(self.opening.open, [path]))
         if self.recent_menu.isEmpty():
             self.recent_menu.addAction("Nothing yet").setEnabled(False)
-
-    def _offer_recovery(self) -> None:
-        if orphans := self.recovery.orphans():
-            restore = partial(self.recovery.restore, orphans[0], self._offer_recovery)
-            offer = "Recover it", partial(self.saving.after_saving, restore)
-            self.offer.say("somviewer ended unexpectedly, with work that was not saved.", offer)

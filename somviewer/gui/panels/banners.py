@@ -1,5 +1,7 @@
 """Lines across the top of the window: what went wrong, and what calls for caution."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
@@ -9,35 +11,38 @@ from somviewer.core.evaluation import Evaluation
 from somviewer.core.text import counted
 from somviewer.gui.part import Part
 from somviewer.gui.session import Offer, Session
-from somviewer.gui.widgets import button, column, label, literal, row, with_role
+from somviewer.gui.widgets import button, column, having, label, literal, row, with_role
 from somviewer.workspace.findings import training_evaluation
 from somviewer.workspace.state import MapEntry
 
 
 class Banner(QFrame):
-    """A message with, perhaps, one thing to do about it."""
+    """A message with up to two things to do about it, of which `action` is the first."""
 
     def __init__(self, role: str, *, can_close: bool) -> None:
         super().__init__()
-        self._offer: Offer | None = None
+        self._offers: tuple[Offer | None, ...] = ()
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.action = button("Act on this message", self._act)
-        layout = row(self.message, self.action, *([button("Dismiss", self.hide, "link")] if can_close else []))
+        self.action, self.other = (button("Answer", partial(self._act, index)) for index in range(2))
+        layout = row(
+            self.message, self.action, self.other, *([button("Dismiss", self.hide, "link")] if can_close else [])
+        )
         layout.setContentsMargins(10, 4, 6, 4)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         with_role(self, role).hide()
 
-    def say(self, message: str, offer: Offer | None = None) -> None:
-        self._offer = offer
+    def say(self, message: str, first: Offer | None = None, second: Offer | None = None) -> None:
+        self._offers = first, second
         self.message.setText(message[:1200])
-        self.action.setText(literal(offer[0]) if offer else "")
-        self.action.setVisible(bool(offer))
+        for widget, offer in zip((self.action, self.other), self._offers, strict=True):
+            text = offer[0] if offer else "Answer"
+            having(widget, text=literal(text), accessibleName=text, visible=bool(offer))
         self.setVisible(bool(message))
 
-    def _act(self) -> None:
-        if offer := self._offer:
+    def _act(self, index: int) -> None:
+        if offer := self._offers[index]:
             self.hide()
             offer[1]()
 

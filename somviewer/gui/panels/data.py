@@ -25,8 +25,9 @@ class DataPanel(Part):
 
     def refresh(self) -> None:
         data = self.workspace.data
-        self.table.columns.show_entry(data)
-        self.table.fit_rows()
+        if data is not self.table.columns.entry:
+            self.table.columns.show_entry(data)
+            self.table.fit_rows()
         self.table.setVisible(bool(data))
         self.title.setText(data.name if data else "No data")
         sentences = [*data.dataset.notes] if data else []

@@ -77,6 +77,7 @@ class RowsPanel(Part):
         self.table.picked.connect(self._pick)
         self.table.horizontalHeader().sectionClicked.connect(self._sort)
         self._followed: Selection | None = None
+        self._measured: tuple[Dataset, Evaluation | None] | None = None
         self._keys: list[str] = []
         self.count = label(role="muted")
         self.show_all = button("Show all", self._widen, "link", "List all rows again. The selection stays.")
@@ -125,13 +126,18 @@ class RowsPanel(Part):
         return get(listed_rows, order, listing.only, listing.find, Scope(selection.scope), keep=2)
 
     def _show_rows(self, data: Dataset, evaluation: Evaluation | None, order: np.ndarray) -> None:
-        columns, scrolled = table_columns(data, evaluation), self.table.horizontalScrollBar().value()
+        is_same = self.model.columns and self._measured == (data, evaluation)
+        columns = self.model.columns if is_same else table_columns(data, evaluation)
+        self._measured, scrolled = (data, evaluation), self.table.horizontalScrollBar().value()
         current = max(self.table.currentIndex().column(), 0)
         widths = {key: self.table.columnWidth(index) for index, key in enumerate(self._keys)}
         self.model.show_rows(columns, order, evaluation)
         self._keys = [each.key for each in columns]
         measure = self.fontMetrics().horizontalAdvance
         for index, each in enumerate(columns[:60]):
+            if is_same:
+                self.table.setColumnWidth(index, widths[each.key])
+                continue
             width = max(
                 measure(each.title) + 24, measure(each.text(0)) + 26, measure(each.text(len(data) - 1)) + 26, 56
             )

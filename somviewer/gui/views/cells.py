@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.grid import Grid
-from somviewer.gui.views.colours import blended, class_colour, packed
+from somviewer.gui.views.colours import blended, class_colour, packed, with_opacity
 from somviewer.gui.views.marks import draw_dots, pen, polygon
 from somviewer.gui.views.picture import Discs, Frame, MapPicture
 from somviewer.gui.views.raster import FADE, SMALLEST_OUTLINED, draw_raster, gap_between
@@ -19,31 +19,43 @@ _SMALLEST_PIE_CELL = 18
 
 def draw_cells(painter: QPainter, frame: Frame, picture: MapPicture) -> None:
     colours = picture.colours()
-    as_shapes = frame.vector or not isinstance(frame.layout.graph, Grid)
-    fill = _draw_polygons if as_shapes else draw_raster
-    fill(painter, replace(frame, layout=picture.finer, cell=frame.cell / 2) if picture.finer else frame, colours)
+    fill_cells(painter, replace(frame, layout=picture.finer, cell=frame.cell / 2) if picture.finer else frame, colours)
+    is_large = _takes_shapes(frame) or frame.cell >= _SMALLEST_PIE_CELL
     if not picture.finer and frame.cell >= SMALLEST_OUTLINED and (empty := colours == 0).any():
         radius = min(1.6, frame.cell / 9)
-        if as_shapes or frame.cell >= _SMALLEST_PIE_CELL:
+        if is_large:
             units = frame.visible_units()
             draw_dots(painter, frame.centres(units[empty[units]]).tolist(), frame.theme.faint, radius)
         else:
             draw_raster(painter, frame, packed([frame.theme.faint]) * empty, empty * radius / frame.cell)
-    if discs := picture.discs:
-        if as_shapes or frame.cell >= _SMALLEST_PIE_CELL:
-            _draw_discs(painter, frame, discs)
-        else:
-            draw_raster(painter, frame, discs.colours * (discs.radii > 0), discs.radii)
+    if not (discs := picture.discs):
+        return
+    if frame.cell < SMALLEST_OUTLINED:
+        # Discs of a pixel or two would only make moiré, so they tint their cells instead.
+        fill_cells(painter, frame, with_opacity(discs.colours, 6 * discs.radii**2 + 0.2 * (discs.radii > 0)), False)
+    elif is_large:
+        _draw_discs(painter, frame, discs)
+    else:
+        draw_raster(painter, frame, discs.colours * (discs.radii > 0), discs.radii)
 
 
-def _draw_polygons(painter: QPainter, frame: Frame, colours: np.ndarray) -> None:
+def fill_cells(painter: QPainter, frame: Frame, colours: np.ndarray, repeat: bool = True) -> None:
+    """With `repeat`, a wrapped map continues into its margin, faded."""
+    (_draw_polygons if _takes_shapes(frame) else draw_raster)(painter, frame, colours, repeat=repeat)
+
+
+def _takes_shapes(frame: Frame) -> bool:
+    return frame.vector or not isinstance(frame.layout.graph, Grid)
+
+
+def _draw_polygons(painter: QPainter, frame: Frame, colours: np.ndarray, *, repeat: bool) -> None:
     layout, gap = frame.layout, gap_between(frame.cell)
     painter.save()
     painter.setClipRect(frame.extent, Qt.ClipOperation.IntersectClip)
     painter.setPen(Qt.PenStyle.NoPen)
     # Without a gap the cells overlap a little, or a viewer would show hairlines between them.
-    size = frame.cell - (gap or -0.5)
-    for shift in product(*([-period, period, 0] if period else [0] for period in layout.graph.period)):
+    size = frame.cell - (gap or -0.5 * repeat)
+    for shift in product(*([-period, period, 0] if period and repeat else [0] for period in layout.graph.period)):
         shown = blended(colours, frame.theme.surface, FADE) if any(shift) else colours
         centres = frame.pixels(layout.positions + shift)
         for unit in np.flatnonzero(replace(frame, area=frame.extent).shows(centres) & (shown != 0)):

@@ -59,6 +59,11 @@ def blended(colours: np.ndarray, towards: str, share: float) -> np.ndarray:
     return np.where(colours == 0, np.uint32(0), (mixed + 0.5).astype(np.uint8).view(np.uint32).ravel())
 
 
+def with_opacity(colours: np.ndarray, opacity: np.ndarray) -> np.ndarray:
+    alpha = (255 * np.clip(opacity, 0, 1)).astype(np.uint32)
+    return np.where(alpha > 0, colours & 0xFFFFFF | alpha << 24, np.uint32(0))
+
+
 @cache
 def _ramp(stops: tuple[str, ...]) -> np.ndarray:
     channels = np.array([QColor(stop).getRgbF() for stop in stops])[:, :3]

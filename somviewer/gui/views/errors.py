@@ -46,7 +46,7 @@ def _selected(evaluation: Evaluation, selection: Selection) -> _Errors | None:
 
 def _points(values: np.ndarray, frame: PlotFrame) -> np.ndarray:
     """Row number and error of the rows that stand for those in view."""
-    rows = extremes(values, int(frame.x[0]) - 1, int(frame.x[1]) + 1, max(int(frame.area.width()) // 2, 10))
+    rows = extremes(values, int(frame.x[0]) - 1, int(frame.x[1]) + 1, max(int(frame.area.width()) // 3, 10))
     return np.column_stack([rows + 1, values[rows]])
 
 

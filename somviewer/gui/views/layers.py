@@ -8,6 +8,8 @@ from PySide6.QtGui import QPainter
 from somviewer.core.analysis.bundles import Bundle
 from somviewer.core.map import Map
 from somviewer.gui.theme import BMU, BROKEN, INK, SELECTED
+from somviewer.gui.views.cells import fill_cells
+from somviewer.gui.views.colours import packed, with_opacity
 from somviewer.gui.views.marks import draw_dots, draw_lines, draw_path, draw_tag
 from somviewer.gui.views.picture import Frame, Layer
 
@@ -67,10 +69,13 @@ def border_layer(groups: np.ndarray, colour: str, *, outer: bool = False) -> Lay
 
 
 def selection_layer(units: np.ndarray) -> Layer:
-    """An outline around a mask of units, in a colour that no path or border has."""
-    groups = units.astype(np.int8) - 1
+    """An outline around a mask of units, in a colour that no path or border has. Many small cells get a tint."""
+    groups, is_many = units.astype(np.int8) - 1, np.count_nonzero(units) > 100
 
     def draw(painter: QPainter, frame: Frame) -> None:
+        if is_many and frame.cell < 9:
+            fill_cells(painter, frame, with_opacity(packed([SELECTED]), 0.6 * units), False)
+            return
         lines = frame.pixels(frame.layout.borders(groups, outer=True))
         lines, width = lines[frame.shows(lines[:, 0])], min(max(frame.cell / 10, 1.2), 2.4)
         draw_lines(painter, lines, INK, width + 1.6)

@@ -1,6 +1,7 @@
 """The map as a net among the rows, in the data's first two principal components."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -13,7 +14,7 @@ from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
 from somviewer.core.text import number, percent
 from somviewer.gui.session import Session
-from somviewer.gui.theme import BMU, VIRIDIS
+from somviewer.gui.theme import VIRIDIS
 from somviewer.gui.views.colours import class_colour
 from somviewer.gui.views.controls import ColourBox
 from somviewer.gui.views.marks import draw_cloud, draw_dots, draw_lines, draw_path, translucent
@@ -34,7 +35,7 @@ def net_layer(units: np.ndarray, edges: np.ndarray, colour: str, size: float = 1
 
     def draw(painter: QPainter, frame: PlotFrame) -> None:
         pixels = frame.pixels(units)
-        draw_lines(painter, pixels[edges], translucent(colour, 0.55 if len(units) < 2000 else 0.3), size)
+        draw_lines(painter, pixels[edges], translucent(colour, 0.55 if len(units) < 2000 else 0.12), size)
         if len(units) < 2000:
             draw_cloud(painter, pixels, colour, (1.7 if len(edges) else 3.5) * size, frame.vector)
 
@@ -111,25 +112,27 @@ class NetView(PlotView):
 
     def _rows(self, net: _Net, evaluation: Evaluation) -> tuple[list[PlotLayer], list[KeyEntry]]:
         assert net.projection.rows is not None
-        points, column = net.projection.rows[net.shown], findings.colour_column(self.workspace)
-        radius = 3 if len(points) < 1000 else 2
-        layers, key = [], []
-        selection = self.workspace.selection()
+        selection, column = self.workspace.selection(), findings.colour_column(self.workspace)
+        # With several rows selected, the others fade.
+        drawn = [(net.shown, 0.8)]
         if selection.rows is not None and selection.row is None:
-            chosen = self.workspace.derived.get(_selected_rows, evaluation, selection, keep=2)
-            layers.append(_cloud(net.projection.rows[chosen], BMU, radius + 2))
-            key.append(KeyEntry("disc", "selected", BMU))
+            drawn = [(net.shown, 0.15), (self.workspace.derived.get(_selected_rows, evaluation, selection, keep=2), 1)]
+        classes, colours, key = np.zeros(len(evaluation.data), np.int8), [self.session.theme.faint], []
         if column:
             classes, names, ordered = self.workspace.derived.get(findings.row_classes, evaluation, column, keep=2)
-            key.append(KeyEntry("text", f"{column.name}:"))
-            for index, name in enumerate(names):
-                colour = VIRIDIS[index * 8 // max(len(names) - 1, 1)] if ordered else class_colour(index)
-                layers.append(_cloud(points[classes[net.shown] == index], colour, radius, 0.8))
-                key.append(KeyEntry("disc", name, colour))
-        else:
-            layers.append(_cloud(points, self.session.theme.faint, radius, 0.8))
-        if len(points) < evaluation.mapped_rows:
-            key.append(KeyEntry("text", f"showing {len(points):,} of {evaluation.mapped_rows:,} rows"))
+            last = max(len(names) - 1, 1)
+            colours = [VIRIDIS[index * 8 // last] if ordered else class_colour(index) for index in range(len(names))]
+            key = [KeyEntry("text", f"{column.name}:"), *map(partial(KeyEntry, "disc"), names, colours)]
+        radius = 3 if len(net.shown) < 1000 else 2
+        layers = [
+            _cloud(net.projection.rows[rows[classes[rows] == index]], colour, radius, opacity)
+            for rows, opacity in drawn
+            for index, colour in (*enumerate(colours), (-1, self.session.theme.faint))
+        ]
+        if len(drawn) > 1:
+            key.append(KeyEntry("text", "faded: not selected"))
+        if len(net.shown) < evaluation.mapped_rows:
+            key.append(KeyEntry("text", f"showing {len(net.shown):,} of {evaluation.mapped_rows:,} rows"))
         return layers, key
 
     def _add_path(self, net: _Net, ev: Evaluation, row: int, layers: list[PlotLayer], key: list[KeyEntry]) -> None:

@@ -36,7 +36,9 @@ class Frame:
     @classmethod
     def fit(cls, layout: Layout, area: QRectF, camera: Camera, theme: Theme, vector: bool = False) -> "Frame":
         low, size = layout.bounds[0], layout.bounds[1] - layout.bounds[0]
-        cell = camera.zoom * max(min((area.width() - 8) / size[0], (area.height() - 8) / size[1]), 1e-6)
+        room = np.array([area.width(), area.height()])
+        # Small cells leave space for a badge on a unit at the edge.
+        cell = camera.zoom * max(float(min(((room - 6) / size).min(), ((room - 22) / (size - 0.9)).min())), 1e-6)
         middle = np.array([area.center().x(), area.center().y()])
         return cls(layout, area, cell, middle - cell * (low + size * (camera.x, camera.y)), theme, vector)
 

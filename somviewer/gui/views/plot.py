@@ -102,10 +102,10 @@ class Plot(QWidget):
     def show_chart(self, chart: Chart, theme: Theme) -> None:
         """The zoom stays for as long as the chart's ranges do."""
         is_new = (chart.x, chart.y) != (self.chart.x, self.chart.y)
-        self.chart, self.theme = chart, theme
-        if self._styled is not theme:
+        if self._styled is not theme or chart.x_label != self.chart.x_label:
             self._style(theme)
-        self.graphics.getAxis("bottom").setLabel(html.escape(chart.x_label) or None, color=theme.muted)
+            self.graphics.getAxis("bottom").setLabel(html.escape(chart.x_label) or None, color=theme.muted)
+        self.chart, self.theme = chart, theme
         self._still.show_layers(chart.layers)
         self._heading.adjust()
         if is_new:

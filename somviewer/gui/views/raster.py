@@ -92,7 +92,9 @@ def gap_between(cell: float) -> float:
     return 0 if cell < SMALLEST_OUTLINED else min(cell / 20, 1.2)
 
 
-def draw_raster(painter: QPainter, frame: Frame, colours: np.ndarray, radii: np.ndarray | None = None) -> None:
+def draw_raster(
+    painter: QPainter, frame: Frame, colours: np.ndarray, radii: np.ndarray | None = None, *, repeat: bool = False
+) -> None:
     """Fill each unit's cell with its colour or, given `radii` in cells, draw a disc in it."""
     grid, extent, ratio = frame.layout.graph, frame.extent.toAlignedRect(), painter.device().devicePixelRatioF()
     assert isinstance(grid, Grid)
@@ -104,7 +106,7 @@ def draw_raster(painter: QPainter, frame: Frame, colours: np.ndarray, radii: np.
     raster = _remembered(grid, left, top, frame.cell * ratio, *size, gap)
     table = np.zeros((4, grid.units), np.uint32)
     table[0] = colours[frame.layout.unit_in_cell]
-    if radii is None and grid.wraps[0]:
+    if repeat and grid.wraps[0]:
         table[1 : 4 if grid.wraps[1] else 2] = blended(table[0], frame.theme.surface, FADE)
     pixels = table.ravel().take(raster.cells, mode="wrap")
     if radii is not None:
