@@ -108,7 +108,8 @@ def _start(index: int, seed: int, grid: Grid) -> tuple[str, int, float]:
 def _joined(selection: MapSelection, candidate: Candidate, rows: TrainingRows) -> MapSelection:
     """All maps share the one scaling and the one array of row weights."""
     settings = {**candidate.map.settings, **({} if rows.weights is None else {"weights": rows.weights})}
-    som, candidates = candidate.map.replace(scaling=rows.scaling, settings=settings), list(selection.candidates)
+    som = candidate.map.replace(scaling=rows.scaling, settings=settings, data_hash=rows.data_hash)
+    candidates = list(selection.candidates)
     insort(candidates, replace(candidate, map=som), key=lambda each: each.number)
     return replace(selection, candidates=candidates)
 
@@ -117,11 +118,13 @@ def _prepare(data: Any, holdout: Any, seed: int, options: dict[str, Any]) -> tup
     """The trial, its training rows, and the indices of the rows that are held out."""
     scaling = options.get("scaling", "zscore")
     rows = training_rows(data, scaling, options.get("mask"), options.get("weights"))
-    whole, held_out = rows.data, _held_out(rows, holdout, seed)
+    whole, whole_hash, held_out = rows.data, rows.data_hash, _held_out(rows, holdout, seed)
     if len(held_out):
         kept = np.delete(np.arange(len(whole)), held_out)
         training = Dataset(some_rows(whole.values, kept), whole.names, name=whole.name)
         rows = training_rows(training, scaling, rows.mask, None if rows.weights is None else rows.weights[kept])
+        # Most of the whole table was seen too, so an alarm limit must not take it for new rows.
+        rows = replace(rows, data_hash=f"{rows.data_hash} {whole_hash}")
     values = rows.data.values
     fitted = values if rows.weights is None else some_rows(values, np.flatnonzero(rows.weights))
     judged = some_rows(whole.values, held_out) if len(held_out) else fitted

@@ -13,7 +13,7 @@ from somviewer.core.columns import Categories, Column
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
-from somviewer.core.statistics import data_hash
+from somviewer.core.monitoring.calibration import is_training_data
 from somviewer.core.text import number
 from somviewer.workspace.options import AUTOMATIC, Display
 from somviewer.workspace.selection import Selection
@@ -75,7 +75,7 @@ def training_evaluation(workspace: Workspace, entry: MapEntry) -> Evaluation | N
     for data in workspace.state.datasets if entry.map.data_hash else ():
         with suppress(InputError):
             evaluation = workspace.evaluate(entry, data)
-            if workspace.derived.get(data_hash, evaluation.data, keep=20) == entry.map.data_hash:
+            if workspace.derived.get(is_training_data, entry.map, evaluation.data, keep=200):
                 return evaluation
     return None
 

@@ -135,7 +135,8 @@ def test_held_out_rows_are_measured_and_never_trained_on():
     selection = sv.select_map(VALUES, GRIDS, holdout=0.25, **QUICK)
     held, rest = VALUES[selection.held_out], np.delete(VALUES, selection.held_out, 0)
     assert (len(held), selection.trained_rows) == (50, 150)
-    assert selection.best.data_hash == data_hash(sv.Dataset(rest)) != data_hash(sv.Dataset(VALUES))
+    assert selection.best.data_hash.split() == [data_hash(sv.Dataset(rest)), data_hash(sv.Dataset(VALUES))]
+    assert sv.calibrate(selection.best, VALUES, 0.5).limit > np.median(selection.best.evaluate(VALUES).distance)
     assert_array_equal(selection.best.prototypes, sv.retrain(selection.best, rest).prototypes)
     for each in selection.candidates:
         assert (each.goodness, each.distortion) == (each.map.evaluate(held).goodness, each.map.distortion(rest))

@@ -44,7 +44,7 @@ def calibrate(som: Map, normal_data: Any, quantile: float = QUANTILE) -> Map:
 
 def is_training_data(som: Map, data: Dataset) -> bool:
     """`data` has been matched to the map."""
-    return bool(som.data_hash) and data_hash(data) == som.data_hash
+    return bool(som.data_hash) and data_hash(data) in som.data_hash.split()
 
 
 def _errors(som: Map, data: Dataset) -> np.ndarray:
@@ -56,6 +56,10 @@ def _held_out_errors(som: Map, data: Dataset) -> np.ndarray:
     """Neighbours in time are near copies of each other, so rows are left out in blocks and not at random."""
     rows = Timeline.of(data).rows
     if (weights := som.settings.get("weights")) is not None:
+        if len(weights) != len(data):
+            raise InputError(
+                "This map was trained on a weighted part of these rows. Use other normal data for its limit."
+            )
         rows = rows[np.asarray(weights)[rows] > 0]
     if len(rows) < BLOCKS:
         return _errors(som, data.take(np.sort(rows)))

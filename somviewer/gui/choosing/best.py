@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
@@ -79,9 +79,6 @@ class BestView(View):
         super().__init__(session)
         self.reason, self.notes = label(role="strong", wrap=True), label(role="muted", wrap=True)
         self.plots, self.map, self.cost = CandidatePlots(session), _OpenMap(session), CostSplit(session)
-        beside = self.plots.plots[0].parentWidget().layout()  # type: ignore[union-attr]
-        assert isinstance(beside, QBoxLayout)
-        beside.setDirection(QBoxLayout.Direction.TopToBottom)
         self.map.bar.setContentsMargins(0, 0, 0, 0)
         self.cost.setContentsMargins(10, 0, 12, 4)
         for view in (self.plots, self.map):

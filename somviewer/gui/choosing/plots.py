@@ -24,7 +24,7 @@ class CandidatePlots(PlotView):
 
     def __init__(self, session: Session) -> None:
         names = "Quantization against topographic error", "Goodness against units"
-        super().__init__(session, [(Plot(name, session.theme), 1) for name in names])
+        super().__init__(session, [(Plot(name, session.theme), 1) for name in names], stacked=True)
         self.candidates: list[Candidate] = []
         self.points = [np.empty((0, 2))] * 2
         for index, plot in enumerate(self.plots):

@@ -15,17 +15,24 @@ from somviewer.gui.widgets import column, frame, label, row
 
 
 class PlotView(View):
-    """`plots` stand side by side, each with its share of the width, under an optional row of `controls`.
+    """`plots` stand side by side, or on screen `stacked`, each with its share, under an optional row of `controls`.
 
     A subclass gives one chart per plot in `charts`. Raising InputError shows that text instead.
     """
 
-    def __init__(self, session: Session, plots: Sequence[tuple[Plot, int]], controls: QLayout | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        plots: Sequence[tuple[Plot, int]],
+        controls: QLayout | None = None,
+        *,
+        stacked: bool = False,
+    ) -> None:
         super().__init__(session)
         self.plots, self._shares = [plot for plot, _ in plots], [share for _, share in plots]
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(CENTRE)
-        beside = row(spacing=0)
+        beside = column(spacing=0) if stacked else row(spacing=0)
         for plot, share in plots:
             beside.addWidget(plot, share)
             plot.menu_requested.connect(self.menu_requested)
