@@ -140,7 +140,8 @@ class Panes:
         is_dense = len(som.edges) > 400
         is_coloured = self.scene.toy.is_rgb or (self.slow and self.slow.part >= 2)
         opacity = 0.25 if self.slow or is_coloured else 0.6 if is_dense else 0.75
-        _draw_edges(painter, pixels[som.edges], translucent(text, opacity), 1 if is_dense else 1.4)
+        width = 1 if is_dense else 1.4 if len(som.edges) >= som.units else 2.4
+        _draw_edges(painter, pixels[som.edges], translucent(text, opacity), width)
         radius = 2 if is_dense else 3
         if is_coloured:
             draw_cloud(painter, pixels, INK, radius + 2.8, False)

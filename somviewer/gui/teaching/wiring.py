@@ -27,11 +27,11 @@ def attach(window: "MainWindow") -> tuple[list[Command], list[Example]]:
         rooms[kind].come_forward()
         return rooms[kind]
 
-    def playground(lesson: str = "", page: int = 0) -> None:
+    def playground(lesson: str = "") -> None:
         from somviewer.gui.teaching.playground import PlaygroundWindow
         from somviewer.workspace.teaching.lessons import LESSONS
 
-        enter(PlaygroundWindow).teach(LESSONS.get(lesson), page)
+        enter(PlaygroundWindow).teach(LESSONS.get(lesson))
 
     def colours() -> None:
         from somviewer.gui.teaching.colours import ColoursWindow

@@ -36,7 +36,7 @@ LESSONS: dict[str, Lesson] = {
         Page(_SHEET, "start",
              "Each unit has two places: one among the data, on the left, and a fixed one on the map, on the right. "
              "Lines join neighbours on the map, and each cell has the colour of the place where its unit lies. "
-             "The units start at random, so the net is a tangle."),
+             "The units start at random, so the net is a tangle. Press Play, or Next."),
         Page(_SHEET, "slow",
              "Learning is one small step, over and over. Press Slow step, or S, to go through its four parts. "
              "Notice that the winner is found on the left, and its neighbourhood on the right."),
@@ -76,7 +76,7 @@ LESSONS: dict[str, Lesson] = {
              Layers((0.53, 0.18))),
         Page(_CHAIN, "end",
              "The path jumps wherever the probe enters a shaded region. These seams between the folds hold 9% of the "
-             "rows. No training can remove them, because a line cannot be a plane.",
+             "rows. Early in the run the chain had hardly any, but fitted far worse: a line cannot be a plane.",
              Layers((0.53, 0.18), errors=True)),
     ),
     "overfit": (
@@ -129,7 +129,7 @@ LESSONS: dict[str, Lesson] = {
              Layers((0.99, 0.68), voronoi=True)),
         Page(_SMALL, "end",
              "The second-nearest unit is marked 2. Units that are both near one sample ought to be neighbours on the "
-             "map. Look to the right: here they are.",
+             "map, and here they are.",
              Layers((0.99, 0.68))),
         Page(_SMALL, "end",
              "Here 1 and 2 are close in the data but far apart on the map, because the net is twisted. This sample "

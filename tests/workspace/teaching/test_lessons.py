@@ -74,6 +74,9 @@ def test_the_path_jumps_between_the_folds_of_a_chain():
         across.probe().distance - near.probe().distance
     )
     assert Shown("chain", 4).says(f" {near.te:.0%}")
+    early_qe, early_te = near.run.errors[70, 0, 0]
+    assert early_qe > 2 * near.qe
+    assert early_te < 0.02
 
 
 def test_held_out_rows_expose_too_many_units():
