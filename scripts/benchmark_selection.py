@@ -7,7 +7,7 @@ from unittest.mock import patch
 from benchmark_tools import best_of, clustered, print_header, print_row, print_versions
 
 import somviewer as sv
-from somviewer.core import trials
+from somviewer.core.choosing import trials
 from somviewer.core.chunks import using_threads
 
 # Rows, features, and the options of the search.

@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from somviewer.resources import resource
 
 import somviewer as sv
 from somviewer.cli import main
+from somviewer.resources import resource
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

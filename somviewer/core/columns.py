@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cached_property
 from numbers import Real
 from typing import Any, Literal, get_args
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.lazy import LazyColumn
 
 Role = Literal["feature", "label", "time", "ignored"]

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.columns import ROLES, Categories, Column, Role, default_names, distinct_names
 from somviewer.core.errors import InputError, require_one_of

@@ -11,7 +11,7 @@ from somviewer.core.errors import require_one_of
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.grid import Grid
 from somviewer.core.neighbourhood import KERNELS, as_radius, kernel_weights, smooth
-from somviewer.core.scores import zero_missing
+from somviewer.core.search.scores import zero_missing
 from somviewer.core.sums import sum_by_unit
 
 # A difference this small beside its terms has fewer than 10 good digits.

@@ -1,18 +1,18 @@
 """How well a map fits rows of data: per row, per unit and on average."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.chunks import even_size, map_chunks
 from somviewer.core.dataset import Dataset, require_finite
 from somviewer.core.errors import require_one_of
 from somviewer.core.lazy import LazyMatrix
 from somviewer.core.paths import path_lengths, path_steps
-from somviewer.core.scores import layout
 from somviewer.core.search import Search
+from somviewer.core.search.scores import layout
 
 if TYPE_CHECKING:
     from somviewer.core.map import Map

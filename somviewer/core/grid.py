@@ -1,11 +1,11 @@
 """Hexagonal and rectangular lattices, flat or wrapped."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.limits import require_units
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.columns import default_names, distinct_names
 from somviewer.core.dataset import Dataset, as_dataset
 from somviewer.core.distortion import DistortionTerms, distortion, distortion_terms

@@ -1,12 +1,12 @@
 """A graph of units that is not a lattice: a grown mesh, or units with no links at all."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.errors import InputError
 from somviewer.core.limits import require_units
 

@@ -30,12 +30,6 @@ def path_steps(som: "Map", first: np.ndarray, second: np.ndarray, lengths: np.nd
     return steps
 
 
-def path_measures(som: "Map", first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The length and number of steps of each pair's shortest path; inf and -1 where none exists."""
-    lengths = path_lengths(som, first, second)
-    return lengths, path_steps(som, first, second, lengths)
-
-
 def shortest_paths(som: "Map", first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
     """For each pair, the units from `first[i]` to `second[i]`; empty where no path exists."""
     paths = [np.empty(0, int)] * len(first)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.chunks import one_blas_thread
-from somviewer.core.scores import zero_missing
+from somviewer.core.search.scores import zero_missing
 
 _WIDE = 200
 _KRYLOV_STEPS = 5

@@ -3,11 +3,11 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.statistics import ColumnStatistics
 

@@ -11,7 +11,7 @@ import numpy as np
 from somviewer.core.chunks import map_chunks, power_of_two
 from somviewer.core.dataset import Dataset, require_finite
 from somviewer.core.limits import MAX_MAGNITUDE
-from somviewer.core.scores import layout, zero_missing
+from somviewer.core.search.scores import layout, zero_missing
 
 # Gives `function(values, first_row)` for each chunk of `scan_rows` rows, in order.
 Scan = Callable[[Callable[[np.ndarray, int], Any]], Iterator[Any]]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from somviewer.resources import resource
 
 import somviewer as sv
 from somviewer.cli import main
+from somviewer.resources import resource
 
 
 @pytest.fixture(autouse=True)

@@ -2,11 +2,11 @@ import json
 
 import numpy as np
 import pytest
-from somviewer.resources import resource
 
 import somviewer as sv
 from somviewer.cli import main
-from somviewer.core.trials import Trial
+from somviewer.core.choosing.trials import Trial
+from somviewer.resources import resource
 
 IRIS = resource("examples", "iris.csv")
 

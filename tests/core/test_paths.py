@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import somviewer as sv
 from somviewer.core import dijkstra
 from somviewer.core.mesh import Mesh
-from somviewer.core.paths import edge_traffic, path_measures, shortest_paths
+from somviewer.core.paths import edge_traffic, path_lengths, path_steps, shortest_paths
 
 
 def floyd_warshall(som):
@@ -27,7 +27,8 @@ def test_paths_are_the_shortest_and_follow_edges(grid, levels, monkeypatch):
     random = np.random.default_rng(0)
     som = sv.Map(grid, random.integers(levels, size=(grid.units, 3)), [1, 0, 2])
     first, second = random.integers(grid.units, size=(2, 600))
-    lengths, steps = path_measures(som, first, second)
+    lengths = path_lengths(som, first, second)
+    steps = path_steps(som, first, second, lengths)
     assert_allclose(lengths, floyd_warshall(som)[first, second])
     counts, traffic = random.integers(5, size=600), dict.fromkeys(map(tuple, som.edges.tolist()), 0)
     for pair, path in enumerate(shortest_paths(som, first, second)):

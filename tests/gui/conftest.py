@@ -2,10 +2,10 @@ import gc
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QStandardPaths
-from somviewer.resources import resource
 
 from somviewer.gui.application import application
 from somviewer.gui.window import MainWindow
+from somviewer.resources import resource
 from tests.gui.driving import settle
 
 

@@ -22,9 +22,9 @@ from PySide6.QtWidgets import (
     QToolButton,
     QWidget,
 )
-from somviewer.resources import resource
 
 import somviewer as sv
+from somviewer.resources import resource
 from tests.gui.driving import NO_KEY, drag, settle
 
 KEYS = [NO_KEY] * 3 + [

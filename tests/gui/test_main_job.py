@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from somviewer.resources import resource
 
 import somviewer as sv
+from somviewer.resources import resource
 from somviewer.workspace import edits
 from tests.gui.driving import NO_KEY, answer, click, open_dialog, settle, wait_until
 

@@ -1,7 +1,7 @@
 import pytest
-from somviewer.resources import resource
 
 import somviewer as sv
+from somviewer.resources import resource
 from somviewer.workspace import edits
 from somviewer.workspace.workspace import Workspace
 

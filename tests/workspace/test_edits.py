@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from somviewer.resources import resource
 
 import somviewer as sv
+from somviewer.resources import resource
 from somviewer.workspace import edits, findings
 from somviewer.workspace.selection import mask_of
 from somviewer.workspace.workspace import Workspace

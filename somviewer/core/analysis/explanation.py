@@ -10,7 +10,7 @@ from somviewer.core.chunks import map_chunks
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError, require_count
 from somviewer.core.evaluation import Evaluation
-from somviewer.core.scores import zero_missing
+from somviewer.core.search.scores import zero_missing
 from somviewer.core.statistics import column_statistics
 
 _deviations: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()

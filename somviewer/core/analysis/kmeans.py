@@ -6,8 +6,8 @@ import numpy as np
 
 from somviewer.core.chunks import map_chunks
 from somviewer.core.progress import stage
-from somviewer.core.scores import zero_missing
 from somviewer.core.search import Search
+from somviewer.core.search.scores import zero_missing
 from somviewer.core.sums import sum_by_unit
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.cells import Cells, cell_count
 from somviewer.core.chunks import even_size, map_chunks, power_of_two, ranges
 from somviewer.core.progress import stage
 from somviewer.core.scaling import Scaling
-from somviewer.core.scores import Frame, Points, cached_rows, layout, zero_missing
 from somviewer.core.search import Search
+from somviewer.core.search.cells import Cells, cell_count
+from somviewer.core.search.scores import Frame, Points, cached_rows, layout, zero_missing
 from somviewer.core.statistics import scan_rows
 from somviewer.core.sums import sum_by_unit, tree_sum
 from somviewer.core.training.rows import TrainingRows

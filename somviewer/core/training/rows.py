@@ -1,11 +1,12 @@
 """The rows of a training run, checked and scaled once for every algorithm."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.dataset import Dataset, as_dataset
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.grid import Grid
@@ -13,7 +14,7 @@ from somviewer.core.map import Map, as_floats, as_mask
 from somviewer.core.mesh import Mesh
 from somviewer.core.principal import PrincipalAxes, principal_axes
 from somviewer.core.scaling import SCALINGS, Scaling
-from somviewer.core.scores import layout
+from somviewer.core.search.scores import layout
 from somviewer.core.statistics import ColumnStatistics, Scan, column_statistics, data_hash, local_scan
 
 

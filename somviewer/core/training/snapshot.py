@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
+from somviewer.core.caching import cached_property
 from somviewer.core.map import Map
 from somviewer.core.progress import Cancelled
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.roles import names_an_id
 from somviewer.formats.tables.cells import EXACT_WHOLE, Cells
 from somviewer.formats.tables.dates import NO_DATE, date_form

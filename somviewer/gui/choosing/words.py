@@ -1,6 +1,6 @@
 """What the search's measures mean, and what its views say while they are empty."""
 
-from somviewer.core.candidates import MapSelection
+from somviewer.core.choosing.candidates import MapSelection
 from somviewer.core.distortion import DistortionTerms
 from somviewer.core.errors import InputError
 from somviewer.core.text import number

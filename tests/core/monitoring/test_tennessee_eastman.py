@@ -2,9 +2,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from somviewer.resources import resource
 
 import somviewer as sv
+from somviewer.resources import resource
 
 ONSET = 160
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from somviewer.core.chunks import ranges
 from somviewer.core.progress import report
-from somviewer.core.ranking import TILE, rank
-from somviewer.core.scores import Frame, Points, Scorer, cached_rows, row_products, zero_missing
+from somviewer.core.search.ranking import TILE, rank
+from somviewer.core.search.scores import Frame, Points, Scorer, cached_rows, row_products, zero_missing
 
 # Gives the rows at some indices in scaled units.
 Fetch = Callable[[np.ndarray], np.ndarray]

@@ -3,9 +3,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
-from somviewer.core import cells
-from somviewer.core.scores import Frame
-from somviewer.core.search import Search
+from somviewer.core.search import Search, cells
+from somviewer.core.search.scores import Frame
 from somviewer.core.training import blocks
 from tests.core import slow
 

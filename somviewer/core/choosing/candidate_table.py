@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from somviewer.core.candidates import Candidate, MapSelection
+from somviewer.core.choosing.candidates import Candidate, MapSelection
 from somviewer.core.text import number, percent
 
 _RESULTS = ("", "stage 1", "best")

@@ -8,9 +8,9 @@ import numpy as np
 
 from somviewer.core.chunks import even_size, map_chunks, map_items, ranges, thread_count
 from somviewer.core.progress import report
-from somviewer.core.ranking import product, rank
-from somviewer.core.scores import Points, Scorer
 from somviewer.core.search import Fetch, Search
+from somviewer.core.search.ranking import product, rank
+from somviewer.core.search.scores import Points, Scorer
 from somviewer.core.sums import sum_by_unit
 
 _MOST_CELLS = 192

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.grid import Grid
 from somviewer.core.map import Map
 from somviewer.core.text import counted, number

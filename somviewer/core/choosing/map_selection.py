@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.candidates import Candidate, MapSelection
+from somviewer.core.choosing.candidates import Candidate, MapSelection
+from somviewer.core.choosing.trials import Recipe, Trial, run_here, run_on_cluster, some_rows
 from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.grid import Grid
@@ -21,7 +22,6 @@ from somviewer.core.text import counted, listed
 from somviewer.core.training.defaults import default_radius, grid_for
 from somviewer.core.training.rows import TrainingRows, training_rows
 from somviewer.core.training.settings import require_room
-from somviewer.core.trials import Recipe, Trial, run_here, run_on_cluster, some_rows
 
 RESTARTS = 5
 MAX_CANDIDATES = 10_000

@@ -4,13 +4,13 @@ In a frame centred near the data, a row z scores |m|² - 2 z·m against a unit m
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.chunks import ranges
-from somviewer.core.ranking import PIECE, TILE
+from somviewer.core.search.ranking import PIECE, TILE
 
 # Beyond this length in a frame, a float32 product may overflow.
 _LONGEST = 1e15

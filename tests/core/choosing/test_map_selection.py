@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from somviewer.resources import resource
 
 import somviewer as sv
-from somviewer.core import trials
-from somviewer.core.candidate_table import headings, table_lines
+from somviewer.core.choosing import trials
+from somviewer.core.choosing.candidate_table import headings, table_lines
 from somviewer.core.chunks import using_threads
 from somviewer.core.progress import Cancelled, observing
 from somviewer.core.statistics import data_hash
+from somviewer.resources import resource
 from tests.core import slow
 from tests.core.stored import lazy_dataset
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.candidates import Candidate
+from somviewer.core.choosing.candidates import Candidate
 from somviewer.core.chunks import map_items, thread_count, using_threads
 from somviewer.core.dataset import Dataset
 from somviewer.core.distortion import distortion_terms
