@@ -13,6 +13,7 @@ from somviewer.gui.command import Actions
 from somviewer.gui.commands import window_commands
 from somviewer.gui.exports import Exports
 from somviewer.gui.monitoring import wiring as monitoring
+from somviewer.gui.monitoring.alarms import AlarmsPanel
 from somviewer.gui.opening import Opening
 from somviewer.gui.panels.banners import Banner, Cautions
 from somviewer.gui.panels.data import DataPanel
@@ -43,7 +44,7 @@ _SIDE_PAGES = (
     Page("selection", "Selection", "The selected row, rows or units.", Inspector),
     Page("clusters", "Clusters", "Clusters and named regions, and what sets each apart.", GroupsPanel),
     Page("health", "Health", "Whether this map can be trusted.", HealthPanel),
-    *monitoring.SIDE_PAGES,
+    Page("alarms", "Alarms", "When the error passed its limit, and which features caused it.", AlarmsPanel),
 )
 _EXPORTS = ("export_figure", "export_table", "export_map", "report")
 _CONTEXT_MENU = ("fit", "centre", "name_region", "copy", "clear")

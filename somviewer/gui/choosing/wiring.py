@@ -1,20 +1,13 @@
-"""What this package adds to the window."""
+"""The commands that find the best map."""
 
 from typing import TYPE_CHECKING
 
-from somviewer.gui.choosing.best import BestView
-from somviewer.gui.choosing.compare import CompareView
 from somviewer.gui.choosing.finder import Finder
-from somviewer.gui.choosing.table import CandidatesView
 from somviewer.gui.command import Command
 from somviewer.gui.panels.welcome import Example
-from somviewer.gui.views.view import View
 
 if TYPE_CHECKING:
     from somviewer.gui.window import MainWindow
-
-MAIN_VIEWS: tuple[type[View], ...] = (BestView, CompareView)
-LOWER_VIEWS: tuple[type[View], ...] = (CandidatesView,)
 
 
 def attach(window: "MainWindow") -> tuple[list[Command], list[Example]]:

@@ -1,29 +1,21 @@
-"""What this package adds to the window."""
+"""The monitoring commands and example, and what watches the workspace for them."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
 from somviewer.gui.command import Command
-from somviewer.gui.monitoring.alarms import AlarmsPanel
 from somviewer.gui.monitoring.cursor import RowTracker
 from somviewer.gui.monitoring.example import PAGES, start_example
 from somviewer.gui.monitoring.limits import ask_limit
 from somviewer.gui.monitoring.poller import FilePoller
-from somviewer.gui.monitoring.timeline import FOLLOW_HELP, TimelineView
-from somviewer.gui.monitoring.trajectory import TrajectoryView
-from somviewer.gui.panels.tabs import Page
+from somviewer.gui.monitoring.timeline import FOLLOW_HELP
 from somviewer.gui.panels.welcome import Example
-from somviewer.gui.views.view import View
 from somviewer.workspace.following import can_follow, is_followed, toggle_following
 from somviewer.workspace.monitoring_updates import keep_calibrated
 from somviewer.workspace.options import Display
 
 if TYPE_CHECKING:
     from somviewer.gui.window import MainWindow
-
-MAIN_VIEWS: tuple[type[View], ...] = (TrajectoryView,)
-LOWER_VIEWS: tuple[type[View], ...] = (TimelineView,)
-SIDE_PAGES = (Page("alarms", "Alarms", "When the error passed its limit, and which features caused it.", AlarmsPanel),)
 
 
 def attach(window: "MainWindow") -> tuple[list[Command], list[Example]]:

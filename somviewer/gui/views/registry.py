@@ -1,7 +1,10 @@
 """Every view. To add one, write its class and list it here."""
 
-from somviewer.gui.choosing import wiring as choosing
-from somviewer.gui.monitoring import wiring as monitoring
+from somviewer.gui.choosing.best import BestView
+from somviewer.gui.choosing.compare import CompareView
+from somviewer.gui.choosing.table import CandidatesView
+from somviewer.gui.monitoring.timeline import TimelineView
+from somviewer.gui.monitoring.trajectory import TrajectoryView
 from somviewer.gui.views.clusters import ClustersView
 from somviewer.gui.views.components import ComponentsView
 from somviewer.gui.views.curves import CurvesView
@@ -20,8 +23,9 @@ MAIN_VIEWS: tuple[type[View], ...] = (
     ComponentsView,
     ClustersView,
     NetView,
-    *monitoring.MAIN_VIEWS,
-    *choosing.MAIN_VIEWS,
+    TrajectoryView,
+    BestView,
+    CompareView,
 )
-LOWER_VIEWS: tuple[type[View], ...] = (ErrorsView, *monitoring.LOWER_VIEWS, CurvesView, *choosing.LOWER_VIEWS)
+LOWER_VIEWS: tuple[type[View], ...] = (ErrorsView, TimelineView, CurvesView, CandidatesView)
 VIEWS = {view.name: view for view in (*MAIN_VIEWS, *LOWER_VIEWS)}
