@@ -1,6 +1,6 @@
 """Frames a second in the playground's real window, with 2,000 points and 20 x 20 units.
 
-It needs a display: xvfb-run -s "-screen 0 1920x1080x24" python scripts/benchmark_playground.py
+It needs a display with a window manager. Xvfb with openbox will do.
 """
 
 import gc
