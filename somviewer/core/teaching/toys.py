@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from somviewer.core.analysis.samples import sample
+from somviewer.core.caching import cached_property
 from somviewer.core.dataset import Dataset
 from somviewer.core.principal import principal_axes
 from somviewer.core.text import percent

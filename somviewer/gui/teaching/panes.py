@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
+from somviewer.core.caching import cached_property
 from somviewer.core.layout import layout_of
 from somviewer.core.map import Map
 from somviewer.core.teaching.probing import Probe, Regions, probe

@@ -3,10 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.grid import Grid
 from somviewer.core.map import Map
 from somviewer.core.progress import report, stage
