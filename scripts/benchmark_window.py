@@ -6,7 +6,6 @@ A stall is the longest gap between the beats of a 1 ms timer on the GUI thread. 
 """
 
 import argparse
-import gc
 import statistics
 import subprocess
 import sys
@@ -22,6 +21,7 @@ from PySide6.QtTest import QTest
 from staging import stage_window
 
 import somviewer as sv
+from somviewer.gui.application import warm_up
 from somviewer.gui.dialogs.exporting import FigureChoice, TableChoice
 from somviewer.gui.views.registry import LOWER_VIEWS, MAIN_VIEWS
 from somviewer.workspace import edits
@@ -95,10 +95,10 @@ def stalls(window, folder: Path, rows: int, side: int) -> None:
     print(f"{f'{rows:,} x 32 on {side} x {side}':44}{'took':>10}{'stall':>10}")
     watch(window, "open the CSV", lambda: window.opening.open([folder / "rows.csv"]))
     window.settings.set_values({"rows": side, "cols": side})
-    watch(window, "start training", lambda: click(window.buttons["train"]), lambda: workspace.live)
+    watch(window, "start training", lambda: click(window.toolbar.buttons["train"]), lambda: workspace.live)
     watch(window, "Stop, until the partial map is kept", lambda: click(window.status.stop), lambda: workspace.entry)
     watch(window, "measure it", lambda: None)
-    watch(window, "train and measure", lambda: click(window.buttons["train"]))
+    watch(window, "train and measure", lambda: click(window.toolbar.buttons["train"]))
     watch(window, "save", lambda: window.saving.save_to(folder / "work.som.h5"))
     canvas, table = window.views.current.canvas, window.below.current.table
     corners = [unit_point(canvas, unit) for unit in (0, side // 2, side * side - side // 2, side * side - side)]
@@ -144,7 +144,7 @@ def stalls(window, folder: Path, rows: int, side: int) -> None:
 
 
 def frames(window, side: int) -> None:
-    data = clustered(100_000)
+    data = clustered(30_000)
     edits.add(window.workspace, [data], [sv.train(data, sv.Grid(side, side), epochs=3)])
     window.workspace.options.clear()
     window.show_page(view="u-matrix")
@@ -193,8 +193,8 @@ def main() -> None:
     if "start" in parsed.parts:
         start_up()
     with tempfile.TemporaryDirectory() as folder, stage_window() as window:
+        warm_up(window.session)
         settle(window)
-        gc.freeze()
         if "stalls" in parsed.parts:
             stalls(window, Path(folder), parsed.rows, parsed.side)
         for side in (20, 100, 300) if "frames" in parsed.parts else ():

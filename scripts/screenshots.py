@@ -3,21 +3,27 @@
 python scripts/screenshots.py
 """
 
+import numpy as np
 from PIL import Image
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 from staging import ROOT, stage_window
 
+from somviewer.gui.teaching.colours import ColoursWindow
+from somviewer.gui.teaching.playground import PlaygroundWindow
 from somviewer.gui.window import MainWindow
 from somviewer.workspace import edits, findings
-from tests.gui.driving import settle
+from somviewer.workspace.choosing import search_of, visit
+from somviewer.workspace.state import State
+from somviewer.workspace.teaching.lessons import LESSONS
+from tests.gui.driving import settle, wait_until
 
 IMAGES = ROOT / "docs" / "images"
 
 
-def shoot(window: MainWindow, name: str, widget: QWidget | None = None) -> None:
+def shoot(window: QWidget, name: str) -> None:
     settle(window)
     path = IMAGES / f"{name}.png"
-    (widget or window).grab().save(str(path))
+    window.grab().save(str(path))
     with Image.open(path) as image:
         image.convert("RGB").save(path, optimize=True)
 
@@ -50,10 +56,46 @@ def analysis(window: MainWindow) -> None:
     window.choose_theme("light")
 
 
+def choosing(window: MainWindow) -> None:
+    workspace = window.workspace
+    window.commands["find_best"].trigger()
+    shoot(window, "choosing")
+    visit(workspace, search_of(workspace.data).selection.candidates[5])
+    window.show_page(view="compare")
+    settle(window)
+    workspace.select_units(np.array([1, 2, 9]))
+    shoot(window, "compare")
+
+
+def monitoring(window: MainWindow) -> None:
+    window.workspace.reset(State(), {}, None)
+    window.commands["monitor_example"].trigger()
+    settle(window)
+    player = window.views.current.player
+    player.play(False)
+    player.slider.setValue(169)
+    shoot(window, "monitoring")
+
+
+def teaching(window: MainWindow) -> None:
+    window.commands["lesson_errors"].trigger()
+    room = next(each for each in QApplication.topLevelWidgets() if isinstance(each, PlaygroundWindow))
+    room.teach(LESSONS["errors"], 3)
+    wait_until(lambda: not room.playground.is_moving)
+    # The error regions are drawn coarsely at first, and sharply once they have been computed.
+    for _ in range(2):
+        room.stage.repaint()
+        settle(room)
+    shoot(room, "playground")
+    window.commands["colours"].trigger()
+    shoot(next(each for each in QApplication.topLevelWidgets() if isinstance(each, ColoursWindow)), "colours")
+
+
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     with stage_window() as window:
-        analysis(window)
+        for tour in (analysis, choosing, monitoring, teaching):
+            tour(window)
 
 
 if __name__ == "__main__":

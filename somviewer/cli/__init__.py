@@ -1,6 +1,7 @@
 """The command line: argument parsing and printing only. Each command imports what it needs when it runs."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from typing import NoReturn
 
 import somviewer
 from somviewer.cli import convert, monitor, plot, quality, report, select, train
-from somviewer.core.errors import AbsentColumns, ChoiceNeeded, InputError
+from somviewer.core.errors import OUT_OF_MEMORY, AbsentColumns, ChoiceNeeded, InputError
 
 _USAGE = "somviewer [FILE ...]\n       somviewer COMMAND ..."
 _ABOUT = "Self-organizing maps. With no command, the window opens with these data, map or project files."
@@ -23,6 +24,9 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Bad input prints one line and gives exit status 2."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output on Windows has a narrow encoding, and a column may have any name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = _Parser(prog="somviewer", usage=_USAGE, description=_ABOUT)
     parser.add_argument("--version", action="version", version=f"somviewer {somviewer.__version__}")
     commands = parser.add_subparsers(title="commands, none of which needs a display", metavar="", prog="somviewer")
@@ -36,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"somviewer: {' '.join(str(error).splitlines())}{_flags_for(error)}", file=sys.stderr)
     except MemoryError:
-        print("somviewer: There is not enough memory for this. Try fewer rows or a smaller map.", file=sys.stderr)
+        print(f"somviewer: {OUT_OF_MEMORY}", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

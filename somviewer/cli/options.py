@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import somviewer as sv
 from somviewer.core.errors import InputError
+from somviewer.formats.files import require_output as require_output
 
 if TYPE_CHECKING:
     from somviewer.core.dataset import Dataset
@@ -31,6 +32,8 @@ def size(text: str) -> tuple[int, int]:
         first, second = map(int, text.lower().replace("×", "x").split("x"))
     except ValueError:
         raise argparse.ArgumentTypeError(f"'{text}' is not a size such as 12x16") from None
+    if max(abs(first), abs(second)) > 10**9:
+        raise argparse.ArgumentTypeError(f"the size {text} is far too large")
     return first, second
 
 
@@ -106,15 +109,6 @@ def load_map(parsed: argparse.Namespace, path: Path) -> "Map":
 def note(text: str) -> None:
     """Tell the user something that is not the command's result."""
     print(text, file=sys.stderr)
-
-
-def require_output(path: Path, *inputs: Path | None) -> None:
-    """Refuse, before any slow work, an output that cannot be written or would replace an input."""
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-    is_input = path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs)
-    if is_input and not path.name.lower().endswith(".som.h5"):
-        raise InputError(f"{path} is also an input, and writing would replace it. Choose another name.")
 
 
 @contextmanager

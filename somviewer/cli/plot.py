@@ -1,11 +1,14 @@
 """`somviewer plot`."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import somviewer as sv
 from somviewer.cli import options
 from somviewer.core.errors import InputError
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 
 if TYPE_CHECKING:
     from somviewer.workspace.workspace import Workspace
@@ -40,12 +43,19 @@ def workspace_for(parsed: argparse.Namespace) -> "Workspace":
     """The map and data as the window would hold them, with nothing selected."""
     from somviewer.gui.application import application
     from somviewer.workspace import findings
-    from somviewer.workspace.storage import workspace_of
+    from somviewer.workspace.state import MapEntry
+    from somviewer.workspace.storage import from_project, workspace_of
 
     options.require_output(parsed.output, parsed.map, parsed.data)
     som = options.load_map(parsed, parsed.map)
     data = options.load_data(parsed, parsed.data) if parsed.data else None
-    workspace = workspace_of(som, data, parsed.absent, parsed.data, options.data_options(parsed))
+    entry = MapEntry(som, som.name)
+    if suffix_of(parsed.map) == PROJECT_SUFFIX:
+        # A project also holds the map's clusters and regions.
+        saved = from_project(sv.read_project(parsed.map, lazy=True))[0].maps
+        entry = next((replace(each, map=som) for each in saved if each.name == som.name), entry)
+    reading = options.data_options(parsed) | ({"name": parsed.data_name} if parsed.data_name else {})
+    workspace = workspace_of(entry, data, parsed.absent, parsed.data, reading)
     if parsed.clusters is not None and workspace.entry:
         findings.clusters(workspace, workspace.entry).clustering.labels(parsed.clusters)
         workspace.change_map("clusters", workspace.entry, cluster_count=parsed.clusters)
@@ -62,6 +72,8 @@ def run(parsed: argparse.Namespace) -> None:
 
     workspace = workspace_for(parsed)
     workspace.set(Display, cluster_borders=parsed.borders, crossed_edges=parsed.crossed_edges)
+    if parsed.view == "hits" and parsed.colour_by:
+        workspace.set(Display, hits="colour")
     if parsed.show:
         workspace.set(Display, **choose_variant(parsed.view, parsed.show))
     if parsed.colour_by or parsed.row is not None:

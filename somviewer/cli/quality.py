@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import somviewer as sv
 from somviewer.cli import options
+from somviewer.core.errors import InputError
 from somviewer.core.text import counted, number
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
+    if parsed.rows and parsed.units and parsed.rows.resolve() == parsed.units.resolve():
+        raise InputError("--rows and --units need a file each.")
     for path in filter(None, (parsed.rows, parsed.units)):
         options.require_output(path, parsed.map, parsed.data)
     som, data = options.load_map(parsed, parsed.map), options.load_data(parsed, parsed.data)

@@ -13,6 +13,7 @@ from somviewer.core.errors import InputError
 if TYPE_CHECKING:
     from somviewer.core.dataset import Dataset
 
+_FLAGS = {"grid": "--size, --lattice or --shape", "client": "--scheduler"}
 _PLAIN = ("algorithm", "init", "epochs", "radius_decay", "learning_rate", "learning_rate_decay", "shuffle", "seed")
 
 
@@ -82,6 +83,7 @@ def run(parsed: argparse.Namespace) -> None:
     elif kind != ("hex", "sheet", False):
         grid = sv.default_grid(data, *kind, scaling=settings["scaling"], mask=settings.get("mask"))
     with options.dask_client(parsed) as cluster, options.progress_bar("Training"):
+        _require_taken(parsed.algorithm or "batch", [*settings, *cluster, *["grid"] * bool(grid)])
         steps = snapshots(data, grid, **settings, **cluster)
         start = next(steps)
         if (lost := sv.losses(start.map, parsed.output)) and not parsed.lossy:
@@ -92,13 +94,25 @@ def run(parsed: argparse.Namespace) -> None:
     print_measures(som.evaluate(data))
 
 
+def _require_taken(algorithm: str, given: list[str]) -> None:
+    """Name what does not apply as flags, where the core would name its own options."""
+    from somviewer.core.training.algorithms import ALGORITHMS
+
+    takes = (*ALGORITHMS[algorithm].options, "algorithm") if algorithm in ALGORITHMS else given
+    if foreign := [_FLAGS.get(name, f"--{name.replace('_', '-')}") for name in given if name not in takes]:
+        raise InputError(f"The algorithm '{algorithm}' has no use for {', '.join(foreign)}. Leave that out.")
+
+
 def _mask(text: str, data: "Dataset") -> list[float]:
+    from somviewer.core.dataset import mask_by_column
+
     try:
         if "=" not in text:
             return [float(part) for part in text.split(",")]
         named = {name: float(weight) for name, _, weight in (part.rpartition("=") for part in text.split(","))}
     except ValueError:
         raise InputError(f"The mask '{text}' is neither a list such as 1,0,2 nor one such as mass=2,age=0.") from None
-    for name in named.keys() - set(data.names):
-        raise InputError(f"The mask names '{name}', which is not among the features: {', '.join(data.names[:20])}.")
-    return [named.get(name, 1.0) for name in data.names]
+    features = [column.name for column in data.with_role("feature")]
+    for name in named.keys() - set(features):
+        raise InputError(f"The mask names '{name}', which is not among the features: {', '.join(features[:20])}.")
+    return mask_by_column(data.columns, named).tolist()

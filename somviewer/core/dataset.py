@@ -186,6 +186,12 @@ def as_features(column: Column) -> Iterator[Column]:
         yield indicator(column, category)
 
 
+def mask_by_column(columns: Sequence[Column], weights: Mapping[str, float]) -> np.ndarray:
+    """One weight per feature, from weights by column name. All categories of a text column take its weight."""
+    features = (column for column in columns if column.role == "feature")
+    return np.array([weights.get(column.name, 1.0) for column in features for _ in as_features(column)])
+
+
 def indicator(column: Column, category: str) -> Column:
     """1 where a column holds `category`, 0 where it holds another, and missing where it is empty."""
     groups = column.categories

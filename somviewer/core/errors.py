@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+OUT_OF_MEMORY = "There is not enough memory for this. Try fewer rows or a smaller map."
+
 
 class InputError(ValueError):
     """Bad input. The text says where, what, and what to do about it."""

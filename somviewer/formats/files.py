@@ -27,6 +27,15 @@ def sibling(path: Path, suffix: str) -> Path:
     return next((each for each in cases if each.exists()), cases[0])
 
 
+def require_output(path: Path, *inputs: Path | None) -> None:
+    """Refuse an output that cannot be written or would replace an input. A project is only added to."""
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    is_input = path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs)
+    if is_input and suffix_of(path) != PROJECT_SUFFIX:
+        raise InputError(f"{path} is also an input, and writing would replace it. Choose another name.")
+
+
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
     """Make whatever goes wrong with a file an InputError that names it."""

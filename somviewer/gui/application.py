@@ -6,11 +6,18 @@ import signal
 import sys
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
+
+if TYPE_CHECKING:
+    from somviewer.gui.session import Session
+
+_SLOW_TO_LOAD = ("somviewer.formats.tables.text", "duckdb", "scipy.sparse.csgraph", "h5py", "numpy.random", "psutil")
 
 
 @cache
@@ -37,6 +44,13 @@ def application(*, headless: bool = False) -> QApplication:
     return app
 
 
+def warm_up(session: "Session") -> None:
+    """Load the slow libraries while the user looks at the first screen. Loading one blocks all threads for a moment."""
+    session.run(
+        "Starting", lambda _: [import_module(name) for name in _SLOW_TO_LOAD], lambda _: gc.freeze(), quiet=True
+    )
+
+
 def run_window(paths: Sequence[Path]) -> int:
     from somviewer.gui.dialogs.fault import FaultReporter
     from somviewer.gui.window import MainWindow
@@ -50,4 +64,5 @@ def run_window(paths: Sequence[Path]) -> int:
     # What exists now lives to the end, and looking through it at every collection would stall the window.
     gc.freeze()
     window.opening.open(paths)
+    QTimer.singleShot(300, window, lambda: warm_up(window.session))
     return app.exec()

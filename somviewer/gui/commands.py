@@ -6,8 +6,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 
 from somviewer.gui import navigation
+from somviewer.gui.choosing import wiring as choosing
 from somviewer.gui.command import Command
 from somviewer.gui.dialogs import manual
+from somviewer.gui.monitoring import wiring as monitoring
+from somviewer.gui.panels.welcome import Example
+from somviewer.gui.teaching import wiring as teaching
 from somviewer.gui.views.registry import MAIN_VIEWS
 from somviewer.workspace import edits
 from somviewer.workspace.options import Display
@@ -17,11 +21,25 @@ if TYPE_CHECKING:
     from somviewer.gui.window import MainWindow
 
 Key = QKeySequence.StandardKey
+_TABLES = {
+    "penguins": "344 birds of three species, with a few gaps.",
+    "iris": "Fisher's 150 flowers, the classic small table.",
+}
 _VIEW_NAMES = {"QE": "Quantization error", "TE": "Topographic error"}
 
 
-def window_commands(window: "MainWindow") -> list[Command]:
-    return [*_file(window), *_edit(window), *_map(window), *_view(window), *_help(window)]
+def window_commands(window: "MainWindow") -> tuple[list[Command], list[Example]]:
+    """The commands, and the examples of the first screen."""
+    commands = [*_file(window), *_edit(window), *_training(window)]
+    examples = [
+        Example("table", f"Explore {name}", about, partial(window.open_example, f"{name}.csv"))
+        for name, about in _TABLES.items()
+    ]
+    for package in (choosing, teaching, monitoring):
+        more_commands, more_examples = package.attach(window)
+        commands += more_commands
+        examples += more_examples
+    return [*commands, *_map(window), *_view(window), *_help(window)], examples
 
 
 def _file(window: "MainWindow") -> list[Command]:
@@ -81,22 +99,28 @@ def _edit(window: "MainWindow") -> list[Command]:
     ]  # fmt: skip
 
 
-def _map(window: "MainWindow") -> list[Command]:
+def _training(window: "MainWindow") -> list[Command]:
     workspace, jobs = window.workspace, window.session.jobs
-
-    def is_wrapped() -> object:
-        return workspace.map and workspace.map.graph.period.any()
-
     return [
         Command("train", "Map", "&Train", window.trainer.train, "Ctrl+R", lambda: workspace.data, icon="play",
                 about="Train a new map on the data"),
         Command("pause", "Map", "&Pause or resume", window.status.toggle_pause, "Ctrl+P", lambda: jobs.foreground),
         Command("stop", "Map", "&Stop", window.status.stop_work, "Ctrl+.", lambda: jobs.foreground),
+    ]  # fmt: skip
+
+
+def _map(window: "MainWindow") -> list[Command]:
+    workspace = window.workspace
+
+    def is_wrapped() -> object:
+        return workspace.map and workspace.map.graph.period.any()
+
+    return [
         Command("health", "Map", "&Health check", partial(window.show_page, side="health"), "H",
                 lambda: workspace.entry, starts_group=True),
         Command("centre", "Map", "&Roll to centre the selection", partial(navigation.centre, workspace), "C",
                 is_wrapped),
-        Command("delete_map", "Map", "&Delete this map", partial(edits.delete_map, workspace), Key.Delete,
+        Command("delete_map", "Map", "&Delete this map", partial(edits.delete_map, workspace), "",
                 lambda: workspace.entry),
     ]  # fmt: skip
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from somviewer.core.analysis.results import row_table, unit_table
 from somviewer.core.columns import Column
 from somviewer.core.errors import InputError
 from somviewer.core.text import counted
-from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
+from somviewer.formats.files import PROJECT_SUFFIX, require_output, suffix_of
 from somviewer.formats.registry import formats, losses, write_map, write_scaled
 from somviewer.gui.dialogs.asking import ask, ask_to_save
 from somviewer.gui.dialogs.exporting import FigureChoice, TableChoice, ask_figure, ask_table
@@ -46,8 +47,10 @@ class Exports(QObject):
         ask_figure(self._window, view or self._views.current.name, size, save, self.copy_figure)
 
     def write_figure(self, choice: FigureChoice, path: Path) -> None:
+        make = self._figure_maker(choice)
+
         def write() -> None:
-            figure = self._figure(choice)
+            figure = make()
             self._write(path, lambda: figure.write(path, choice.dpi))
 
         self._session.attempt(write)
@@ -59,8 +62,10 @@ class Exports(QObject):
             QGuiApplication.clipboard().setImage(image)
             self._session.noticed.emit("The figure is on the clipboard.")
 
+        make = self._figure_maker(choice)
+
         def draw() -> None:
-            figure = self._figure(choice)
+            figure = make()
             self._session.run("Drawing", lambda _: figure.image(choice.dpi), done)
 
         self._session.attempt(draw)
@@ -81,8 +86,10 @@ class Exports(QObject):
 
             write_table(columns, path)
 
+        workspace = frozen(self._workspace)
+
         def start() -> None:
-            build = _table_builder(self._workspace, choice)
+            build = _table_builder(workspace, choice)
             self._write(path, lambda: write(build()))
 
         self._session.attempt(start)
@@ -99,8 +106,10 @@ class Exports(QObject):
             QGuiApplication.clipboard().setText(result[0])
             self._session.noticed.emit(f"Copied {counted(result[1], 'unit' if choice.of_units else 'row')}.")
 
+        workspace = frozen(self._workspace)
+
         def start() -> None:
-            build = _table_builder(self._workspace, choice)
+            build = _table_builder(workspace, choice)
             self._session.run("Copying", lambda _: text(build()), done)
 
         self._session.attempt(start)
@@ -111,18 +120,21 @@ class Exports(QObject):
     def map(self) -> None:
         kinds = [(each.description, each.suffixes) for each in formats("map", writing=True)]
         name = self._workspace.entry.name if self._workspace.entry else ""
-        self._ask_path("map", kinds, name, lambda path: self._session.attempt(lambda: self.write_map(path)))
+        self._ask_path("map", kinds, name, self.write_map)
 
     def write_map(self, path: Path) -> None:
+        self._session.attempt(partial(self._write_map, frozen(self._workspace), path))
+
+    def _write_map(self, workspace: Workspace, path: Path) -> None:
         """Where the format would change the measures, say what it loses before anything is written."""
-        if not (entry := self._workspace.entry):
+        if not (entry := workspace.entry):
             raise InputError(NO_MAP)
-        som, evaluation = entry.map.replace(name=entry.name), self._workspace.evaluation()
+        som, evaluation = entry.map.replace(name=entry.name), workspace.evaluation()
         data = evaluation.data if evaluation else None
         # Only a .wts file needs the rows, for its list of BMUs. Others would take the data along unasked.
         rows = data if path.suffix.lower() == ".wts" else None
 
-        limit_from = self._workspace.state.datasets if suffix_of(path) == PROJECT_SUFFIX else ()
+        limit_from = workspace.state.datasets if suffix_of(path) == PROJECT_SUFFIX else ()
 
         def write_plain() -> None:
             self._write(
@@ -155,9 +167,11 @@ class Exports(QObject):
         self._session.noticed.emit("Preparing the report…")
         self._session.attempt(start)
 
-    def _figure(self, choice: FigureChoice) -> Figure:
-        on_screen = (self._views.made | self._lower.made).get(choice.view)
-        return make_figure(self._workspace, choice.view, choice.size, load_theme(choice.theme), on_screen)
+    def _figure_maker(self, choice: FigureChoice) -> Callable[[], Figure]:
+        """The figure is of the work as it is now, even if it has to wait. It is zoomed as on screen, if it is there."""
+        view = (self._views.made | self._lower.made).get(choice.view)
+        like = view if view and view.isVisible() and view.is_current else None
+        return partial(make_figure, frozen(self._workspace), choice.view, choice.size, load_theme(choice.theme), like)
 
     def _ask_path(self, what: str, kinds: Any, name: str, done: Callable[[Path], None]) -> None:
         ask_to_save(self._window, f"Export the {what}", kinds, f"{project_name(self._workspace)} {name}", done)
@@ -166,7 +180,13 @@ class Exports(QObject):
         def done(written: list[Path] | None) -> None:
             self._session.noticed.emit(f"Wrote {' and '.join(map(str, written or [path]))}")
 
-        self._session.run(f"Writing {path.name}", lambda _: write(), done, essential=True)
+        inputs = [data.path for data in self._workspace.state.datasets]
+
+        def work(_: object) -> list[Path] | None:
+            require_output(path, *inputs)
+            return write()
+
+        self._session.run(f"Writing {path.name}", work, done, essential=True)
 
 
 def _table_builder(workspace: Workspace, choice: TableChoice) -> Callable[[], list[Column]]:

@@ -31,9 +31,11 @@ class Figure:
     title: str
 
     def image(self, dpi: float) -> QImage:
+        if not 10 <= dpi <= 10_000:
+            raise InputError(f"The DPI must lie between 10 and 10,000, not {dpi:g}.")
         scale = dpi / SCREEN_DPI
         pixels = self.size * scale
-        if not 0 < pixels.width() * pixels.height() <= _MOST_PIXELS:
+        if pixels.width() * pixels.height() > _MOST_PIXELS:
             raise InputError(
                 f"A picture of {pixels.width():,} × {pixels.height():,} pixels is not possible. Lower the DPI."
             )

@@ -32,6 +32,7 @@ class Job(QThread):
     ) -> None:
         super().__init__()
         self.title, self.quiet, self.essential = title, quiet, essential
+        self.has_interim_results = relay is not None
         self.fraction = 0.0
         self.detail = ""
         self.is_abandoned = self.is_stopped = False
@@ -113,8 +114,17 @@ class Jobs(QObject):
 
     @property
     def foreground(self) -> Job | None:
-        """The newest job that the user started and can pause or stop."""
-        return next((job for job in reversed(self.running) if not (job.quiet or job.is_abandoned)), None)
+        """The job that Pause and Stop mean: the user's newest, and a save or export only if there is no other."""
+        own = (job for job in reversed(self.running) if not (job.quiet or job.is_abandoned))
+        return min(own, key=lambda job: job.essential, default=None)
+
+    @property
+    def is_writing(self) -> bool:
+        return any(job.essential for job in self.running)
+
+    @property
+    def is_making_maps(self) -> bool:
+        return any(job.has_interim_results and not job.is_abandoned for job in self.running)
 
     def start(self, job: Job) -> Job:
         self.running.append(job)

@@ -101,12 +101,14 @@ class Opening(QObject):
     def _take(
         self, project: Project, source: Path | str, options: dict[str, Any], go_on: Callable[[bool], None]
     ) -> None:
-        path, (state, view) = source if isinstance(source, Path) else None, from_project(project)
+        path = source if isinstance(source, Path) else None
+        state, view = from_project(project, path)
         is_project = path and suffix_of(path) == PROJECT_SUFFIX
 
         def replace() -> None:
             self._session.abandon_work()
             self._workspace.reset(state, view, path)
+            self._saving.note_file()
             go_on(True)
 
         if is_project and project.datasets and (project.maps or project.view):

@@ -51,6 +51,10 @@ class Part(QWidget):
             except InputError as error:
                 self.explain(str(error))
 
+    @property
+    def is_current(self) -> bool:
+        return self._drawn_version == self.workspace.version
+
     def act(self, action: Callable[[], Any]) -> None:
         """Do what a click asks for, unless it fell on the picture of a map or data set that has just gone."""
         subject = self._drawn_for

@@ -68,8 +68,8 @@ class Recovery(QObject):
             state, options = from_project(project)
             self._session.abandon_work()
             self._workspace.reset(state, options, None)
-            self._workspace.saved = State().content
-            self._copied = self._wanted()
+            # A copy of the earlier work may still be on its way to the file, so a fresh one follows.
+            self._workspace.saved, self._copied = State().content, None
             self._lock.tryLock(0)
             orphan.replace(self.path)
             then()

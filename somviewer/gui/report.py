@@ -30,7 +30,7 @@ from somviewer.workspace.descriptions import row_labels
 from somviewer.workspace.measuring import rows_by_error
 from somviewer.workspace.options import Display
 from somviewer.workspace.recipe import recipe
-from somviewer.workspace.state import State
+from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.workspace import NOTHING, Workspace
 
 _WIDTH = 900
@@ -70,7 +70,7 @@ def prepare_report(workspace: Workspace) -> Callable[[Path], None]:
             findings=health_check(evaluation),
             pictures=pictures,
             groups=[_group(evaluation, *group) for group in groups],
-            worst=[_row(evaluation, int(row)) for row in rows_by_error(evaluation)[:_WORST_ROWS]],
+            worst=[_row(evaluation, data, int(row)) for row in rows_by_error(evaluation)[:_WORST_ROWS]],
             recipe=recipe(entry, data, entry.map.data_hash == data_hash(evaluation.data)),
         )
         with replacing(path) as scratch:
@@ -103,6 +103,6 @@ def _group(ev: Evaluation, name: str, colour: str, units: np.ndarray) -> dict[st
     }
 
 
-def _row(ev: Evaluation, row: int) -> dict[str, Any]:
+def _row(ev: Evaluation, data: DataEntry, row: int) -> dict[str, Any]:
     found = explain_row(ev, row)
-    return {"index": row, "labels": row_labels(ev.data, row), "found": found, "top": int(found.shares.argmax())}
+    return {"index": row, "labels": row_labels(data.captions, row), "found": found, "top": int(found.shares.argmax())}

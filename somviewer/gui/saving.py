@@ -26,16 +26,32 @@ def project_name(workspace: Workspace) -> str:
     return next((entry.name for entry in workspace.state.datasets or workspace.state.maps), "")
 
 
+def _stamp_of(path: Path) -> tuple[int, int] | None:
+    return ((status := path.stat()).st_size, status.st_mtime_ns) if path.is_file() else None
+
+
 class Saving(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self._window, self._session, self._workspace = window, session, session.workspace
+        self._stamp: object = None
+        self._after_writing: Then | None = None
+        session.jobs.changed.connect(self._follow_writing)
+        session.failed.connect(self._give_up_waiting)
 
     def save(self, then: Then | None = None) -> None:
-        if self._workspace.path:
-            self.save_to(self._workspace.path, then)
-        else:
+        if not (path := self._workspace.path):
             self.save_as(then)
+        elif _stamp_of(path) in (self._stamp, None) or self._session.jobs.is_writing:
+            self.save_to(path, then)
+        else:
+            answers = {"Save as…": lambda: self.save_as(then), "Replace it": lambda: self.save_to(path, then)}
+            question = "Something else has written to it since it was opened here. Replacing it would lose that."
+            ask(self._window, f"{path.name} has changed", question, answers)
+
+    def note_file(self) -> None:
+        """The project's file is now as the workspace knows it."""
+        self._stamp = self._workspace.path and _stamp_of(self._workspace.path)
 
     def save_as(self, then: Then | None = None) -> None:
         filters, name = [("somviewer project", [PROJECT_SUFFIX])], project_name(self._workspace)
@@ -52,6 +68,7 @@ class Saving(QObject):
             if workspace.options is opened:
                 workspace.saved, workspace.path = state.content, path
                 workspace.touch()
+                self.note_file()
             self._session.noticed.emit(f"Saved {path}")
             if then:
                 then()
@@ -65,12 +82,27 @@ class Saving(QObject):
 
         self._session.run(f"Saving {path.name}", write, done, essential=True)
 
+    def after_writing(self, then: Then) -> None:
+        """Do something once the saves and exports that are going have ended, unless one of them fails."""
+        self._after_writing = then
+        self._follow_writing()
+
+    def _follow_writing(self) -> None:
+        if (then := self._after_writing) and not self._session.jobs.is_writing:
+            self._after_writing = None
+            then()
+
+    def _give_up_waiting(self) -> None:
+        self._after_writing = None
+
     def after_saving(self, then: Then) -> None:
         """Do something that closes the open work, once the user has saved it or let it go."""
         if self._workspace.is_modified:
             title = f"Save the changes to {project_name(self._workspace)}?"
-            answers = {"Save": lambda: self.save(then), "Don't save": then}
+            answers = {"Save": lambda: self.save(lambda: self.after_saving(then)), "Don't save": then}
             ask(self._window, title, "Maps, roles and names that are not saved will be lost.", answers)
+        elif self._session.jobs.is_making_maps:
+            ask(self._window, "Training is still going", "Its map will be lost.", {"End it": then})
         else:
             then()
 

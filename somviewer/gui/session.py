@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from somviewer.core.errors import InputError
+from somviewer.core.errors import OUT_OF_MEMORY, InputError
 from somviewer.core.progress import Cancelled
 from somviewer.gui.jobs import Job, Jobs
 from somviewer.gui.theme import Theme
@@ -14,7 +14,6 @@ from somviewer.workspace.workspace import Workspace
 
 # A button's text, and what it does.
 Offer = tuple[str, Callable[[], Any]]
-_OUT_OF_MEMORY = "There is not enough memory for this. Try fewer rows or a smaller map."
 
 
 class Session(QObject):
@@ -68,12 +67,14 @@ class Session(QObject):
         def finish(outcome: Any) -> None:
             if ended:
                 ended()
-            outcome = InputError(_OUT_OF_MEMORY) if isinstance(outcome, MemoryError) else outcome
+            outcome = InputError(OUT_OF_MEMORY) if isinstance(outcome, MemoryError) else outcome
             if isinstance(outcome, InputError):
                 (refused or self.refuse)(outcome)
             elif isinstance(outcome, Exception):
                 raise outcome
-            elif not isinstance(outcome, Cancelled):
+            elif isinstance(outcome, Cancelled):
+                self.noticed.emit(f"{title} was stopped, and changed nothing.")
+            else:
                 self.attempt(lambda: done(outcome))
 
         job = Job(title, work, finish, **job_options)
@@ -110,7 +111,7 @@ class Session(QObject):
     def _derive(self, work: Callable[[], Any], done: Callable[[Any], None]) -> Callable[[], None]:
         def finish(outcome: Any) -> None:
             if isinstance(outcome, MemoryError):
-                outcome = InputError(_OUT_OF_MEMORY)
+                outcome = InputError(OUT_OF_MEMORY)
             elif isinstance(outcome, Exception) and not isinstance(outcome, InputError):
                 # Remembered as a failure, or every redraw would run into it again.
                 done(InputError("This could not be computed because of a fault in somviewer."))

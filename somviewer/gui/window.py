@@ -3,16 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QPoint, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QPoint, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from somviewer.gui.arrangement import Arrangement
-from somviewer.gui.choosing import wiring as choosing
 from somviewer.gui.command import Actions
 from somviewer.gui.commands import window_commands
 from somviewer.gui.exports import Exports
-from somviewer.gui.monitoring import wiring as monitoring
 from somviewer.gui.monitoring.alarms import AlarmsPanel
 from somviewer.gui.opening import Opening
 from somviewer.gui.panels.banners import Banner, Cautions
@@ -20,22 +18,22 @@ from somviewer.gui.panels.data import DataPanel
 from somviewer.gui.panels.groups import GroupsPanel
 from somviewer.gui.panels.health import HealthPanel
 from somviewer.gui.panels.inspector import Inspector
-from somviewer.gui.panels.measures import MeasureBar, MeasureLists
+from somviewer.gui.panels.measures import MeasureLists
 from somviewer.gui.panels.rows import RowsPanel
 from somviewer.gui.panels.settings import SettingsPanel
 from somviewer.gui.panels.status import StatusLine
 from somviewer.gui.panels.tabs import Page, Tabs
-from somviewer.gui.panels.welcome import Example, Welcome
+from somviewer.gui.panels.toolbar import Toolbar
+from somviewer.gui.panels.welcome import Welcome
 from somviewer.gui.recent import recent_files
 from somviewer.gui.recovery import Recovery
 from somviewer.gui.saving import Saving, project_name
 from somviewer.gui.session import Session
-from somviewer.gui.teaching import wiring as teaching
 from somviewer.gui.theme import apply_theme, icon, preferred_theme
 from somviewer.gui.trainer import Trainer
 from somviewer.gui.views.registry import LOWER_VIEWS, MAIN_VIEWS
 from somviewer.gui.views.view import View
-from somviewer.gui.widgets import STRETCH, column, described, frame, having, label, literal, scrolling, with_role
+from somviewer.gui.widgets import STRETCH, column, frame, having, label, literal, scrolling
 from somviewer.resources import resource
 from somviewer.workspace.options import Display
 from somviewer.workspace.workspace import Workspace
@@ -46,7 +44,6 @@ _SIDE_PAGES = (
     Page("health", "Health", "Whether this map can be trusted.", HealthPanel),
     Page("alarms", "Alarms", "When the error passed its limit, and which features caused it.", AlarmsPanel),
 )
-_EXPORTS = ("export_figure", "export_table", "export_map", "report")
 _CONTEXT_MENU = ("fit", "centre", "name_region", "copy", "clear")
 
 
@@ -62,7 +59,8 @@ class MainWindow(QMainWindow):
         self._may_close = False
         self._make_parts()
         self._make_commands()
-        self._make_toolbar()
+        self.toolbar = Toolbar(self.session, self.commands)
+        self.addToolBar(self.toolbar)
         self.session.changed.connect(self._follow)
         self.session.failed.connect(self.failure.say)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
@@ -105,25 +103,7 @@ class MainWindow(QMainWindow):
         self.trainer = Trainer(self, session, self.settings.values)
 
     def _make_commands(self) -> None:
-        commands = window_commands(self)
-        examples = [
-            Example(
-                "table",
-                "Explore penguins",
-                "344 birds of three species, with a few gaps.",
-                partial(self.open_example, "penguins.csv"),
-            ),
-            Example(
-                "table",
-                "Explore iris",
-                "Fisher's 150 flowers, the classic small table.",
-                partial(self.open_example, "iris.csv"),
-            ),
-        ]
-        for package in (choosing, teaching, monitoring):
-            more_commands, more_examples = package.attach(self)
-            commands += more_commands
-            examples += more_examples
+        commands, examples = window_commands(self)
         self.commands = Actions(self, self.session, commands)
         self.commands.about_to_run.connect(self.failure.hide)
         titles = "File", "Edit", "Map", "View", "Learn", "Help"
@@ -134,30 +114,6 @@ class MainWindow(QMainWindow):
         self.context_menu = QMenu(self)
         self.welcome = Welcome(self.session, examples, self.opening.browse, recent_files, self.opening.open)
         self.pages.addWidget(self.welcome)
-
-    def _make_toolbar(self) -> None:
-        self.toolbar = self.addToolBar("Main")
-        self.toolbar.setMovable(False)
-        self.toolbar.toggleViewAction().setVisible(False)
-        self.toolbar.setIconSize(QSize(16, 16))
-        self.export_button = having(QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), text="Export")
-        self.export_button.addActions([self.commands[name] for name in _EXPORTS])
-        self.buttons = {
-            name: QToolButton() for name in ("open", "save", "train", "find_best") if name in self.commands.commands
-        }
-        for name, button in self.buttons.items():
-            button.setDefaultAction(self.commands[name])
-        with_role(self.buttons["train"], "primary")
-        for button in (
-            *self.buttons.values(),
-            described(self.export_button, "Export", "Figures, tables, maps, a report"),
-        ):
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            self.toolbar.addWidget(button)
-        spacer, self.measures = QWidget(), MeasureBar(self.session)
-        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.toolbar.addWidget(spacer)
-        self.toolbar.addWidget(self.measures)
 
     def open_example(self, name: str) -> None:
         self.opening.open([resource("examples", name)], remember=False)
@@ -205,9 +161,10 @@ class MainWindow(QMainWindow):
         self.opening.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workspace.is_modified and not self._may_close:
+        jobs = self.session.jobs
+        if not self._may_close and (self.workspace.is_modified or jobs.is_writing or jobs.is_making_maps):
             event.ignore()
-            self.saving.after_saving(self.discard_and_close)
+            self.saving.after_writing(partial(self.saving.after_saving, self.discard_and_close))
             return
         if self.isFullScreen():
             self.toggle_presenting()
@@ -223,12 +180,9 @@ class MainWindow(QMainWindow):
     def _follow(self) -> None:
         workspace = self.workspace
         self.pages.setCurrentWidget(self.welcome if workspace.is_empty else self.arrangement)
-        self.toolbar.setVisible(not workspace.is_empty)
         name = project_name(workspace).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] - somviewer" if name else "somviewer[*]")
         self.setWindowModified(workspace.is_modified)
-        self.export_button.setIcon(icon("export", self.session.theme.text))
-        self.export_button.setEnabled(self.commands["export_figure"].isEnabled())
         for name, stack in (("undo", workspace.undo_stack), ("redo", workspace.redo_stack)):
             self.commands[name].setText(f"&{name.capitalize()} {stack[-1][0] if stack else ''}".strip())
 

@@ -1,5 +1,6 @@
 """Values computed from what is open, remembered, and computed in the background where there is one."""
 
+import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +11,8 @@ from somviewer.core.errors import InputError
 T = TypeVar("T")
 # Starts work and later hands over its result, or the exception that ended it. Returns a way to abandon it.
 Launch = Callable[[Callable[[], Any], Callable[[Any], None]], Callable[[], None]]
+# For `keep`, where the arguments are open maps and data: `forget` bounds those, and a limit could starve a long list.
+ALL = sys.maxsize
 
 
 class Pending(Exception):
@@ -35,7 +38,7 @@ class Derived:
         self._results: dict[Callable[..., Any], dict[tuple[Hashable, ...], Any]] = {}
         self._running: dict[Callable[..., Any], _Running] = {}
 
-    def get(self, function: Callable[..., T], *args: Hashable, keep: int = 4) -> T:
+    def get(self, function: Callable[..., T], *args: Hashable, keep: int = 6) -> T:
         """`function(*args)`, or `Pending`. An InputError is remembered like a result, and raised each time."""
         results = self._results.setdefault(function, {})
         if args not in results:

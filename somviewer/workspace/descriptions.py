@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from somviewer.core.analysis.explanation import Contrast, RowExplanation, distinguishing_features, explain_row
+from somviewer.core.columns import Column
 from somviewer.core.dataset import Dataset
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
 from somviewer.core.text import counted, number, percent
 from somviewer.workspace.selection import Selection
+from somviewer.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +28,17 @@ class Description:
     contrasts: list[Contrast] = field(default_factory=list)
 
 
-def describe(som: Map, evaluation: Evaluation | None, selection: Selection) -> Description:
+def description(workspace: Workspace, som: Map) -> Description:
+    """The selection on the active map. May raise `Pending`."""
+    captions = workspace.data.captions if workspace.data else ()
+    return workspace.derived.get(_describe, som, workspace.evaluation(), workspace.selection(), captions)
+
+
+def _describe(
+    som: Map, evaluation: Evaluation | None, selection: Selection, captions: tuple[Column, ...]
+) -> Description:
     if evaluation and selection.row is not None:
-        return _row(evaluation, selection.row)
+        return _row(evaluation, selection.row, captions)
     units = np.zeros(0, int) if selection.units is None else np.flatnonzero(selection.units)
     place = som.graph.unit_name(units[0]) if len(units) == 1 else counted(len(units), "unit")
     if evaluation and selection.count:
@@ -52,9 +62,8 @@ def unit_summary(som: Map, evaluation: Evaluation | None, errors: np.ndarray | N
     return som.graph.unit_name(unit) + (": " if parts else "") + ", ".join(parts)
 
 
-def row_labels(data: Dataset, row: int) -> str:
-    texts = (column.text(row) for column in (*data.with_role("time"), *data.with_role("label")[:5]))
-    return " · ".join(filter(None, texts))
+def row_labels(captions: tuple[Column, ...], row: int) -> str:
+    return " · ".join(filter(None, (column.text(row) for column in captions)))
 
 
 def row_accounting(data: Dataset, features: tuple[str, ...]) -> tuple[int, int]:
@@ -70,8 +79,8 @@ def row_accounting(data: Dataset, features: tuple[str, ...]) -> tuple[int, int]:
     return int(np.count_nonzero(missing)) - unusable, unusable
 
 
-def _row(ev: Evaluation, row: int) -> Description:
-    title, labels = f"Row {row + 1:,}", row_labels(ev.data, row)
+def _row(ev: Evaluation, row: int, captions: tuple[Column, ...]) -> Description:
+    title, labels = f"Row {row + 1:,}", row_labels(captions, row)
     if ev.bmu[row] < 0:
         return Description(title, labels, verdict="It has no value in any feature that counts, and so no BMU.")
     distance, steps, name = ev.distance[row], int(ev.path_steps[row]), ev.map.graph.unit_name

@@ -12,6 +12,7 @@ from somviewer.core.dataset import Dataset, as_features, assign_roles
 from somviewer.core.errors import InputError
 from somviewer.core.map import Map
 from somviewer.core.matching import shares_features
+from somviewer.workspace.findings import cluster_hits
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import DataEntry, MapEntry, State
 from somviewer.workspace.workspace import Workspace
@@ -123,6 +124,8 @@ def name_units(workspace: Workspace, kind: str, units: np.ndarray, name: str) ->
         # A unit lies in one region, so the new one takes its units from the others.
         kept = [(old, rest) for old, group in kept if (rest := tuple(unit for unit in group if not units[unit]))]
     changes: dict[str, Any] = {kind: (*kept, (name, members)) if name else tuple(kept)}
+    if kind == "cluster_names":
+        changes["cluster_hits"] = cluster_hits(workspace, entry)
     workspace.change_map("naming", entry, **changes)
 
 

@@ -15,6 +15,7 @@ from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
 from somviewer.core.monitoring.calibration import is_training_data
 from somviewer.core.text import number
+from somviewer.workspace.derived import ALL
 from somviewer.workspace.options import AUTOMATIC, Display
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import MapEntry
@@ -67,7 +68,8 @@ def unit_texts(workspace: Workspace, som: Map, evaluation: Evaluation | None) ->
     if by == "none" or not evaluation:
         return None
     column = colour_column(workspace) if by == "vote" else None
-    return workspace.derived.get(_row_labels, evaluation, column and column.name, by)
+    labels = (column,) if column else tuple(workspace.data.with_role("label") if workspace.data else ())
+    return workspace.derived.get(_row_labels, evaluation, labels, by)
 
 
 def training_evaluation(workspace: Workspace, entry: MapEntry) -> Evaluation | None:
@@ -75,15 +77,22 @@ def training_evaluation(workspace: Workspace, entry: MapEntry) -> Evaluation | N
     for data in workspace.state.datasets if entry.map.data_hash else ():
         with suppress(InputError):
             evaluation = workspace.evaluate(entry, data)
-            if workspace.derived.get(is_training_data, entry.map, evaluation.data, keep=200):
+            if workspace.derived.get(is_training_data, entry.map, evaluation.data, keep=ALL):
                 return evaluation
     return None
 
 
+def cluster_hits(workspace: Workspace, entry: MapEntry) -> tuple[int, ...]:
+    """The hits that the clusters rest on: those of the training data, or none."""
+    if entry.cluster_hits is not None:
+        return entry.cluster_hits
+    evaluation = training_evaluation(workspace, entry)
+    return tuple(evaluation.hits.tolist()) if evaluation else ()
+
+
 def clusters(workspace: Workspace, entry: MapEntry) -> Clusters:
     """The map's clusters at the chosen count. They rest on its training data, so they stay put for other data."""
-    evaluation = training_evaluation(workspace, entry)
-    clustering = workspace.derived.get(_clustering, entry.map, evaluation, entry.cluster_method)
+    clustering = workspace.derived.get(_clustering, entry.map, cluster_hits(workspace, entry), entry.cluster_method)
     count = min(max(entry.cluster_count or clustering.suggested, clustering.fewest), clustering.most)
     labels = clustering.labels(count)
     names = [f"Cluster {number}" for number in range(1, count + 1)]
@@ -163,15 +172,15 @@ def _own_labels(som: Map) -> list[str] | None:
     return [", ".join(labels) for labels in som.labels] if any(som.labels) else None
 
 
-def _row_labels(evaluation: Evaluation, name: str | None, by: str) -> list[str] | None:
-    """Votes on the column that colours the hits. A row's name is the label with the most different values."""
-    labels = evaluation.data.with_role("label")
-    if name is None or name not in (column.name for column in evaluation.data.columns):
-        if not labels:
-            return None
-        name = (max if by == "name" else min)(labels, key=lambda column: len(column.categories.names)).name
-    return unit_labels(evaluation, name, by)
+def _row_labels(evaluation: Evaluation, labels: tuple[Column, ...], by: str) -> list[str] | None:
+    """A vote is on the label with the fewest different values, and a row's name is that with the most."""
+    usable = [label for label in labels if label.name in (column.name for column in evaluation.data.columns)]
+    if not usable:
+        return None
+    return unit_labels(
+        evaluation, (max if by == "name" else min)(usable, key=lambda c: len(c.categories.names)).name, by
+    )
 
 
-def _clustering(som: Map, evaluation: Evaluation | None, method: str) -> Clustering:
-    return Clustering(som, method, hits=evaluation and evaluation.hits)
+def _clustering(som: Map, hits: tuple[int, ...], method: str) -> Clustering:
+    return Clustering(som, method, hits=hits or None)

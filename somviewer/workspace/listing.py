@@ -13,7 +13,7 @@ from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.progress import report
-from somviewer.core.text import number
+from somviewer.core.text import listed, number
 
 _COMPARISONS = {
     "<=": operator.le, ">=": operator.ge, "!=": operator.ne, "==": operator.eq,
@@ -88,6 +88,7 @@ def listed_rows(order: Order, only: str, find: str, scope: Scope) -> np.ndarray:
 
 def _found(data: Dataset, evaluation: Evaluation | None, term: str) -> np.ndarray:
     """Rows that meet a condition such as 'mass > 4000', or that have the term as their number or in a text cell."""
+    problem = ""
     if condition := re.fullmatch(r"(.+?)\s*(<=|>=|!=|==|<|>|=)\s*(.+)", term):
         name, sign, wanted = condition.groups()
         columns = table_columns(data, evaluation)
@@ -95,6 +96,10 @@ def _found(data: Dataset, evaluation: Evaluation | None, term: str) -> np.ndarra
         named = named or [column for column in columns if column.title.casefold().startswith(name.casefold())]
         if len(named) == 1:
             return _compared(data, named[0], _COMPARISONS[sign], wanted)
+        titles = listed([column.title for column in named], 3)
+        problem = (
+            f"'{name}' could be {titles}. Type more of it." if named else f"No column's name begins with '{name}'."
+        )
     found = np.zeros(len(data), bool)
     for column in data.columns:
         if isinstance(column.cells, Categories):
@@ -103,6 +108,8 @@ def _found(data: Dataset, evaluation: Evaluation | None, term: str) -> np.ndarra
             found |= column.array() == float(term)
     if (digits := term.replace(",", "")).isdecimal() and len(digits) < 15 and 1 <= int(digits) <= len(data):
         found[int(digits) - 1] = True
+    if problem and not found.any():
+        raise InputError(problem)
     return found
 
 
@@ -112,8 +119,8 @@ def _compared(data: Dataset, column: TableColumn, compare: Callable[..., np.ndar
         return _where_text(own.cells, lambda text: compare(text, wanted.casefold()))
     try:
         if own and own.kind == "date":
-            return compare(own.array(), np.datetime64(wanted))
-        return compare(column.values(), float(wanted))
+            return compare(own.array(), np.datetime64(wanted)) & ~np.isnat(own.array())
+        return compare(values := column.values(), float(wanted)) & ~np.isnan(values)
     except ValueError as error:
         example = "a date such as 2024-03-31" if own and own.kind == "date" else "a number"
         raise InputError(f"Compare '{column.title}' with {example}, not with '{wanted}'.") from error

@@ -20,6 +20,7 @@ from somviewer.core.monitoring.calibration import calibrate, is_training_data
 from somviewer.core.monitoring.episodes import Episodes, episodes
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.trajectory import Trajectory, periods, trajectory
+from somviewer.workspace.derived import ALL
 from somviewer.workspace.measuring import with_features
 from somviewer.workspace.state import DataEntry, MapEntry
 from somviewer.workspace.workspace import Workspace
@@ -75,7 +76,7 @@ def limit_of(workspace: Workspace, entry: MapEntry) -> float | None:
     for data in workspace.state.datasets:
         with suppress(InputError):
             features = entry.positional_features(data)
-            if (limit := workspace.derived.get(_own_limit, entry.map, data.dataset, features, keep=1000)) is not None:
+            if (limit := workspace.derived.get(_own_limit, entry.map, data.dataset, features, keep=ALL)) is not None:
                 return limit
     return None
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.dataset import Dataset
-from somviewer.core.roles import suggest_roles
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.workspace.state import DataEntry, MapEntry
 
 _FUNCTIONS = {"cells": "grow_cells", "mscl": "train_mscl"}
@@ -16,7 +16,8 @@ def recipe(entry: MapEntry, data: DataEntry, is_training_data: bool) -> str:
     som, settings = entry.map, dict(entry.map.settings)
     reading = dict(data.read_options) | _roles(entry, data)
     source = data.path.name if data.path else f"{data.name}.csv"
-    lines = ["import somviewer as sv", "", _call("data = sv.read_data", [repr(source)], reading)]
+    pasted = [] if data.path else ["# The data came from no file. Save it under this name first."]
+    lines = ["import somviewer as sv", "", *pasted, _call("data = sv.read_data", [repr(source)], reading)]
     if isinstance(radius := settings.get("radius"), dict):
         settings["radius"] = radius["first"], radius["last"]
     weights = settings.pop("weights", None)
@@ -44,12 +45,16 @@ class _Code(str):
 
 
 def _roles(entry: MapEntry, data: DataEntry) -> dict[str, Any]:
-    """The roles that give the map's features, where reading the file would not."""
-    roles, names = {}, set(entry.map.names)
+    """The roles that give the map's features, where reading the file as before would not."""
+    roles, names = dict(data.read_options.get("roles", {})), set(entry.map.names)
     sources = names | {name[:index] for name in names for index, letter in enumerate(name) if letter == "="}
-    for suggested in suggest_roles(data.dataset.columns) if sources & {c.name for c in data.columns} else ():
-        if (suggested.name in sources) != (suggested.role == "feature"):
-            roles[suggested.name] = "feature" if suggested.name in sources else "label"
+    # A project's roles may have changed by the time that it is saved again.
+    may_change = data.path is None or suffix_of(data.path) == PROJECT_SUFFIX
+    for column in data.dataset.columns if sources & {c.name for c in data.columns} else ():
+        if may_change or (column.name in sources) != (column.role == "feature"):
+            roles[column.name] = (
+                "feature" if column.name in sources else "label" if column.role == "feature" else column.role
+            )
     return {"roles": roles} if roles else {}
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.columns import Column, is_default_name
-from somviewer.core.dataset import Dataset, as_features, assign_roles
+from somviewer.core.dataset import Dataset, assign_roles, mask_by_column
 from somviewer.core.map import Map
 from somviewer.workspace.selection import Selection
 
@@ -38,6 +38,11 @@ class DataEntry:
     def with_role(self, role: str) -> list[Column]:
         return [column for column in self.columns if column.role == role]
 
+    @cached_property
+    def captions(self) -> tuple[Column, ...]:
+        """The columns that say which row one is looking at."""
+        return *self.with_role("time"), *self.with_role("label")[:5]
+
     def resolve(self) -> Dataset:
         """The table in its present roles. This copies it if the features have changed."""
         if all(new.role == old.role for new, old in zip(self.columns, self.dataset.columns, strict=True)):
@@ -46,15 +51,16 @@ class DataEntry:
 
     def mask(self) -> np.ndarray:
         """One weight per feature of `resolve()`."""
-        return np.array([self.weights.get(c.name, 1.0) for c in self.with_role("feature") for _ in as_features(c)])
+        return mask_by_column(self.columns, self.weights)
 
 
 @dataclass(frozen=True, eq=False)
 class MapEntry:
     """A map, the name of the data that it was trained on here, and what the user has marked on it.
 
-    A cluster keeps its name for as long as it consists of the same units. A `cluster_count` of 0 takes the suggested
-    one. `curve` has the share of the run, quantization error and topographic error at points during training.
+    A cluster keeps its name for as long as it consists of the same units, so naming one fixes the `cluster_hits` that
+    they rest on. A `cluster_count` of 0 takes the suggested one.
+    `curve` has the share of the run, quantization error and topographic error at points during training.
     """
 
     map: Map
@@ -63,6 +69,7 @@ class MapEntry:
     cluster_method: str = "ward"
     cluster_count: int = 0
     cluster_names: NamedUnits = ()
+    cluster_hits: tuple[int, ...] | None = None
     regions: NamedUnits = ()
     curve: tuple[tuple[float, float, float], ...] = ()
 

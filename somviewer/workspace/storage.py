@@ -28,6 +28,7 @@ def to_project(state: State, options: dict[str, Any]) -> Project:
                 "cluster_method": entry.cluster_method,
                 "cluster_count": entry.cluster_count,
                 "cluster_names": entry.cluster_names,
+                "cluster_hits": entry.cluster_hits,
                 "regions": entry.regions,
                 "curve": [[None if math.isnan(value) else value for value in point] for point in entry.curve],
             }
@@ -51,7 +52,7 @@ def with_quick_limit(state: State) -> State:
     return replace(state, maps=tuple(limited if each is entry else each for each in state.maps))
 
 
-def from_project(project: Project) -> tuple[State, dict[str, Any]]:
+def from_project(project: Project, path: Path | None = None) -> tuple[State, dict[str, Any]]:
     """The state and the options. A map that another program added to the project has no view state."""
     view = project.view
 
@@ -60,7 +61,9 @@ def from_project(project: Project) -> tuple[State, dict[str, Any]]:
         return entries[index] if index < len(entries) else {}
 
     try:
-        datasets = tuple(_data_entry(data, saved("datasets", index)) for index, data in enumerate(project.datasets))
+        datasets = tuple(
+            _data_entry(data, saved("datasets", index), path) for index, data in enumerate(project.datasets)
+        )
         maps = tuple(_map_entry(som, saved("maps", index)) for index, som in enumerate(project.maps))
         selection = None
         if datasets and (row := view.get("row")) is not None:
@@ -75,12 +78,11 @@ def from_project(project: Project) -> tuple[State, dict[str, Any]]:
 
 
 def workspace_of(
-    som: Map, data: Dataset | None, absent: str, path: Path | None, read_options: dict[str, Any]
+    entry: MapEntry, data: Dataset | None, absent: str, path: Path | None, read_options: dict[str, Any]
 ) -> Workspace:
     """One map and perhaps its data, with nothing selected. Raises InputError where they do not fit."""
     workspace = Workspace()
     tables = (DataEntry(data, data.name, absent=absent, path=path, read_options=read_options),) if data else ()
-    entry = MapEntry(som, som.name)
     workspace.reset(State(tables, (entry,), 0 if data else None, 0, Selection()), {}, None)
     for table in tables:
         workspace.evaluate(entry, table)
@@ -93,9 +95,10 @@ def _named(dataset: Dataset, name: str) -> Dataset:
     return renamed
 
 
-def _data_entry(dataset: Dataset, saved: dict[str, Any]) -> DataEntry:
+def _data_entry(dataset: Dataset, saved: dict[str, Any], path: Path | None) -> DataEntry:
     weights = {name: float(weight) for name, weight in saved.get("weights", {}).items()}
-    return DataEntry(dataset, dataset.name, {}, weights, "missing" if saved.get("absent") == "missing" else "error")
+    absent = "missing" if saved.get("absent") == "missing" else "error"
+    return DataEntry(dataset, dataset.name, {}, weights, absent, path, {"name": dataset.name})
 
 
 def _map_entry(som: Map, saved: dict[str, Any]) -> MapEntry:
@@ -113,6 +116,7 @@ def _map_entry(som: Map, saved: dict[str, Any]) -> MapEntry:
         str(saved.get("cluster_method", "ward")),
         int(saved.get("cluster_count", 0)),
         named_units("cluster_names"),
+        None if (hits := saved.get("cluster_hits")) is None else tuple(map(int, hits)),
         named_units("regions"),
         tuple((number(done), number(first), number(second)) for done, first, second in saved.get("curve", ())),
     )

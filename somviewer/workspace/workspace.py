@@ -12,7 +12,7 @@ from somviewer.core.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
-from somviewer.workspace.derived import Derived
+from somviewer.workspace.derived import ALL, Derived
 from somviewer.workspace.measuring import measure, worst_row
 from somviewer.workspace.options import restore_options
 from somviewer.workspace.selection import Mode, Selection, mask_of
@@ -20,7 +20,6 @@ from somviewer.workspace.state import DataEntry, MapEntry, State
 
 T = TypeVar("T")
 HISTORY = 100
-_EVALUATIONS = 200
 NOTHING = Selection()
 
 
@@ -45,7 +44,7 @@ class Workspace:
         self.listeners: list[Callable[[], None]] = []
         self.derived = Derived(self._notify)
         self.options: dict[str, Any] = {}
-        self.undo_stack: deque[tuple[str, State]] = deque(maxlen=HISTORY)
+        self.undo_stack: deque[tuple[str, State]] = deque()
         self.redo_stack: deque[tuple[str, State]] = deque()
 
     # What is open
@@ -73,11 +72,11 @@ class Workspace:
 
     def evaluate(self, entry: MapEntry, data: DataEntry) -> Evaluation:
         """Raises Pending while it is computed, and InputError where the data does not fit the map."""
-        return self.derived.get(measure, *_measuring(entry, data), keep=_EVALUATIONS)
+        return self.derived.get(measure, *_measuring(entry, data), keep=ALL)
 
     def remember(self, entry: MapEntry, data: DataEntry, evaluation: Evaluation) -> None:
         """Spare `evaluate` a search that has been made already."""
-        self.derived.remember(measure, _measuring(entry, data), _EVALUATIONS, evaluation)
+        self.derived.remember(measure, _measuring(entry, data), ALL, evaluation)
 
     def evaluation(self) -> Evaluation | None:
         """The active data on the active map; None if either is absent or they do not fit. May raise Pending."""
@@ -116,7 +115,11 @@ class Workspace:
         """Change the state as one step of undo. With `merge`, a run of the same action is a single step."""
         if not (merge and self.undo_stack and self.undo_stack[-1][0] == action):
             self.undo_stack.append((action, self.state))
-        self.redo_stack.clear()
+        if len(self.undo_stack) > HISTORY:
+            # Selections are many and cheap, and must not push real work out of reach.
+            names = [name for name, _ in self.undo_stack]
+            del self.undo_stack[names.index("selection") if names.count("selection") > HISTORY // 2 else 0]
+        self.redo_stack = deque(step for step in self.redo_stack if action == "selection" and step[0] != action)
         self._enter(replace(self.state, **changes))
 
     def change_data(self, action: str, **changes: Any) -> None:
@@ -187,6 +190,8 @@ class Workspace:
     def _enter(self, state: State) -> None:
         before, shown = self.state, self.map
         self.state = state
+        if self.is_empty:
+            self.path = None
         if self.map is not shown:
             self.hovered_unit = None
         if gone := _held(before) - _held(state):

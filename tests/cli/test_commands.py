@@ -72,6 +72,9 @@ def test_convert_keeps_the_numbers_or_the_table():
         ("plot m.som.h5 -o x.gif", ".png"),
         ("plot m.som.h5 p.csv --row 999 -o x.png", "344"),
         ("report m.som.h5 p.csv -o x.csv", ".html"),
+        ("plot m.som.h5 --dpi -96 -o x.png", "DPI"),
+        ("quality m.som.h5 p.csv --rows o.csv --units o.csv", "a file each"),
+        ("train p.csv -o x.som.h5 --algorithm cells --lattice rect", "--lattice"),
         ("trian p.csv", "neither a file nor a command"),
     ],
 )
@@ -95,6 +98,18 @@ def test_drawing_needs_no_display(command, start):
     bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and name != "QT_QPA_PLATFORM"}
     subprocess.run([sys.executable, "-m", "somviewer", *command.split()], env=bare, check=True, capture_output=True)
     assert Path(command.split()[-1]).read_bytes().startswith(start)
+
+
+def test_a_text_feature_takes_its_weight_by_name():
+    assert main(["train", "p.csv", "-o", "t.som.h5", "--feature", "sex", "--mask", "sex=2"]) == 0
+    assert sv.read_map("t.som.h5").mask.tolist() == [1, 1, 1, 1, 2, 2]
+
+
+def test_plot_draws_the_names_that_a_project_holds(qapp):
+    view = {"maps": [{"regions": [["Harbour", [0, 1]]]}]}
+    sv.write_project(sv.Project(maps=(sv.read_map("m.som.h5"),), view=view), "named.som.h5")
+    assert main(["plot", "named.som.h5", "-o", "u.svg"]) == 0
+    assert ">Harbour<" in Path("u.svg").read_text("utf-8")
 
 
 def test_help_loads_no_numpy_and_the_api_no_qt():

@@ -91,3 +91,30 @@ def test_a_view_that_needs_data_says_so_instead_of_exporting(trained, tmp_path):
     settle(trained)
     assert "Open data" in trained.failure.message.text()
     assert not (tmp_path / "hits.png").exists()
+
+
+def test_an_export_that_has_to_wait_writes_what_was_selected_when_it_was_asked_for(trained, tmp_path):
+    trained.workspace.select_rows(slice(5))
+    trained.exports.write_table(TableChoice(of_units=False, selection_only=True), tmp_path / "rows.csv")
+    trained.workspace.select_rows(slice(20, 40))
+    settle(trained)
+    assert len(sv.read_data(tmp_path / "rows.csv")) == 5
+
+
+def test_a_hidden_view_lends_no_stale_zoom(trained, tmp_path):
+    show(trained, lower="errors")
+    show(trained, lower="rows")
+    edits.add(trained.workspace, [trained.workspace.data.dataset.take(np.arange(3000) % 344)])
+    trained.exports.write_figure(FigureChoice("errors", QSize(900, 300)), tmp_path / "errors.svg")
+    settle(trained)
+    assert "2000" in [each.text for each in ElementTree.parse(tmp_path / "errors.svg").iter()]
+
+
+def test_an_export_never_replaces_the_open_data(window, tmp_path):
+    (path := tmp_path / "d.csv").write_text(content := "a,b\n1,2.5\n3,1\n0,7\n5,5\n")
+    window.opening.open([path], window.trainer.train)
+    settle(window)
+    window.exports.write_table(TableChoice(of_units=True, selection_only=False), path)
+    settle(window)
+    assert "also an input" in window.failure.message.text()
+    assert path.read_text() == content

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit
 import somviewer as sv
 from somviewer.gui.dialogs.fault import FaultReporter
 from somviewer.gui.recent import recent_files
+from somviewer.workspace import edits
 from somviewer.workspace.options import Display
 from tests.gui.driving import answer, choose_file, open_dialog, settle, wait_until
 
@@ -135,3 +136,58 @@ def test_layout_and_theme_are_remembered(trained, new_window):
     assert again.session.theme is trained.session.theme
     assert again.theme_choice == "dark"
     assert (again.arrangement.is_open("right"), again.arrangement.is_open("left")) == (False, True)
+
+
+def test_new_work_in_an_emptied_window_does_not_save_over_the_old_project(trained, tmp_path):
+    trained.saving.save_to(tmp_path / "old.som.h5")
+    settle(trained)
+    for name in ("close_data", "delete_map"):
+        trained.commands[name].trigger()
+    trained.open_example("iris.csv")
+    settle(trained)
+    assert trained.workspace.path is None
+
+
+def test_saving_asks_before_it_replaces_what_another_program_wrote(trained, tmp_path):
+    trained.saving.save_to(path := tmp_path / "shared.som.h5")
+    settle(trained)
+    trained.commands["save"].trigger()
+    settle(trained)
+    assert open_dialog() is None
+    sv.write_map(trained.workspace.map, path)
+    trained.commands["save"].trigger()
+    answer(trained, "Cancel")
+    assert len(sv.read_project(path).maps) == 2
+
+
+def test_work_that_arrives_during_the_last_save_is_asked_about(trained, tmp_path):
+    trained.workspace.path = tmp_path / "a.som.h5"
+    trained.commands["close"].trigger()
+    open_dialog().buttons["Save"].click()
+    edits.rename_map(trained.workspace, trained.workspace.entry, "Late")
+    settle(trained)
+    answer(trained, "Save")
+    assert sv.read_map(tmp_path / "a.som.h5").name == "Late"
+    assert trained.workspace.is_empty
+
+
+def test_closing_waits_for_an_export_and_stays_if_it_fails(trained, tmp_path):
+    trained.workspace.saved = trained.workspace.state.content
+    trained.exports.write_map(tmp_path / "gone" / "m.mat")
+    trained.close()
+    settle(trained)
+    assert trained.isVisible()
+    trained.exports.write_map(tmp_path / "m.mat")
+    trained.close()
+    wait_until(lambda: not trained.isVisible())
+    assert (tmp_path / "m.mat").exists()
+
+
+def test_closing_during_the_first_training_asks(window):
+    window.settings.set_values({"epochs": 100_000})
+    window.open_example("iris.csv")
+    settle(window)
+    window.commands["train"].trigger()
+    window.close()
+    assert open_dialog().windowTitle() == "Training is still going"
+    open_dialog().reject()

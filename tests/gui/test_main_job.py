@@ -23,13 +23,13 @@ def drop(window, *paths):
 
 def start_long_run(window):
     window.settings.set_values({"epochs": 100_000})
-    click(window.buttons["train"])
+    click(window.toolbar.buttons["train"])
     wait_until(lambda: window.workspace.live and len(window.workspace.live.curve) > 1)
 
 
 def test_drop_train_look(window):
     drop(window, PENGUINS)
-    click(window.buttons["train"])
+    click(window.toolbar.buttons["train"])
     settle(window)
     som = sv.train(sv.read_data(PENGUINS))
     ev = som.evaluate(sv.read_data(PENGUINS))
@@ -39,7 +39,7 @@ def test_drop_train_look(window):
     assert f"{ev.distance[worst]:.2f} + {ev.path_length[worst]:.3f}" in window.side.current.total.text()
     assert window.below.current.model.order[0] == worst
     assert f"BMU of row {worst + 1}" in [entry.text for entry in window.views.current.canvas.sheet.key]
-    assert window.measures.values["Quantization error"].text() == f"{ev.quantization_error:.4f}"
+    assert window.toolbar.measures.values["Quantization error"].text() == f"{ev.quantization_error:.4f}"
     assert window.isWindowModified()
 
 
@@ -86,7 +86,7 @@ def test_pause_holds_and_stop_keeps_a_marked_map(trained):
 def test_retraining_replaces_the_run_that_is_going(trained):
     start_long_run(trained)
     trained.settings.set_values({"epochs": 2})
-    click(trained.buttons["train"])
+    click(trained.toolbar.buttons["train"])
     settle(trained)
     assert [entry.map.settings["epochs"] for entry in trained.workspace.state.maps] == [20, 2]
     assert trained.workspace.live is None
@@ -115,7 +115,7 @@ def test_a_map_opens_alone_and_takes_data_later(window, tmp_path):
     drop(window, tmp_path / "m.cod")
     assert window.views.current.canvas.pictures[0].values.shape == (6,)
     drop(window, tmp_path / "d.dat")
-    assert window.measures.values["Quantization error"].text() == "0.2500"
+    assert window.toolbar.measures.values["Quantization error"].text() == "0.2500"
     assert "r0 c2 at 0.250" in [window.side.current.facts.itemAt(i).widget().text() for i in range(8)]
     assert "flatter" in window.cautions.banner.message.text()
 
@@ -135,7 +135,7 @@ def test_bad_input_names_its_cause_and_leaves_the_work(trained, tmp_path, conten
 @pytest.mark.parametrize("settings", [{"rows": 1, "cols": 1}, {"rows": 4}, {"first_radius": 1, "last_radius": 2}])
 def test_impossible_settings_are_refused(trained, settings):
     trained.settings.set_values(settings)
-    click(trained.buttons["train"])
+    click(trained.toolbar.buttons["train"])
     settle(trained)
     assert trained.failure.isVisible()
     assert len(trained.workspace.state.maps) == 1

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 import somviewer as sv
+from somviewer.gui.dialogs.exporting import FigureChoice
 from somviewer.gui.figures import make_figure
 from somviewer.gui.theme import BROKEN
 from somviewer.gui.views.registry import LOWER_VIEWS, MAIN_VIEWS
@@ -226,14 +227,16 @@ def test_200_planes_scroll_and_a_constant_one_shows_its_value(window):
 
 
 @pytest.mark.parametrize("algorithm", ["cells", "mscl"])
-def test_every_page_copes_with_a_map_that_has_no_lattice(trained, algorithm):
+def test_every_page_copes_with_a_map_that_has_no_lattice(trained, algorithm, tmp_path):
     trained.settings.set_values({"algorithm": algorithm, "units": 12})
     trained.commands["train"].trigger()
     settle(trained)
-    assert (trained.measures.values["Goodness"].text() == "not applicable") == (algorithm == "mscl")
+    assert (trained.toolbar.measures.values["Goodness"].text() == "not applicable") == (algorithm == "mscl")
     for page in visit_every_page(trained):
         assert not page.grab().isNull()
-    assert make_figure(trained.workspace, "overview", QSize(400, 300), trained.session.theme).encoded(".svg")
+    trained.exports.write_figure(FigureChoice("overview", QSize(400, 300)), tmp_path / "overview.svg")
+    settle(trained)
+    assert ">Hits<" in (tmp_path / "overview.svg").read_text("utf-8")
 
 
 @pytest.mark.parametrize("opened", ["nothing", "data", "map"])

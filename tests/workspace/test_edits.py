@@ -4,6 +4,7 @@ import pytest
 import somviewer as sv
 from somviewer.resources import resource
 from somviewer.workspace import edits, findings
+from somviewer.workspace.descriptions import description
 from somviewer.workspace.selection import mask_of
 from somviewer.workspace.workspace import Workspace
 
@@ -77,3 +78,31 @@ def test_a_new_region_takes_its_units_from_older_ones(workspace):
     edits.name_units(workspace, "regions", mask_of([0, 1], workspace.map.units), "a")
     edits.name_units(workspace, "regions", mask_of([1, 2], workspace.map.units), "b")
     assert findings.groups(workspace, workspace.entry)["region"][:4] == ["a", "b", "b", ""]
+
+
+def test_selections_push_no_real_work_out_of_undo_or_redo(workspace):
+    som = workspace.map
+    workspace.undo()
+    workspace.select_rows(1)
+    workspace.redo()
+    assert workspace.map is som
+    edits.delete_map(workspace)
+    for row in range(300):
+        workspace.select_rows(row)
+    assert len(workspace.undo_stack) == 100
+    while workspace.map is None:
+        assert workspace.undo_stack
+        workspace.undo()
+    assert workspace.map is som
+
+
+def test_named_clusters_outlive_their_training_data(workspace):
+    labels = findings.clusters(workspace, workspace.entry).labels
+    edits.name_units(workspace, "cluster_names", labels == 0, "Big")
+    edits.close_data(workspace)
+    assert findings.clusters(workspace, workspace.entry).names[0] == "Big"
+
+
+def test_an_ignored_column_no_longer_describes_a_row(workspace):
+    edits.set_roles(workspace, {"species": "ignored", "island": "ignored"})
+    assert description(workspace, workspace.map).subtitle == "female · 2007"

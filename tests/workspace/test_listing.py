@@ -34,3 +34,10 @@ def test_numbers_line_up_and_lose_no_typed_digit():
     data = sv.Dataset([[58.0], [59.6], [np.nan], *[[1.0]] * 20, [1.2345]])
     column = table_columns(data, None)[1]
     assert [column.text(row) for row in (0, 1, 2, 23)] == ["58.0", "59.6", "", "1.2345"]
+
+
+def test_a_condition_names_one_column_and_never_holds_for_a_missing_value(workspace):
+    assert 3 not in listed(workspace, find="body_mass != 4000")
+    for term, cause in (("bill > 40", "bill_depth_mm"), ("beak > 40", "No column")):
+        with pytest.raises(sv.InputError, match=cause):
+            listed(workspace, find=term)

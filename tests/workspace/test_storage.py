@@ -10,6 +10,7 @@ from somviewer.workspace.options import Display, restore_options
 from somviewer.workspace.recipe import recipe
 from somviewer.workspace.selection import mask_of
 from somviewer.workspace.storage import from_project, to_project
+from somviewer.workspace.workspace import Workspace
 
 
 def test_everything_the_user_set_survives_a_file(workspace, tmp_path):
@@ -56,5 +57,17 @@ def test_the_recipe_makes_the_same_map(workspace, tmp_path, monkeypatch, make):
     edits.add_trained(workspace, make(workspace.data.resolve()), "penguins")
     shutil.copy(workspace.data.path, tmp_path)
     monkeypatch.chdir(tmp_path)
+    exec(recipe(workspace.entry, workspace.data, True), names := {})
+    np.testing.assert_array_equal(names["som"].codebook, workspace.map.codebook)
+
+
+@pytest.mark.parametrize("name", ["rows.npy", "project.som.h5"])
+def test_the_recipe_finds_its_data_in_any_file(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    sv.write_data(np.column_stack([np.arange(30.0), np.random.default_rng(0).normal(size=(30, 2))]), name)
+    workspace = Workspace()
+    edits.add(workspace, [sv.read_data(name)], path=tmp_path / name)
+    edits.set_roles(workspace, {"column 1": "ignored"})
+    edits.add_trained(workspace, sv.train(workspace.data.resolve()), workspace.data.name)
     exec(recipe(workspace.entry, workspace.data, True), names := {})
     np.testing.assert_array_equal(names["som"].codebook, workspace.map.codebook)

@@ -1,6 +1,32 @@
 """Long series cut down to what a plot can show."""
 
+from dataclasses import dataclass
+
 import numpy as np
+
+from somviewer.core.evaluation import Evaluation
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorSpread:
+    """Some rows' errors, NaN for all others, and how many of them fall in each bin."""
+
+    values: np.ndarray
+    counts: np.ndarray
+    edges: np.ndarray
+
+    def rows_in_bins(self, low: float, high: float) -> np.ndarray:
+        """A mask of the rows in every bin that this range touches."""
+        edges = np.array([-np.inf, *self.edges[1:-1], np.inf])
+        first, last = np.searchsorted(edges, [low, high])
+        return (self.values >= edges[first - 1]) & (self.values < edges[last])
+
+
+def error_spread(evaluation: Evaluation, rows: np.ndarray, bins: int = 40) -> ErrorSpread:
+    """The bins span the errors of all rows, whichever the mask `rows` picks."""
+    highest = float(np.fmax.reduce(evaluation.distance, initial=0)) or 1
+    counts, edges = np.histogram(evaluation.distance[rows & evaluation.is_mapped], bins, (0, highest))
+    return ErrorSpread(np.where(rows, evaluation.distance, np.nan), counts, edges)
 
 
 def extremes(values: np.ndarray, start: int, stop: int, bins: int = 1000) -> np.ndarray:

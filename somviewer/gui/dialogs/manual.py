@@ -3,7 +3,6 @@
 import html
 import sys
 from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +82,9 @@ def show_keys(parent: QWidget, actions: Actions) -> None:
 
 
 def show_about(parent: QWidget) -> None:
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "pyqtgraph", "h5py"))
+    libraries = ", ".join(
+        f"{name} {import_module(name).__version__}" for name in ("numpy", "scipy", "pyqtgraph", "h5py")
+    )
     words = column(
         label(f"somviewer {somviewer.__version__}", "title"),
         label("The desktop application for self-organizing maps."),

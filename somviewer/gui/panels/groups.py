@@ -11,7 +11,7 @@ from somviewer.gui.views.colours import cluster_colour
 from somviewer.gui.views.view import NO_MAP
 from somviewer.gui.widgets import STRETCH, column, frame, label, scrolling
 from somviewer.workspace import edits, findings
-from somviewer.workspace.descriptions import describe
+from somviewer.workspace.descriptions import description
 
 
 class GroupsPanel(Part):
@@ -44,7 +44,7 @@ class GroupsPanel(Part):
         self.list.show()
         contrasts = []
         if evaluation and selection.rows is not None and selection.row is None:
-            contrasts = self.workspace.derived.get(describe, entry.map, evaluation, selection).contrasts
+            contrasts = description(self.workspace, entry.map).contrasts
         self.bars.show_contrasts(contrasts, self.session.theme)
         subject = "the selection" if current is None else lines[current].name
         invitation = "Click a cluster to see what sets it apart. Double-click its name to change it."

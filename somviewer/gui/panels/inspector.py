@@ -13,7 +13,7 @@ from somviewer.gui.session import Session
 from somviewer.gui.views.marks import RIGHT
 from somviewer.gui.widgets import STRETCH, button, clear_layout, column, frame, label, scrolling, tip, with_role
 from somviewer.workspace import findings
-from somviewer.workspace.descriptions import Description, describe, unit_summary
+from somviewer.workspace.descriptions import Description, description, unit_summary
 
 
 class Inspector(Part):
@@ -44,7 +44,7 @@ class Inspector(Part):
             self._show(Description("No map yet", "Press Train. The row that fits worst will show here."))
         else:
             selection = self.workspace.selection()
-            self._show(self.workspace.derived.get(describe, som, self.workspace.evaluation(), selection))
+            self._show(description(self.workspace, som))
             self.name_region.setVisible(selection.units is not None)
 
     def preview(self) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 
 from somviewer.core.errors import InputError
 from somviewer.core.text import counted, number, percent
@@ -70,6 +72,8 @@ class MeasureLists(Part):
         self.maps.chosen.connect(self._show_map)
         self.maps.renamed.connect(self._rename)
         self.datasets.chosen.connect(self._show_data)
+        delete = QShortcut(QKeySequence.StandardKey.Delete, self.maps, lambda: edits.delete_map(self.workspace))
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
         self._is_waiting = False
         self.setLayout(column(self.datasets, self.maps))
 

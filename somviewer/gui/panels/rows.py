@@ -13,7 +13,7 @@ from somviewer.gui.panels.row_model import RowModel
 from somviewer.gui.part import Part
 from somviewer.gui.session import Session
 from somviewer.gui.views.view import OptionBox
-from somviewer.gui.widgets import STRETCH, CompactTable, button, column, described, label, mode_of, row
+from somviewer.gui.widgets import STRETCH, CompactTable, button, column, described, having, label, mode_of, row
 from somviewer.workspace.listing import Scope, listed_rows, sort_order, table_columns
 from somviewer.workspace.options import Listing
 from somviewer.workspace.selection import Mode, Selection
@@ -79,7 +79,7 @@ class RowsPanel(Part):
         self._followed: Selection | None = None
         self._measured: tuple[Dataset, Evaluation | None] | None = None
         self._keys: list[str] = []
-        self.count = label(role="muted")
+        self.count = having(label(role="muted"), minimumWidth=1)
         self.show_all = button("Show all", self._widen, "link", "List all rows again. The selection stays.")
         self.search = described(QLineEdit(placeholderText="Find", clearButtonEnabled=True), "Find rows", _FIND)
         self.search.setMinimumWidth(170)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from somviewer.core.caching import cached_property
 from somviewer.core.layout import layout_of
@@ -58,12 +58,6 @@ def draw_coloured(painter: QPainter, pixels: np.ndarray, colours: np.ndarray, ra
     for (x, y), colour in zip(pixels.tolist(), colours.tolist(), strict=True):
         painter.setBrush(QColor.fromRgba(colour))
         painter.drawEllipse(QPointF(x, y), radius, radius)
-
-
-def _draw_edges(painter: QPainter, lines: np.ndarray, colour: QColor, width: float) -> None:
-    """With flat ends, Qt draws wide lines ten times as fast as with round ones."""
-    painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap))
-    painter.drawLines([QLineF(*line) for line in lines.reshape(-1, 4).tolist()])
 
 
 def _draw_stencil(painter: QPainter, area: QRectF, where: np.ndarray, colour: QColor) -> None:
@@ -141,7 +135,7 @@ class Panes:
         is_coloured = self.scene.toy.is_rgb or (self.slow and self.slow.part >= 2)
         opacity = 0.25 if self.slow or is_coloured else 0.6 if is_dense else 0.75
         width = 1 if is_dense else 1.4 if len(som.edges) >= som.units else 2.4
-        _draw_edges(painter, pixels[som.edges], translucent(text, opacity), width)
+        draw_lines(painter, pixels[som.edges], translucent(text, opacity), width)
         radius = 2 if is_dense else 3
         if is_coloured:
             draw_cloud(painter, pixels, INK, radius + 2.8, False)
@@ -159,7 +153,7 @@ class Panes:
             sample = self.plane.pixels(toy.project(toy.rows[row]))
             if slow.part == 3:
                 starts = self.plane.pixels(toy.project(slow.before.maps[0].prototypes))
-                _draw_edges(painter, np.stack([starts, pixels], 1), translucent(LIGHT, 0.9), 2)
+                draw_lines(painter, np.stack([starts, pixels], 1), translucent(LIGHT, 0.9), 2)
             draw_dots(painter, [sample], SAMPLE, 8, halo=True)
             if slow.part:
                 draw_lines(painter, np.array([[sample, pixels[winner]]]), SAMPLE, 2, dashed=True)
@@ -174,7 +168,7 @@ class Panes:
             draw_cells(painter, frame, MapPicture("", som, frame.layout, self._colours))
         else:
             centres = frame.pixels(frame.layout.positions)
-            _draw_edges(painter, centres[som.edges], QColor(self.theme.muted), 1)
+            draw_lines(painter, centres[som.edges], QColor(self.theme.muted), 1)
             draw_coloured(painter, centres, self._colours, min(max(0.33 * frame.cell, 2), 10))
         if found := self.probe:
             path_layer(som, found.first, found.second, found.path)(painter, frame)

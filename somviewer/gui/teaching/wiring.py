@@ -1,21 +1,15 @@
-"""What this package adds to the window. Its own windows are imported only when they are opened."""
+"""The Learn menu. Its windows are imported only when they are opened."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from somviewer.gui.command import Command
-from somviewer.gui.panels.tabs import Page
 from somviewer.gui.panels.welcome import Example
-from somviewer.gui.views.view import View
 from somviewer.workspace.teaching.titles import LESSON_TITLES
 
 if TYPE_CHECKING:
     from somviewer.gui.teaching.classroom import Classroom
     from somviewer.gui.window import MainWindow
-
-MAIN_VIEWS: tuple[type[View], ...] = ()
-LOWER_VIEWS: tuple[type[View], ...] = ()
-SIDE_PAGES: tuple[Page, ...] = ()
 
 
 def attach(window: "MainWindow") -> tuple[list[Command], list[Example]]:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.grid import Grid
+from somviewer.gui.theme import HALO
 from somviewer.gui.views.colours import blended, class_colour, packed, with_opacity
 from somviewer.gui.views.marks import draw_dots, pen, polygon
 from somviewer.gui.views.picture import Discs, Frame, MapPicture
@@ -33,10 +34,14 @@ def draw_cells(painter: QPainter, frame: Frame, picture: MapPicture) -> None:
     if frame.cell < SMALLEST_OUTLINED:
         # Discs of a pixel or two would only make moiré, so they tint their cells instead.
         fill_cells(painter, frame, with_opacity(discs.colours, 6 * discs.radii**2 + 0.2 * (discs.radii > 0)), False)
-    elif is_large:
-        _draw_discs(painter, frame, discs)
+    elif _takes_shapes(frame):
+        _draw_discs(painter, frame, discs, discs.radii > 0)
     else:
+        if is_large:
+            draw_raster(painter, frame, packed([HALO]) * (discs.radii > 0), discs.radii + 0.6 / frame.cell)
         draw_raster(painter, frame, discs.colours * (discs.radii > 0), discs.radii)
+        if is_large and discs.counts is not None:
+            _draw_discs(painter, frame, discs, np.count_nonzero(discs.counts, axis=1) > 1)
 
 
 def fill_cells(painter: QPainter, frame: Frame, colours: np.ndarray, repeat: bool = True) -> None:
@@ -64,13 +69,13 @@ def _draw_polygons(painter: QPainter, frame: Frame, colours: np.ndarray, *, repe
     painter.restore()
 
 
-def _draw_discs(painter: QPainter, frame: Frame, discs: Discs) -> None:
+def _draw_discs(painter: QPainter, frame: Frame, discs: Discs, wanted: np.ndarray) -> None:
     units = frame.visible_units()
-    units = units[discs.radii[units] > 0]
+    units = units[wanted[units]]
     counts = np.ones((len(units), 1)) if discs.counts is None else discs.counts[units]
     # Qt measures angles in sixteenths of a degree.
     ends = np.rint(np.cumsum(counts, 1) / counts.sum(1, keepdims=True) * 360 * 16).astype(int).tolist()
-    rim = pen("#ffffff", 0.8) if frame.cell >= _SMALLEST_PIE_CELL else Qt.PenStyle.NoPen
+    rim = pen(HALO, 0.8) if _takes_shapes(frame) and frame.cell >= _SMALLEST_PIE_CELL else Qt.PenStyle.NoPen
     radii, colours = (discs.radii[units] * frame.cell).tolist(), discs.colours[units].tolist()
     for (x, y), radius, colour, angles in zip(frame.centres(units).tolist(), radii, colours, ends, strict=True):
         box = QRectF(x - radius, y - radius, 2 * radius, 2 * radius)

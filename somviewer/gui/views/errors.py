@@ -1,12 +1,10 @@
 """Every row's quantization error: in row order, and as a histogram."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from somviewer.core.analysis.thinning import extremes
+from somviewer.core.analysis.thinning import ErrorSpread, error_spread, extremes
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 from somviewer.gui.session import Session
@@ -18,30 +16,13 @@ from somviewer.gui.views.plot_view import PlotView
 from somviewer.gui.views.view import NO_DATA, NO_MAP
 from somviewer.workspace.selection import Mode, Selection
 
-_BINS = 40
+
+def _all_and_broken(evaluation: Evaluation) -> tuple[ErrorSpread, ErrorSpread]:
+    return error_spread(evaluation, evaluation.is_mapped), error_spread(evaluation, evaluation.is_topographic_error)
 
 
-@dataclass(frozen=True, eq=False)
-class _Errors:
-    """Some rows' errors, NaN for all others, and how many of them fall in each bin."""
-
-    values: np.ndarray
-    counts: np.ndarray
-    edges: np.ndarray
-
-
-def _errors(evaluation: Evaluation, rows: np.ndarray) -> _Errors:
-    highest = float(np.fmax.reduce(evaluation.distance, initial=0)) or 1
-    counts, edges = np.histogram(evaluation.distance[rows & evaluation.is_mapped], _BINS, (0, highest))
-    return _Errors(np.where(rows, evaluation.distance, np.nan), counts, edges)
-
-
-def _all_and_broken(evaluation: Evaluation) -> tuple[_Errors, _Errors]:
-    return _errors(evaluation, evaluation.is_mapped), _errors(evaluation, evaluation.is_topographic_error)
-
-
-def _selected(evaluation: Evaluation, selection: Selection) -> _Errors | None:
-    return None if selection.rows is None else _errors(evaluation, selection.rows)
+def _selected(evaluation: Evaluation, selection: Selection) -> ErrorSpread | None:
+    return None if selection.rows is None else error_spread(evaluation, selection.rows)
 
 
 def _points(values: np.ndarray, frame: PlotFrame) -> np.ndarray:
@@ -61,7 +42,7 @@ class ErrorsView(PlotView):
         self.by_row.brushed.connect(self._brush_rows)
         self.histogram.clicked.connect(lambda at, mode: self._brush_bins(QRectF(at, at), mode))
         self.histogram.brushed.connect(self._brush_bins)
-        self._shown: _Errors | None = None
+        self._shown: ErrorSpread | None = None
 
     def charts(self) -> list[Chart]:
         if not (evaluation := self.workspace.evaluation()):
@@ -114,9 +95,7 @@ class ErrorsView(PlotView):
 
     def _brush_bins(self, box: QRectF, mode: Mode) -> None:
         if self._shown:
-            values, edges = self._shown.values, np.array([-np.inf, *self._shown.edges[1:-1], np.inf])
-            first, last = np.searchsorted(edges, [box.left(), box.right()])
-            self._select((values >= edges[first - 1]) & (values < edges[last]), mode)
+            self._select(self._shown.rows_in_bins(box.left(), box.right()), mode)
 
     def _select(self, rows: int | slice | np.ndarray, mode: Mode) -> None:
         self.act(lambda: self.workspace.select_rows(rows, mode, narrow=True))

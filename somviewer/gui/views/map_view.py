@@ -77,7 +77,7 @@ class MapView(View):
         self.canvas.show_pictures(pictures)
 
     def catch_up(self) -> None:
-        if not self.canvas.pictures and self.workspace.map and self._drawn_version != self.workspace.version:
+        if not self.canvas.pictures and self.workspace.map and not self.is_current:
             self.canvas.show_pictures((), "Computing…")
         super().catch_up()
 

@@ -116,7 +116,7 @@ def topographic_picture(view: MapView, som: Map, evaluation: Evaluation) -> MapP
     if not evaluation.has_topology:
         raise InputError(_NO_LINKS.format("topographic error"))
     errors, hits, theme = evaluation.topographic_errors_per_unit, evaluation.hits, view.session.theme
-    shares = errors / np.where(hits > 0, hits, np.nan)
+    shares = view.workspace.derived.get(findings.per_unit, evaluation, "is_topographic_error", "mean")
 
     def reading(unit: int) -> str:
         return f"{errors[unit]:,} of {hits[unit]:,}" if hits[unit] else "no rows"

@@ -45,7 +45,11 @@ def draw_lines(
     if halo:
         painter.setPen(pen(HALO, width + 2.5))
         painter.drawLines(shapes)
-    painter.setPen(pen(colour, width, dashed))
+    stroke = pen(colour, width, dashed)
+    if len(lines) > 50 and not halo:
+        # Qt draws wide lines ten times as fast with flat ends.
+        stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
+    painter.setPen(stroke)
     painter.drawLines(shapes)
 
 

@@ -1,14 +1,11 @@
 """The map as a net among the rows, in the data's first two principal components."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from somviewer.core.analysis.projection import Projection, project
-from somviewer.core.analysis.samples import sample
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
@@ -25,9 +22,8 @@ from somviewer.gui.views.plot_view import PlotView
 from somviewer.gui.views.view import NO_MAP
 from somviewer.gui.widgets import STRETCH, row
 from somviewer.workspace import findings
-from somviewer.workspace.selection import Mode, Selection
-
-_MOST_ROWS = 5000
+from somviewer.workspace.net import Net, net_of, shown_of_selection
+from somviewer.workspace.selection import Mode
 
 
 def net_layer(units: np.ndarray, edges: np.ndarray, colour: str, size: float = 1.0) -> PlotLayer:
@@ -54,31 +50,6 @@ def goodness_layer(sample_at: np.ndarray, stops: np.ndarray, steps: int, colour:
     return draw
 
 
-@dataclass(frozen=True, eq=False)
-class _Net:
-    map: Map
-    projection: Projection
-    shown: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-
-
-def _net(som: Map, evaluation: Evaluation | None) -> _Net:
-    """The rows on show are a sample, plus those that lie furthest out."""
-    projection = project(som, evaluation.data if evaluation and evaluation.mapped_rows else None)
-    shown, points = np.zeros(0, int), projection.units
-    if evaluation and projection.rows is not None:
-        outermost = [*np.nanargmin(projection.rows, 0), *np.nanargmax(projection.rows, 0)]
-        shown = np.union1d(sample(np.flatnonzero(evaluation.is_mapped), _MOST_ROWS), outermost)
-        points = np.concatenate([points, projection.rows[shown]])
-    margin = 0.03 * np.ptp(points, axis=0)
-    return _Net(som, projection, shown, points.min(0) - margin, points.max(0) + margin)
-
-
-def _selected_rows(evaluation: Evaluation, selection: Selection) -> np.ndarray:
-    return sample(np.flatnonzero(evaluation.is_mapped & selection.rows), _MOST_ROWS // 2)
-
-
 class NetView(PlotView):
     name, title = "net", "Net"
     about = "The map among the rows, seen along the data's two main directions. It shows what goodness measures."
@@ -90,13 +61,13 @@ class NetView(PlotView):
         super().__init__(session, [(self.plot, 1)], controls)
         self.plot.clicked.connect(self._click)
         self.plot.brushed.connect(self._brush)
-        self._net: _Net | None = None
+        self._net: Net | None = None
 
     def charts(self) -> list[Chart]:
         if not (som := self.workspace.map):
             raise InputError(NO_MAP)
         evaluation = self.workspace.shown_evaluation()
-        net = self.workspace.derived.get(_net, som, evaluation, keep=2)
+        net = self.workspace.derived.get(net_of, som, evaluation, keep=2)
         layers, key = self._rows(net, evaluation) if evaluation and len(net.shown) else ([], [])
         layers.append(net_layer(net.projection.units, som.edges, self.session.theme.text))
         selection = self.workspace.selection()
@@ -110,13 +81,16 @@ class NetView(PlotView):
         x_label = f"First principal component ({first} of the variance); upwards, the second ({second})"
         return [Chart("The map as a net", x, y, layers, key, x_label)]
 
-    def _rows(self, net: _Net, evaluation: Evaluation) -> tuple[list[PlotLayer], list[KeyEntry]]:
+    def _rows(self, net: Net, evaluation: Evaluation) -> tuple[list[PlotLayer], list[KeyEntry]]:
         assert net.projection.rows is not None
         selection, column = self.workspace.selection(), findings.colour_column(self.workspace)
         # With several rows selected, the others fade.
         drawn = [(net.shown, 0.8)]
         if selection.rows is not None and selection.row is None:
-            drawn = [(net.shown, 0.15), (self.workspace.derived.get(_selected_rows, evaluation, selection, keep=2), 1)]
+            drawn = [
+                (net.shown, 0.15),
+                (self.workspace.derived.get(shown_of_selection, evaluation, selection, keep=2), 1),
+            ]
         classes, colours, key = np.zeros(len(evaluation.data), np.int8), [self.session.theme.faint], []
         if column:
             classes, names, ordered = self.workspace.derived.get(findings.row_classes, evaluation, column, keep=2)
@@ -135,7 +109,7 @@ class NetView(PlotView):
             key.append(KeyEntry("text", f"showing {len(net.shown):,} of {evaluation.mapped_rows:,} rows"))
         return layers, key
 
-    def _add_path(self, net: _Net, ev: Evaluation, row: int, layers: list[PlotLayer], key: list[KeyEntry]) -> None:
+    def _add_path(self, net: Net, ev: Evaluation, row: int, layers: list[PlotLayer], key: list[KeyEntry]) -> None:
         assert net.projection.rows is not None
         ends, colour = [int(ev.bmu[row]), int(ev.second_bmu[row])], self.session.theme.text
         path = self.workspace.derived.get(Map.path, net.map, *ends)
@@ -158,7 +132,7 @@ class NetView(PlotView):
             points = net.projection.units if net.projection.rows is None else net.projection.rows
             self._select(net, PlotFrame(box, (box.left(), box.right()), (box.top(), box.bottom())).inside(points), mode)
 
-    def _select(self, net: _Net, picked: np.ndarray, mode: Mode) -> None:
+    def _select(self, net: Net, picked: np.ndarray, mode: Mode) -> None:
         """Rows are picked or, where there are none, units."""
         if net.projection.rows is None:
             self.act(lambda: self.workspace.select_units(picked, mode))

@@ -6,8 +6,8 @@ from somviewer.cli import main
 from tests.core import slow
 from tests.core.choosing.test_map_selection import GRIDS, figures
 from tests.core.stored import lazy_dataset
-from tests.core.test_cluster import client as client
-from tests.core.test_cluster import distributed
+from tests.core.training.test_cluster import client as client
+from tests.core.training.test_cluster import distributed
 
 VALUES = slow.with_gaps(slow.clustered(600, 5), 0.02)
 OPTIONS = {"restarts": 3, "epochs": 3, "holdout": 0.2, "weights": np.arange(600) % 5}

@@ -16,7 +16,7 @@ from tests.gui.driving import answer, click, drag, open_dialog, settle, show, un
 
 
 def find_best(window):
-    click(window.buttons["find_best"])
+    click(window.toolbar.buttons["find_best"])
     settle(window)
     return selection_of(window)
 
@@ -66,7 +66,7 @@ def held(opened, monkeypatch):
         return run(trial, recipe)
 
     monkeypatch.setattr(Trial, "run", wait_then_run)
-    click(opened.buttons["find_best"])
+    click(opened.toolbar.buttons["find_best"])
     wait_until(lambda: "candidates" in opened.below.made and opened.below.current.model.rowCount() == 3)
     return opened
 

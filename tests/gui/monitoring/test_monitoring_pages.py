@@ -7,6 +7,7 @@ import somviewer as sv
 from somviewer.gui.figures import make_figure
 from somviewer.workspace import edits
 from somviewer.workspace.monitoring import Course
+from somviewer.workspace.state import MapEntry
 from somviewer.workspace.storage import workspace_of
 from tests.core.monitoring.plants import NAMES, calibrated, faulty, plant, readings, write_csv
 from tests.gui.driving import answer, click, settle, wait_until
@@ -151,7 +152,7 @@ def test_figures_show_the_alarms(window, view, make):
     values[5], values[60, 1] = np.nan, np.nan
 
     def alarm_marks(rows):
-        workspace = workspace_of(som, sv.Dataset(rows, NAMES), "error", None, {})
+        workspace = workspace_of(MapEntry(som, "map"), sv.Dataset(rows, NAMES), "error", None, {})
         figure = make_figure(workspace, view, QSize(600, 400), window.session.theme)
         return figure.encoded(".svg").count(b"#d1242f")
 
