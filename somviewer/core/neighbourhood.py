@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from somviewer.core.chunks import map_items, one_blas_thread, ranges
+from somviewer.core.chunks import even_size, map_chunks, one_blas_thread, ranges
 from somviewer.core.errors import InputError
 from somviewer.core.grid import Grid
 from somviewer.core.limits import MAX_MAGNITUDE
@@ -43,9 +43,13 @@ def smooth(grid: Grid, values: np.ndarray, kernel: str, radius: float) -> np.nda
             return kernel_weights(kernel, _all_squared_distances(grid), radius) @ values
     planes = values.reshape(grid.rows, grid.cols, -1)
     method = _smooth_gaussian if kernel == "gaussian" else _smooth_truncated
-    parts = ranges(planes.shape[2], max(8, 2**19 // grid.units))
-    smoothed = map_items(lambda part: method(grid, planes[:, :, part], kernel, radius), parts)
-    return np.concatenate(list(smoothed), axis=2).reshape(values.shape)
+    smoothed = np.empty(planes.shape)
+
+    def work(part: slice) -> None:
+        smoothed[:, :, part] = method(grid, planes[:, :, part], kernel, radius)
+
+    list(map_chunks(work, planes.shape[2], even_size(planes.shape[2], max(8, 2**18 // grid.units))))
+    return smoothed.reshape(values.shape)
 
 
 @lru_cache(maxsize=8)

@@ -17,9 +17,11 @@ def sum_by_unit(values: np.ndarray, bmu: np.ndarray, units: int, weights: np.nda
         return np.bincount(cells.ravel(), terms.ravel(), (units + 1) * columns).reshape(-1, columns)[1:]
     from scipy.sparse import csc_array
 
-    entries = np.ones(rows) if weights is None else weights
+    # Counts are exact in single precision, and twice as quick.
+    dtype = np.float32 if values.dtype == bool and weights is None and rows <= 2**24 else float
+    entries = np.ones(rows, dtype) if weights is None else weights
     members = csc_array((entries, np.add(bmu, 1, dtype="i4"), np.arange(rows + 1, dtype="i4")), (units + 1, rows))
-    return (members @ np.ascontiguousarray(values, float))[1:]
+    return (members @ np.ascontiguousarray(values, dtype))[1:].astype(float, copy=False)
 
 
 def tree_sum(parts: Iterable[np.ndarray]) -> np.ndarray:

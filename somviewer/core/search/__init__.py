@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.chunks import ranges
 from somviewer.core.progress import report
 from somviewer.core.search.ranking import TILE, rank
@@ -33,7 +34,6 @@ class Search:
         self.codebook, self.mask = np.asarray(codebook, float), mask
         self.frame = frame or Frame.around(self.codebook, mask)
         self._scorers: dict[tuple[type, bool], Scorer] = {}
-        self._coordinates = self.frame.coordinates(self.codebook)
         self._is_plain = bool((mask == 1).all())
 
     @property
@@ -41,6 +41,16 @@ class Search:
         """How many rows make some milliseconds of work."""
         units, features = self.codebook.shape
         return max(64, min(2**19 // features, 2**30 // (units * (features + 16)), 2**15))
+
+    @cached_property
+    def is_original(self) -> np.ndarray:
+        """False for units that repeat a lower one and so are never a BMU. Kernels with an edge make many."""
+        keys = _alike_products(self.codebook, np.cos(np.arange(len(self.mask))))
+        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+        first = first[group]
+        is_original = first == np.arange(len(keys))
+        is_original[~is_original] = (self.codebook[~is_original] != self.codebook[first[~is_original]]).any(1)
+        return is_original
 
     def nearest(self, scaled: np.ndarray, count: int = 2) -> tuple[np.ndarray, np.ndarray]:
         """The `count` nearest units of each scaled row and their distances, both rows x count.
@@ -76,7 +86,7 @@ class Search:
     def scorer(self, dtype: type, gaps: tuple[int, ...]) -> Scorer:
         scorer = self._scorers.get((dtype, bool(gaps)))
         if scorer is None or scorer.gaps != gaps:
-            scorer = self._scorers[dtype, bool(gaps)] = Scorer(self._coordinates, dtype, gaps)
+            scorer = self._scorers[dtype, bool(gaps)] = Scorer(self.frame.coordinates(self.codebook), dtype, gaps)
         return scorer
 
     def resolve(self, units: np.ndarray, doubts: np.ndarray, scaled: Fetch, gaps: tuple[int, ...]) -> None:

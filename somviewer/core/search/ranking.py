@@ -30,7 +30,7 @@ class Ranking(NamedTuple):
 def rank(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, count: int = 1, crowd: int = 12) -> Ranking:
     """The `count` lowest columns in each row of `matrix @ weights.T`. A row whose slack is NaN is never in doubt."""
     rows, units = len(matrix), len(weights)
-    if count == 1 and units <= _FEW_UNITS and rows > units:
+    if count == 1 and units <= _FEW_UNITS and rows > units and weights.shape[1] <= PIECE:
         return _rank_few(matrix, weights, slack, crowd)
     # argmin is fastest on whole multiples of 64, but rows of a multiple of 512 evict each other from the cache.
     width = -(-units // 64) * 64

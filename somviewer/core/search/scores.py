@@ -91,6 +91,8 @@ class Frame:
             points.length[known @ seen.astype(known.dtype) == 0] = np.nan
 
     def coordinates(self, vectors: np.ndarray) -> np.ndarray:
+        if self._is_identity:
+            return vectors
         with np.errstate(over="ignore"):
             return (vectors - self.centre) * self.stretch
 
@@ -148,9 +150,9 @@ def row_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def zero_missing(values: np.ndarray) -> np.ndarray:
-    """Set the NaNs of a float64 array to 0, and say where they were."""
+    """Set the NaNs of a float array to 0, and say where they were."""
     missing = np.isnan(values)
     # Scattered gaps defeat branch prediction, so this is several times faster than assigning through the mask.
-    bits = values.view(np.int64)
+    bits = values.view(f"i{values.itemsize}")
     bits &= missing.view(np.int8) - np.int8(1)
     return missing

@@ -59,12 +59,12 @@ def batch_epoch(
     features = codebook.shape[1]
     sums = tree_sum(block_sums(codebook))
     with stage(1, 1):
-        smoothed = smooth(grid, sums, kernel, radius)
-    weight = smoothed[:, features, None]
+        sums = smooth(grid, sums, kernel, radius)
+    weight = sums[:, features, None]
     if plan.gaps:
         weight = np.repeat(weight, features, axis=1)
-        weight[:, plan.gaps] = smoothed[:, features + 1 :]
-    means = plan.scaled_means(smoothed[:, :features] / np.maximum(weight, _NO_WEIGHT))
+        weight[:, plan.gaps] = sums[:, features + 1 :]
+    means = plan.scaled_means(sums[:, :features] / np.maximum(weight, _NO_WEIGHT))
     # A mean lies between the extremes. Holding it there keeps a constant feature free of rounding noise.
     np.clip(means, *rows.extremes, out=means)
     if (unreached := weight < _NO_WEIGHT).any():

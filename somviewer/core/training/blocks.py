@@ -1,6 +1,7 @@
 """The part of a batch epoch that reads rows: blocks of them, each giving sums per unit on its own."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -91,23 +92,31 @@ class Block:
         """Units x columns: the sum of each unit's rows, their weight, and their weight in each feature with gaps."""
         with stage(0, 0.8):
             bmu = self._cells.winners(search, self._scaled)
-        with stage(0.8, 1):
-            leaf = leaf_rows(len(search.mask), self._plan.units)
-            return tree_sum(map_chunks(lambda rows: self._add_up(rows, bmu[rows]), len(bmu), leaf))
+        features, units = len(search.mask), self._plan.units
+        leaf, sums = leaf_rows(features, units), np.empty((units, features + 1 + len(self._plan.gaps)))
+        # Bands of columns keep the sums that are under way small, on a large map.
+        width = even_size(features, max(8, 2**20 // leaf))
+        bands = [*ranges(features, width), slice(features, features + 1), *ranges(sums.shape[1], width, features + 1)]
+        for done, band in enumerate(bands):
+            with stage(0.8 + 0.2 * done / len(bands), 0.8 + 0.2 * (done + 1) / len(bands)):
+                sums[:, band] = tree_sum(map_chunks(partial(self._add_up, bmu, band), len(bmu), leaf))
+        return sums
 
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
         return self._plan.scaling.apply(self._values[rows]) if self._plan.scaling.linear else self._values[rows]
 
-    def _add_up(self, rows: slice, bmu: np.ndarray) -> np.ndarray:
-        plan, values = self._plan, self._values[rows]
+    def _add_up(self, bmu: np.ndarray, columns: slice, rows: slice) -> np.ndarray:
+        plan, features = self._plan, len(self._plan.mask)
         weights = None if self._weights is None else self._weights[rows]
-        if plan.gaps or plan.origin.any():
-            values = np.array(values, float, order="C")
-        if plan.origin.any():
-            values -= plan.origin
-        columns = [np.bincount(bmu + 1, weights, plan.units + 1)[1:, None]]
-        if plan.gaps:
-            known = ~zero_missing(values)
-            known = known if len(plan.gaps) == known.shape[1] else known.take(plan.gaps, axis=1)
-            columns.append(sum_by_unit(known, bmu, plan.units, weights))
-        return np.hstack([sum_by_unit(values, bmu, plan.units, weights), *columns])
+        if columns.start == features:
+            return np.bincount(bmu[rows] + 1, weights, plan.units + 1)[1:, None]
+        if columns.start > features:
+            gaps = slice(columns.start - features - 1, columns.stop - features - 1)
+            values = ~np.isnan(self._values[rows, gaps if len(plan.gaps) == features else plan.gaps[gaps]])
+        else:
+            values = self._values[rows, columns]
+            if plan.origin[columns].any():
+                values = values - plan.origin[columns]
+            if plan.gaps:
+                zero_missing(values := values.copy())
+        return sum_by_unit(values, bmu[rows], plan.units, weights)

@@ -134,7 +134,9 @@ def som_snapshots(
     steps = settings["epochs"] * (1 if algorithm == "batch" else len(rows.usable))
     run = _Run(rows, grid, settings, schedule, steps)
     yield run.snapshot(start, 0)
-    yield from run.batch(start, cluster) if algorithm == "batch" else run.sequential(start, random, every)
+    snapshots = run.batch(start, cluster) if algorithm == "batch" else run.sequential(start, random, every)
+    del start
+    yield from snapshots
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ def assert_cells_change_nothing(values, codebook, mask):
     assert_array_equal(found, Search(codebook, mask).nearest(values, 1)[0][:, 0])
 
 
-@pytest.mark.parametrize("gaps", [0, 0.02, 0.5])
+@pytest.mark.parametrize("gaps", [0, 0.02, 0.1, 0.5])
 @pytest.mark.parametrize("features", [2, 30])
 @pytest.mark.parametrize("kind", slow.AWKWARD)
 def test_cells_find_the_bmus_of_the_full_search(kind, features, gaps):
@@ -23,28 +23,37 @@ def test_cells_find_the_bmus_of_the_full_search(kind, features, gaps):
     assert_cells_change_nothing(slow.with_gaps(values[:2000], gaps), values[2000:], np.resize([1, 3, 0], features))
 
 
+@pytest.mark.parametrize("gaps", [0, 0.4])
 @pytest.mark.parametrize("levels", [1, 2, 9])
-def test_repeated_rows_and_ties(levels):
+def test_repeated_rows_and_ties(levels, gaps):
     random = np.random.default_rng(0)
-    assert_cells_change_nothing(
-        random.integers(levels, size=(3000, 2)) / 2, random.integers(5, size=(250, 2)), np.ones(2)
-    )
+    values = slow.with_gaps(random.integers(levels, size=(3000, 2)) / 2, gaps)
+    assert_cells_change_nothing(values, random.integers(5, size=(250, 2)), np.ones(2))
 
 
-def test_a_codebook_far_from_all_rows():
-    for distance in (1e3, 1e30):
-        assert_cells_change_nothing(slow.clustered(1000, 3), distance + slow.clustered(50, 3), np.ones(3))
+@pytest.mark.parametrize("gaps", [0, 0.4])
+@pytest.mark.parametrize("distance", [1e3, 1e30])
+def test_a_codebook_far_from_all_rows(distance, gaps):
+    values = slow.with_gaps(slow.clustered(1000, 3), gaps)
+    assert_cells_change_nothing(values, distance + slow.clustered(50, 3), np.ones(3))
 
 
-def test_training_passes_over_most_units_and_gives_the_same_map(monkeypatch):
-    values, grid, kept, may_win = slow.clustered(20_000, 8), sv.Grid(30, 30), [], cells._may_win
+def test_only_exact_repeats_of_a_lower_unit_are_passed_over():
+    codebook = np.array([[1e20, 1], [0, 0], [1e20, 2], [0, 0], [1e20, 1]])
+    assert Search(codebook, np.ones(2)).is_original.tolist() == [True, True, True, False, False]
 
-    def noting(*arguments):
-        kept.append(may_win(*arguments))
-        return kept[-1]
 
-    monkeypatch.setattr(cells, "_may_win", noting)
-    som = sv.train(values, grid, epochs=4)
-    assert kept[-1].mean() < 0.5
+@pytest.mark.parametrize(("gaps", "kernel"), [(0, "gaussian"), (0, "bubble"), (0.1, "gaussian")])
+def test_training_passes_over_most_units_and_gives_the_same_map(monkeypatch, gaps, kernel):
+    values, grid, scored, rank = slow.with_gaps(slow.clustered(20_000, 12), gaps), sv.Grid(30, 30), [], cells.rank
+
+    def noting(matrix, weights, *arguments, **options):
+        scored.append(len(weights))
+        return rank(matrix, weights, *arguments, **options)
+
+    monkeypatch.setattr(cells, "rank", noting)
+    som = sv.train(values, grid, epochs=4, kernel=kernel)
+    assert len(scored) > 40
+    assert np.mean(scored[-10:]) < grid.units / 2
     monkeypatch.setattr(blocks, "cell_count", lambda *_: 0)
-    assert_array_equal(sv.train(values, grid, epochs=4).codebook, som.codebook)
+    assert_array_equal(sv.train(values, grid, epochs=4, kernel=kernel).codebook, som.codebook)
