@@ -22,7 +22,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("data", type=Path, nargs="?", metavar="DATA")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FIGURE", help=".png, .svg or .pdf")
     parser.add_argument("--view", default="u-matrix", metavar="NAME", help=_VIEWS)
-    parser.add_argument("--size", type=options.size, default=(800, 560), metavar="WxH", help="at 96 to the inch")
+    parser.add_argument("--size", type=options.size, metavar="WxH", help="at 96 to the inch; mostly 800x560 by default")
     parser.add_argument("--dpi", type=float, default=192, help="of a .png; default 192")
     parser.add_argument("--dark", action="store_true", help="light on dark")
     parser.add_argument("--colour-by", metavar="COLUMN", help="the column that colours the hits")
@@ -66,7 +66,7 @@ def workspace_for(parsed: argparse.Namespace) -> "Workspace":
 def run(parsed: argparse.Namespace) -> None:
     from PySide6.QtCore import QSize
 
-    from somviewer.gui.figures import make_figure
+    from somviewer.gui.figures import make_figure, usual_size
     from somviewer.gui.theme import load_theme
     from somviewer.workspace.options import Display, choose_variant
 
@@ -85,5 +85,6 @@ def run(parsed: argparse.Namespace) -> None:
             raise InputError(f"The rows are 1 to {len(workspace.data.dataset):,}, so there is no row {parsed.row}.")
         if parsed.row:
             workspace.select_rows(parsed.row - 1)
-    figure = make_figure(workspace, parsed.view, QSize(*parsed.size), load_theme("dark" if parsed.dark else "light"))
+    size = QSize(*parsed.size) if parsed.size else usual_size(workspace, parsed.view)
+    figure = make_figure(workspace, parsed.view, size, load_theme("dark" if parsed.dark else "light"))
     figure.write(parsed.output, parsed.dpi)

@@ -71,7 +71,7 @@ def _role_of(column: Column) -> tuple[Role, str]:
         return "label", "dates or times"
     if names_an_id(column.name):
         return "label", "an ID"
-    if len(cells) >= _SHORTEST_RUN and cells[0] in (0, 1) and (np.diff(cells) == 1).all():
+    if len(cells) >= _SHORTEST_RUN and (np.diff(cells) == 1).all():
         return "ignored", "a running number"
     if len(words) == 1 and words[0] in _CLASS_NAMES:
         return "label", "class numbers"

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-_SIZES = {"left": 256, "right": 262, "lower": 168}
+_SIZES = {"left": 262, "right": 262, "lower": 168}
 
 
 class Arrangement(QSplitter):

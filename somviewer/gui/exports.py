@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QSize
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
 from somviewer.core.analysis.results import row_table, unit_table
@@ -18,8 +18,9 @@ from somviewer.formats.files import PROJECT_SUFFIX, require_output, suffix_of
 from somviewer.formats.registry import formats, losses, write_map, write_scaled
 from somviewer.gui.dialogs.asking import ask, ask_to_save
 from somviewer.gui.dialogs.exporting import FigureChoice, TableChoice, ask_figure, ask_table
-from somviewer.gui.figures import FIGURE_FORMATS, Figure, frozen, make_figure
+from somviewer.gui.figures import FIGURE_FORMATS, Figure, frozen, make_figure, usual_size
 from somviewer.gui.panels.tabs import Tabs
+from somviewer.gui.recent import remember_file
 from somviewer.gui.report import prepare_report
 from somviewer.gui.saving import project_name
 from somviewer.gui.theme import load_theme
@@ -43,8 +44,8 @@ class Exports(QObject):
             kinds = sorted(FIGURE_FORMATS, key=lambda kind: choice.suffix not in kind[1])
             self._ask_path("figure", kinds, choice.view, lambda path: self.write_figure(choice, path))
 
-        size = QSize(900, 360) if view in self._lower.made else QSize(800, 560)
-        ask_figure(self._window, view or self._views.current.name, size, save, self.copy_figure)
+        size_of = partial(usual_size, self._workspace)
+        ask_figure(self._window, view or self._views.current.name, size_of, save, self.copy_figure)
 
     def write_figure(self, choice: FigureChoice, path: Path) -> None:
         make = self._figure_maker(choice)
@@ -56,7 +57,7 @@ class Exports(QObject):
         self._session.attempt(write)
 
     def copy_figure(self, choice: FigureChoice | None = None) -> None:
-        choice = choice or FigureChoice(self._views.current.name, QSize(800, 560))
+        choice = choice or FigureChoice(name := self._views.current.name, usual_size(self._workspace, name))
 
         def done(image: Any) -> None:
             QGuiApplication.clipboard().setImage(image)
@@ -178,6 +179,8 @@ class Exports(QObject):
 
     def _write(self, path: Path, write: Callable[[], list[Path] | None]) -> None:
         def done(written: list[Path] | None) -> None:
+            if suffix_of(path) == PROJECT_SUFFIX:
+                remember_file(path)
             self._session.noticed.emit(f"Wrote {' and '.join(map(str, written or [path]))}")
 
         inputs = [data.path for data in self._workspace.state.datasets]

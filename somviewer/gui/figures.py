@@ -1,6 +1,7 @@
 """Any view as a PNG, SVG or PDF. The window's export, `somviewer plot` and the report all come through here."""
 
 import copy
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +10,11 @@ from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.progress import observing
 from somviewer.formats.atomic import replacing
 from somviewer.gui.session import Session
 from somviewer.gui.theme import Theme
-from somviewer.gui.views.registry import VIEWS
+from somviewer.gui.views.registry import LOWER_VIEWS, VIEWS
 from somviewer.gui.views.view import Drawing, View
 from somviewer.workspace.workspace import Workspace
 
@@ -40,7 +42,7 @@ class Figure:
                 f"A picture of {pixels.width():,} × {pixels.height():,} pixels is not possible. Lower the DPI."
             )
         image = QImage(pixels, QImage.Format.Format_RGB32)
-        with QPainter(image) as painter:
+        with QPainter(image) as painter, observing(None):
             painter.scale(pixels.width() / self.size.width(), pixels.height() / self.size.height())
             self.draw(painter)
         image.setDotsPerMeterX(round(dpi / 0.0254))
@@ -72,9 +74,12 @@ class Figure:
             device.setCreator("somviewer")
         device.setResolution(SCREEN_DPI)
         device.setTitle(self.title)
-        with QPainter(device) as painter:
+        # A Stop in mid-stroke would leave the painter half-way.
+        with QPainter(device) as painter, observing(None):
             self.draw(painter)
-        return bytes(buffer.data().data())
+        content = bytes(buffer.data().data())
+        # Elsewhere this font may be absent, and some viewers then draw no text at all.
+        return re.sub(rb'(<[^<>]* font-family="[^"]*)', rb"\1, sans-serif", content) if suffix == ".svg" else content
 
     def write(self, path: Path, dpi: float) -> None:
         content = self.encoded(path.suffix.lower(), dpi)
@@ -87,6 +92,13 @@ def frozen(workspace: Workspace) -> Workspace:
     twin = copy.copy(workspace)
     twin.options, twin.listeners, twin.live, twin.hovered_unit = dict(workspace.options), [], None, None
     return twin
+
+
+def usual_size(workspace: Workspace, name: str) -> QSize:
+    """A size at which the view reads well. Many component planes get a taller page."""
+    if name == "components" and workspace.map and (planes := len(workspace.map.names)) > 12:
+        return QSize(900, min(130 * -(-planes // 5), 20_000))
+    return QSize(900, 300) if VIEWS.get(name) in LOWER_VIEWS else QSize(800, 560)
 
 
 def make_figure(workspace: Workspace, name: str, size: QSize, theme: Theme, like: View | None = None) -> Figure:

@@ -24,6 +24,7 @@ def next_row(session: Session, topographic: bool) -> None:
             session.noticed.emit("No row is a topographic error." if topographic else "No row has a BMU.")
         else:
             workspace.select_rows(row)
+            workspace.set(Display, side="selection")
 
 
 def centre(workspace: Workspace) -> None:

@@ -19,6 +19,7 @@ from somviewer.gui.recent import remember_file
 from somviewer.gui.saving import Saving
 from somviewer.gui.session import Session
 from somviewer.workspace import edits
+from somviewer.workspace.options import Display
 from somviewer.workspace.storage import from_project
 
 Then = Callable[[], Any]
@@ -117,6 +118,8 @@ class Opening(QObject):
             replace()
         else:
             edits.add(self._workspace, project.datasets, state.maps, path=path, read_options=options)
+            if not self._workspace.entry:
+                self._workspace.set(Display, view="u-matrix", lower="rows", side="selection")
             go_on(True)
 
     def _ask_import(

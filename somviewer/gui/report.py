@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSize
 
 import somviewer
 from somviewer.core.analysis.explanation import distinguishing_features, explain_row
@@ -15,12 +14,14 @@ from somviewer.core.analysis.health import health_check
 from somviewer.core.analysis.results import quality_summary
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
+from somviewer.core.monitoring.alarms import Monitoring
+from somviewer.core.monitoring.episodes import episodes
 from somviewer.core.progress import report
 from somviewer.core.statistics import column_statistics, data_hash
 from somviewer.core.text import counted, number, percent
 from somviewer.formats.atomic import replacing
 from somviewer.gui.definitions import DEFINITIONS
-from somviewer.gui.figures import Figure, frozen, make_figure
+from somviewer.gui.figures import Figure, frozen, make_figure, usual_size
 from somviewer.gui.theme import load_theme
 from somviewer.gui.views.colours import cluster_colour
 from somviewer.gui.views.view import NO_DATA
@@ -33,7 +34,6 @@ from somviewer.workspace.recipe import recipe
 from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.workspace import NOTHING, Workspace
 
-_WIDTH = 900
 _WORST_ROWS = 15
 
 
@@ -43,7 +43,7 @@ def prepare_report(workspace: Workspace) -> Callable[[Path], None]:
     if not (entry and data):
         raise InputError(NO_DATA)
     evaluation, clusters = workspace.evaluate(entry, data), findings.clusters(workspace, entry)
-    figures = _figures(workspace, len(entry.map.names))
+    figures = _figures(workspace)
     groups = [(name, cluster_colour(index), clusters.labels == index) for index, name in enumerate(clusters.names)]
     groups += [(name, "", findings.regions(entry) == index) for index, (name, _) in enumerate(entry.regions)]
 
@@ -69,6 +69,7 @@ def prepare_report(workspace: Workspace) -> Callable[[Path], None]:
             settings={name: value for name, value in entry.map.settings.items() if not isinstance(value, np.ndarray)},
             findings=health_check(evaluation),
             pictures=pictures,
+            alarms=None if entry.map.limit is None else _longest_alarms(Monitoring(evaluation, entry.map.limit)),
             groups=[_group(evaluation, *group) for group in groups],
             worst=[_row(evaluation, data, int(row)) for row in rows_by_error(evaluation)[:_WORST_ROWS]],
             recipe=recipe(entry, data, entry.map.data_hash == data_hash(evaluation.data)),
@@ -79,17 +80,23 @@ def prepare_report(workspace: Workspace) -> Callable[[Path], None]:
     return write
 
 
-def _figures(workspace: Workspace, features: int) -> dict[str, Figure]:
+def _figures(workspace: Workspace) -> dict[str, Figure]:
     """The standard pictures, whatever happens to be selected or chosen on screen, but in the user's colouring."""
     plain, state = frozen(workspace), workspace.state
     plain.state = State(state.datasets, state.maps, state.active_data, state.active_map, NOTHING)
     plain.options[Display.__name__] = Display(colour_by=workspace.get(Display).colour_by)
-    planes = 520 if features <= 12 else min(150 * -(-features // 5), 12_000)
+    names = ["overview", "components", "clusters", "net", "errors"]
     figures = {}
-    for name, height in (("overview", 640), ("components", planes), ("clusters", 480), ("net", 520), ("errors", 260)):
+    for name in names + ["timeline"] * bool(plain.entry and plain.entry.map.limit is not None):
         with suppress(InputError):
-            figures[name] = make_figure(plain, name, QSize(_WIDTH, height), load_theme("light"))
+            figures[name] = make_figure(plain, name, usual_size(plain, name), load_theme("light"))
     return figures
+
+
+def _longest_alarms(monitoring: Monitoring) -> dict[str, Any]:
+    found = episodes(monitoring)
+    longest = [found[index] for index in np.sort(np.argsort(-found.sizes, kind="stable")[:_WORST_ROWS])]
+    return {"count": len(found), "rows": int(found.sizes.sum()), "longest": longest, "when": found.timeline.text}
 
 
 def _group(ev: Evaluation, name: str, colour: str, units: np.ndarray) -> dict[str, Any]:

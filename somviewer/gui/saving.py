@@ -23,7 +23,7 @@ def project_name(workspace: Workspace) -> str:
     """What the open work is called, without a suffix."""
     if workspace.path:
         return stem_of(workspace.path)
-    return next((entry.name for entry in workspace.state.datasets or workspace.state.maps), "")
+    return entry.name if (entry := workspace.data or workspace.entry) else ""
 
 
 def _stamp_of(path: Path) -> tuple[int, int] | None:

@@ -18,8 +18,21 @@ TRAJECTORY = "#7b3fbf"
 SELECTED = "#ffe14d"
 HALO = "#ffffff"
 INK = "#111418"
-# Okabe and Ito's colours, with the two that mark BMUs and paths last.
-CLASSES = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#6b4c2f", "#999999", "#cccccc")
+# Okabe and Ito's colours, with the two that mark BMUs and paths last, and then five more.
+CLASSES = (
+    "#e69f00",
+    "#56b4e9",
+    "#009e73",
+    "#cc79a7",
+    "#f0e442",
+    "#0072b2",
+    "#d55e00",
+    "#6b4c2f",
+    "#5d3a9b",
+    "#b5e48c",
+    "#999999",
+    "#333333",
+)
 VIRIDIS = ("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725")
 FONT_PIXELS = 12
 

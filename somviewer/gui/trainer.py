@@ -34,7 +34,7 @@ class Trainer(QObject):
         if self._job and not self._job.is_abandoned:
             self._job.abandon()
         else:
-            self._lower = display.lower
+            self._lower = display.lower if display.lower in ("errors", "timeline", "training") else "rows"
         view = display.view if display.view in _LIVE_VIEWS else "u-matrix"
         if form["algorithm"] == "mscl" and view in ("u-matrix", "topographic-error"):
             view = "hits"
@@ -53,7 +53,9 @@ class Trainer(QObject):
         def done(result: tuple[Map, tuple[tuple[float, float, float], ...]]) -> None:
             edits.add_trained(workspace, result[0], data.name, curve=result[1])
             workspace.options[Listing.__name__] = Listing()
-            workspace.set(Display, view=workspace.get(Display).view if result[1] else view)
+            shown = workspace.get(Display)
+            side = "selection" if shown.side == "clusters" else shown.side
+            workspace.set(Display, view=shown.view if result[1] else view, side=side)
             if then:
                 then()
 

@@ -14,13 +14,11 @@ from somviewer.gui.exports import Exports
 from somviewer.gui.monitoring.alarms import AlarmsPanel
 from somviewer.gui.opening import Opening
 from somviewer.gui.panels.banners import Banner, Cautions
-from somviewer.gui.panels.data import DataPanel
 from somviewer.gui.panels.groups import GroupsPanel
 from somviewer.gui.panels.health import HealthPanel
 from somviewer.gui.panels.inspector import Inspector
-from somviewer.gui.panels.measures import MeasureLists
+from somviewer.gui.panels.left import LeftPanel
 from somviewer.gui.panels.rows import RowsPanel
-from somviewer.gui.panels.settings import SettingsPanel
 from somviewer.gui.panels.status import StatusLine
 from somviewer.gui.panels.tabs import Page, Tabs
 from somviewer.gui.panels.toolbar import Toolbar
@@ -33,7 +31,7 @@ from somviewer.gui.theme import apply_theme, icon, preferred_theme
 from somviewer.gui.trainer import Trainer
 from somviewer.gui.views.registry import LOWER_VIEWS, MAIN_VIEWS
 from somviewer.gui.views.view import View
-from somviewer.gui.widgets import STRETCH, column, frame, having, label, literal, scrolling
+from somviewer.gui.widgets import column, frame, having, literal
 from somviewer.resources import resource
 from somviewer.workspace.options import Display
 from somviewer.workspace.workspace import Workspace
@@ -56,7 +54,7 @@ class MainWindow(QMainWindow):
         self.session = Session(self.workspace, preferred_theme(self.theme_choice), self)
         self.session.follow()
         apply_theme(self.session.theme)
-        self._may_close = False
+        self._may_close, self._view = False, ""
         self._make_parts()
         self._make_commands()
         self.toolbar = Toolbar(self.session, self.commands)
@@ -67,6 +65,8 @@ class MainWindow(QMainWindow):
         self.resize(1280, 720)
         if isinstance(saved := QSettings().value("geometry"), QByteArray):
             self.restoreGeometry(saved)
+        elif self.screen().availableSize().height() < 760:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self._follow()
         self.recovery.offer(self.offer, self.saving)
 
@@ -80,16 +80,11 @@ class MainWindow(QMainWindow):
         self.side = Tabs(session, "side", "Side panel", _SIDE_PAGES)
         for tabs in (self.views, self.below, self.side):
             tabs.page_made.connect(self._connect_page)
-        self.data_panel, self.settings, self.lists = DataPanel(session), SettingsPanel(session), MeasureLists(session)
-        left = column(
-            label("DATA", "heading"), self.data_panel, label("MAP", "heading"), self.lists, self.settings, STRETCH
-        )
-        left.setContentsMargins(10, 8, 8, 8)
-        left.setStretch(1, 1000)
+        left = LeftPanel(session)
+        self.data_panel, self.settings, self.lists = left.data, left.settings, left.lists
         self.cautions, self.status = Cautions(session), StatusLine(session)
         self.failure, self.offer = Banner("failure", can_close=True), Banner("notice", can_close=True)
-        left_card = frame(column(scrolling(frame(left), "Data and map"), margin=1), "card")
-        self.arrangement = Arrangement(left_card, self.views, self.side, self.below)
+        self.arrangement = Arrangement(left, self.views, self.side, self.below)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.arrangement)
         whole = column(self.failure, self.offer, self.cautions, self.pages, spacing=3)
@@ -121,6 +116,9 @@ class MainWindow(QMainWindow):
     def show_page(self, **pages: str) -> None:
         """Bring tabs to the front, named as in `Display`, and unfold their panels."""
         self.workspace.set(Display, **pages)
+        if "view" in pages:
+            self.views.catch_up()
+            self.views.current.setFocus()
         for field, panel in (("side", "right"), ("lower", "lower")):
             if field in pages:
                 self.arrangement.set_open(panel, True)
@@ -180,6 +178,15 @@ class MainWindow(QMainWindow):
     def _follow(self) -> None:
         workspace = self.workspace
         self.pages.setCurrentWidget(self.welcome if workspace.is_empty else self.arrangement)
+        display, before = workspace.get(Display), self._view
+        self._view = display.view
+        # The list of clusters comes and goes with their view.
+        if (
+            display.view != before
+            and "clusters" in (display.view, before)
+            and display.side in ("selection", "clusters")
+        ):
+            workspace.set(Display, side="clusters" if display.view == "clusters" else "selection")
         name = project_name(workspace).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] - somviewer" if name else "somviewer[*]")
         self.setWindowModified(workspace.is_modified)

@@ -63,7 +63,9 @@ def unit_summary(som: Map, evaluation: Evaluation | None, errors: np.ndarray | N
 
 
 def row_labels(captions: tuple[Column, ...], row: int) -> str:
-    return " · ".join(filter(None, (column.text(row) for column in captions)))
+    """A bare number says nothing, so it gets its column's name."""
+    texts = ((f"{column.name} " * (column.kind == "number"), column.text(row)) for column in captions)
+    return " · ".join(name + text for name, text in texts if text)
 
 
 def row_accounting(data: Dataset, features: tuple[str, ...]) -> tuple[int, int]:

@@ -158,7 +158,9 @@ def _is_continuous(column: Column) -> bool:
 def _has_few_classes(column: Column) -> bool:
     if isinstance(column.cells, Categories):
         return 2 <= len(column.cells.names) <= _FEW_CLASSES
-    return column.reason == "class numbers"
+    # Judged by some rows spread over the table, since this runs at every redraw.
+    some = column.take(np.arange(0, len(column.cells), 1 + len(column.cells) // 200))
+    return column.kind == "number" and 2 <= len(np.unique(some.array())) <= _FEW_NUMBERS
 
 
 def _colouring(evaluation: Evaluation, column: Column) -> Colouring:

@@ -25,11 +25,15 @@ class Following:
 
 def followed(workspace: Workspace) -> DataEntry | None:
     name = workspace.get(Following).data
-    return next((data for data in workspace.state.datasets if data.name == name and data.path), None)
+    return next((data for data in workspace.state.datasets if data.name == name and _is_text(data)), None)
 
 
 def can_follow(workspace: Workspace) -> bool:
-    return bool((data := workspace.data) and data.path and suffix_of(data.path) in TEXT_SUFFIXES)
+    return bool(workspace.data and _is_text(workspace.data))
+
+
+def _is_text(data: DataEntry) -> bool:
+    return bool(data.path and suffix_of(data.path) in TEXT_SUFFIXES)
 
 
 def is_followed(workspace: Workspace) -> bool:

@@ -158,6 +158,15 @@ def test_the_wrong_feature_count_is_named(window):
     assert "4 features but data has 3" in window.cautions.banner.message.text()
 
 
+def test_class_numbers_made_a_label_colour_the_hits(window):
+    values = np.column_stack([np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 3])
+    edits.add(window.workspace, [sv.Dataset(values, ["a", "b", "cultivar"])])
+    edits.set_roles(window.workspace, {"cultivar": "label"})
+    window.trainer.train()
+    settle(window)
+    assert [entry.text for entry in window.views.current.canvas.sheet.key][:4] == ["cultivar:", "0", "1", "2"]
+
+
 def test_keys_walk_through_the_worst_rows_and_the_errors(trained):
     ev = trained.workspace.evaluation()
     order = np.argsort(-ev.distance)

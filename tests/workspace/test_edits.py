@@ -105,4 +105,4 @@ def test_named_clusters_outlive_their_training_data(workspace):
 
 def test_an_ignored_column_no_longer_describes_a_row(workspace):
     edits.set_roles(workspace, {"species": "ignored", "island": "ignored"})
-    assert description(workspace, workspace.map).subtitle == "female · 2007"
+    assert description(workspace, workspace.map).subtitle == "female · year 2007"

@@ -18,9 +18,14 @@ class Bundle:
 
 
 def common_paths(evaluation: Evaluation, rows: np.ndarray, most: int = 12) -> Bundle:
-    """The most travelled paths of the rows in a boolean mask, those of topographic errors first."""
+    """The most travelled paths of the rows in a boolean mask, those of topographic errors first.
+
+    Where they are more than `most`, links between neighbours say nothing, and only errors are given.
+    """
     first, second, counts = _pairs(evaluation, rows & evaluation.has_topology)
-    top = np.lexsort((-counts, evaluation.map.graph.adjacent(first, second)))[:most]
+    adjacent = evaluation.map.graph.adjacent(first, second)
+    top = np.lexsort((-counts, adjacent))[:most]
+    top = top[~adjacent[top]] if len(counts) > most else top
     return Bundle(shortest_paths(evaluation.map, first[top], second[top]), counts[top], len(counts))
 
 

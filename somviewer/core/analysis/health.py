@@ -1,7 +1,7 @@
 """Whether a map can be trusted, in plain sentences that each come with a next step."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from somviewer.core.analysis.samples import affordable, euclidean, sample_rows
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
+from somviewer.core.monitoring.calibration import is_training_data
 from somviewer.core.progress import stage
 from somviewer.core.text import counted, listed, number, percent
 
@@ -46,7 +47,24 @@ def health_check(ev: Evaluation, holdout: bool = False) -> list[Finding]:
     if holdout:
         with stage(0.2, 1):
             findings.append(_held_out(ev))
-    return [finding for finding in findings if finding]
+    found = [finding for finding in findings if finding]
+    return _on_other_rows(found) if ev.map.data_hash and not is_training_data(ev.map, ev.data) else found
+
+
+def _on_other_rows(findings: list[Finding]) -> list[Finding]:
+    """Rows from a faulty plant make a sound map look twisted and stiff, so such findings are not held against it."""
+    text = "The map was not trained on these rows. Where they fit badly, they may differ from its own."
+    advice = "Run this check on the training data. If the map passes there, it is these rows that are different."
+    return [
+        Finding("Other rows", "note", text, advice),
+        *(
+            replace(each, level="note", text=each.text.partition(" The map is ")[0], advice=advice)
+            if each.level != "good" and each.title in ("Empty units", "Twists", "Error against k-means")
+            else each
+            for each in findings
+            if each.title != "Overfitting"
+        ),
+    ]
 
 
 def _training(ev: Evaluation) -> Finding | None:
@@ -73,7 +91,7 @@ def _overfitting(ev: Evaluation) -> Finding:
     rows, units = ev.mapped_rows, ev.map.units
     text = f"The map has {counted(units, 'unit')} for {counted(rows, 'row')}, or {number(rows / units, 2)} rows a unit."
     if not flatters(ev):
-        return Finding("Overfitting", "good", f"{text} That is too few units to learn the rows by heart.")
+        return Finding("Overfitting", "good", f"{text} It cannot have learned the rows by heart.")
     return Finding(
         "Overfitting",
         "warning",

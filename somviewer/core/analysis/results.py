@@ -15,6 +15,8 @@ from somviewer.core.distortion import distortion
 from somviewer.core.errors import InputError
 from somviewer.core.evaluation import Evaluation
 from somviewer.core.map import Map
+from somviewer.core.monitoring.alarms import Monitoring
+from somviewer.core.monitoring.episodes import BLIND
 from somviewer.core.paths import shortest_paths
 from somviewer.core.progress import report
 
@@ -27,7 +29,7 @@ def row_table(
     """The `rows` (indices or a boolean mask, by default all), numbered from 1, with their BMUs and errors.
 
     `groups` maps a column title to one name per unit. `fill_missing` takes missing values from the BMU, and lists them
-    in a column "filled". A cell that does not apply is empty.
+    in a column "filled". A map with an alarm limit adds "alarm" and "alarm_cause". A cell that does not apply is empty.
     """
     som, picked = ev.map, _picked(rows, len(ev.data), "rows")
     own = [column if rows is None else column.take(picked) for column in ev.data.columns]
@@ -45,6 +47,8 @@ def row_table(
         ("path", _path_texts(som, np.where(ev.has_topology, first, -1), second)),
         ("missing", ev.data.missing[picked]),
     ]
+    if som.limit is not None:
+        added += _alarms(Monitoring(ev, som.limit), picked)
     if fill_missing:
         own, filled = _filled(ev, own, first)
         added.append(("filled", filled))
@@ -94,6 +98,16 @@ def quality_summary(ev: Evaluation) -> dict[str, float | int | None]:
         "empty_units": int(np.count_nonzero(ev.hits == 0)),
     }
     return {key: value if math.isfinite(value) else None for key, value in summary.items()}
+
+
+def _alarms(found: Monitoring, rows: np.ndarray) -> list[tuple[str, Any]]:
+    """Whether each row is in alarm, and the feature that contributes most to it."""
+    alarms, cause = np.flatnonzero(found.alarm[rows]), np.full(len(rows), -1)
+    for part in ranges(len(alarms), found.evaluation.data.chunk_rows):
+        some = rows[alarms[part]]
+        leading = found.contributions_of(some).argmax(1)
+        cause[alarms[part]] = np.where(found.is_blind[some], len(found.evaluation.map.names), leading)
+    return [("alarm", found.alarm[rows]), ("alarm_cause", _lookup([*found.evaluation.map.names, BLIND], cause))]
 
 
 def _table(before: list[tuple[str, Any]], own: list[Column], after: list[tuple[str, Any]]) -> list[Column]:

@@ -97,7 +97,7 @@ class MapSelection:
             among = "stage 1 winners" if len(self.winners) < len(self.candidates) else "candidates"
             rows = " on the held-out rows" if len(self.held_out) else ""
             grounds.append(
-                f"the lowest goodness{rows} of the {len(self.winners):,} {among}, "
+                f"the best (lowest) goodness{rows} of the {len(self.winners):,} {among}, "
                 f"{number(best.goodness)} against the next one's {number(self.winners[1].goodness)}"
             )
         verdict = f"has {' and '.join(grounds)}" if grounds else "is the only one"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSettings, QSize
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from somviewer.gui.dialogs.asking import Dialog, form
@@ -29,14 +29,24 @@ class TableChoice:
 
 
 def ask_figure(
-    parent: QWidget, view: str, size: QSize, save: Callable[[FigureChoice], None], copy: Callable[[FigureChoice], None]
+    parent: QWidget,
+    view: str,
+    size_of: Callable[[str], QSize],
+    save: Callable[[FigureChoice], None],
+    copy: Callable[[FigureChoice], None],
 ) -> None:
-    views, kind = combo("View"), combo("Format", [(own[0], text) for text, own in FIGURE_FORMATS])
+    views, kind = combo("View"), combo("Format")
     fill_combo(views, [(name, name.replace("-", " ").capitalize().replace("U m", "U-m")) for name in VIEWS], view)
     colours = combo("Colours", [("light", "Light, for paper"), ("dark", "Dark")])
-    width = QSpinBox(minimum=160, maximum=20_000, singleStep=50, value=size.width())
-    height = QSpinBox(minimum=120, maximum=20_000, singleStep=50, value=size.height())
+    width = QSpinBox(minimum=160, maximum=20_000, singleStep=50, suffix=" px")
+    height = QSpinBox(minimum=120, maximum=20_000, singleStep=50, suffix=" px")
     dpi, outcome = QSpinBox(minimum=48, maximum=1200, singleStep=50, value=300), label(role="muted")
+
+    fill_combo(kind, [(own[0], text) for text, own in FIGURE_FORMATS], QSettings().value("figure_format"))
+
+    def suggest_size() -> None:
+        width.setValue(size_of(views.currentData()).width())
+        height.setValue(size_of(views.currentData()).height())
 
     def describe() -> None:
         dpi.setEnabled(is_png := kind.currentData() == ".png")
@@ -45,13 +55,22 @@ def ask_figure(
         outcome.setText(f"{across * 2.54:.1f} × {down * 2.54:.1f} cm, {pixels}")
 
     def chosen() -> FigureChoice:
+        QSettings().setValue("figure_format", kind.currentData())
         sides = QSize(width.value(), height.value())
         return FigureChoice(views.currentData(), sides, kind.currentData(), dpi.value(), colours.currentData())
 
     for signal in (kind.currentIndexChanged, width.valueChanged, height.valueChanged, dpi.valueChanged):
         signal.connect(lambda _: describe())
-    describe()
-    fields = {"View": views, "Format": kind, "Width": width, "Height": height, "DPI": dpi, "Colours": colours}
+    views.currentIndexChanged.connect(lambda _: suggest_size())
+    suggest_size()
+    fields = {
+        "View": views,
+        "Format": kind,
+        "Width on screen": width,
+        "Height on screen": height,
+        "DPI": dpi,
+        "Colours": colours,
+    }
     answers = {"Save…": lambda: save(chosen()), "Copy": lambda: copy(chosen())}
     Dialog(parent, "Export a figure", [form(fields), outcome], answers).open()
 

@@ -24,7 +24,7 @@ _ENCODINGS = {
 _OPTIONS: dict[str, tuple[str, Choices]] = {
     "sheet": ("Sheet", []),
     "separator": ("Separator", [(",", "Comma"), (";", "Semicolon"), ("\t", "Tab"), (" ", "Blanks"), ("|", "Bar")]),
-    "decimal": ("Decimal mark", [(".", "Point: 1.5"), (",", "Comma: 1,5")]),
+    "decimal": ("Decimal mark", [(".", "Point (1.5)"), (",", "Comma (1,5)")]),
     "day_first": ("Dates", [(True, "Day first"), (False, "Month first")]),
     "encoding": ("Encoding", list(_ENCODINGS.items())),
 }

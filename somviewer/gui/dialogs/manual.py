@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QStandardPaths, Qt, QUrl, qVersion
-from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QTextDocument
-from PySide6.QtWidgets import QLabel, QTextBrowser, QWidget
+from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QLabel, QLineEdit, QTextBrowser, QWidget
 
 import somviewer
 from somviewer.formats.atomic import replacing
@@ -44,8 +44,24 @@ class _Pages(QTextBrowser):
         target = self.source().resolved(link)
         if target.isLocalFile():
             self.setSource(target, QTextDocument.ResourceType.MarkdownResource)
+            self._space_out()
         else:
             QDesktopServices.openUrl(target)
+
+    def look_for(self, text: str) -> None:
+        self.moveCursor(QTextCursor.MoveOperation.Start)
+        self.find(text)
+
+    def _space_out(self) -> None:
+        """Qt sets Markdown solid, with no room between paragraphs or above headings."""
+        block = self.document().begin()
+        while block.isValid():
+            cursor, style = QTextCursor(block), block.blockFormat()
+            if not (cursor.currentTable() or style.nonBreakableLines()):
+                style.setTopMargin(16 if style.headingLevel() else 3 if block.textList() else 8)
+                style.setBottomMargin(6 if style.headingLevel() else 3 if block.textList() else 8)
+                cursor.setBlockFormat(style)
+            block = block.next()
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         if kind != QTextDocument.ResourceType.ImageResource:
@@ -60,7 +76,9 @@ class _Pages(QTextBrowser):
 def show_manual(parent: QWidget) -> None:
     pages = _Pages()
     contents = QUrl.fromLocalFile(Path(import_module("somviewer.manual").__path__[0], "README.md"))
-    links = row(button("Back", pages.backward), button("Contents", lambda: pages.follow(contents)), STRETCH)
+    search = described(QLineEdit(placeholderText="Find on this page"), "Find on this page")
+    search.textChanged.connect(pages.look_for)
+    links = row(button("Back", pages.backward), button("Contents", lambda: pages.follow(contents)), STRETCH, search)
     dialog = Dialog(parent, "Manual", [links, pages], {}, "Close")
     dialog.resize(860, 660)
     dialog.show()
@@ -69,7 +87,10 @@ def show_manual(parent: QWidget) -> None:
 
 def show_keys(parent: QWidget, actions: Actions) -> None:
     native = QKeySequence.SequenceFormat.NativeText
-    keyed = [(actions[name].shortcut().toString(native), actions[name].iconText()) for name in actions.commands]
+    keyed = [
+        (actions[name].shortcut().toString(native), command.text.replace("&", "").rstrip("…"))
+        for name, command in actions.commands.items()
+    ]
     lines = [*_MOUSE.items(), *((key, text) for key, text in keyed if key)]
     cells = [f"<td><b>{html.escape(key)}</b></td><td>{html.escape(text)}</td>" for key, text in lines]
     half = (len(cells) + 1) // 2
@@ -77,7 +98,7 @@ def show_keys(parent: QWidget, actions: Actions) -> None:
     table = described(QTextBrowser(), "Keys and mouse")
     table.setHtml(f'<table width="100%" cellpadding="3">{rows}</table>')
     dialog = Dialog(parent, "Keys and mouse", [table], {}, "Close")
-    dialog.resize(820, 640)
+    dialog.resize(900, 640)
     dialog.open()
 
 
@@ -90,8 +111,9 @@ def show_about(parent: QWidget) -> None:
         label("The desktop application for self-organizing maps."),
         label(f"Python {sys.version.split()[0]}, Qt {qVersion()} (LGPL), {libraries}", "muted", wrap=True),
     )
-    credits_page = described(QTextBrowser(openExternalLinks=True), "Credits")
-    credits_page.setMarkdown(resource("examples", "README.md").read_text("utf-8"))
+    credits_page = described(QTextBrowser(openLinks=False), "Credits")
+    texts = (resource("examples", name).read_text("utf-8") for name in ("README.md", "plant-NOTICE.txt"))
+    credits_page.setMarkdown("{}\n```\n{}\n```".format(*texts))
     heading = row(QLabel(pixmap=icon("somviewer").pixmap(64, 64)), words, spacing=14)
     heading.setStretch(1, 1)
     dialog = Dialog(parent, "About somviewer", [heading, credits_page], {}, "Close")

@@ -6,7 +6,7 @@ from somviewer.core.map import Map
 from somviewer.core.monitoring.calibration import QUANTILE
 from somviewer.gui.dialogs.asking import Dialog, form
 from somviewer.gui.session import Session
-from somviewer.gui.widgets import combo, fill_combo, label
+from somviewer.gui.widgets import combo, fill_combo, having, label
 from somviewer.workspace.monitoring import calibrated
 from somviewer.workspace.state import DataEntry
 
@@ -22,13 +22,28 @@ def ask_limit(parent: QWidget, session: Session) -> None:
         return
     normal = combo("Normal operation", letters=24)
     own = next((index for index, data in enumerate(datasets) if data.name == entry.trained_on), None)
-    choices = [(index, data.name) for index, data in enumerate(datasets)]
-    fill_combo(normal, choices, session.workspace.state.active_data if own is None else own)
+    choices = [(None, "Choose…"), *((index, data.name) for index, data in enumerate(datasets))]
+    # Data that is being watched against a limit is no safe guess for what is normal.
+    fill_combo(normal, choices, own if own is not None or entry.map.limit else session.workspace.state.active_data)
     share = QDoubleSpinBox(minimum=50, maximum=100, singleStep=0.1, suffix=" %")
     share.setValue(100 * QUANTILE)
-    fields = form({"Normal operation": normal, "Rows below the limit": share})
-    answers = {"Set the limit": lambda: set_limit(session, datasets[normal.currentData()], share.value() / 100)}
-    Dialog(parent, "Alarm limit", [label(_EXPLANATION, wrap=True), fields], answers).open()
+    typed = having(QDoubleSpinBox(maximum=1e12, decimals=4), specialValueText="From the data above")
+
+    def answer() -> None:
+        if typed.value() and (shown := session.workspace.entry):
+            session.workspace.change_map("setting the limit", shown, map=shown.map.replace(limit=typed.value()))
+        elif not typed.value():
+            set_limit(session, datasets[normal.currentData()], share.value() / 100)
+
+    def enable(_: object = None) -> None:
+        dialog.buttons["Set the limit"].setEnabled(normal.currentData() is not None or typed.value() > 0)
+
+    fields = form({"Normal operation": normal, "Rows below the limit": share, "Or type a limit": typed})
+    dialog = Dialog(parent, "Alarm limit", [label(_EXPLANATION, wrap=True), fields], {"Set the limit": answer})
+    normal.currentIndexChanged.connect(enable)
+    typed.valueChanged.connect(enable)
+    enable()
+    dialog.open()
 
 
 def set_limit(session: Session, normal: DataEntry, quantile: float = QUANTILE) -> None:

@@ -20,10 +20,7 @@ _Role = Qt.ItemDataRole
 _HEADINGS = (
     ("Column", "Tick the columns that the map should learn from."),
     ("Role", "A feature shapes the map. A label names or groups rows, and the time orders them."),
-    (
-        "Weight",
-        "How much a feature counts in the distance to a unit. At 0 the map follows it but is not steered by it.",
-    ),
+    ("Wt.", "Weight: how much a feature counts in distances. At 0 the map follows it but is not steered by it."),
 )
 
 
@@ -75,7 +72,7 @@ class ColumnModel(QAbstractTableModel):
             return RIGHT
         if role == _Role.ToolTipRole:
             reason = f"\nNot a feature by default: {column.reason}." if column.reason else ""
-            return tip(column.name + reason if place == NAME else f"Click to change the {_HEADINGS[place][0].lower()}.")
+            return tip(column.name + reason if place == NAME else f"Click to change. {_HEADINGS[place][1]}")
         return None
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
@@ -103,11 +100,11 @@ class ColumnTable(CompactTable):
         self.columns = ColumnModel(session)
         self.setModel(self.columns)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header = self.horizontalHeader()
+        header.setMinimumSectionSize(20)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(ROLE, self.fontMetrics().horizontalAdvance("ignored") + 8)
-        header.resizeSection(WEIGHT, self.fontMetrics().horizontalAdvance("Weight") + 8)
+        header.resizeSection(WEIGHT, self.fontMetrics().horizontalAdvance("0.25") + 7)
         self.role_menu = QMenu(self)
         for role in ROLES:
             self.role_menu.addAction(role.capitalize()).setData(role)

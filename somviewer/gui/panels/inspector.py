@@ -89,7 +89,7 @@ class Inspector(Part):
 def _shares(found: RowExplanation) -> list[Bar]:
     def detail(feature: int) -> str:
         value = "missing" if np.isnan(found.values[feature]) else number(found.values[feature])
-        return f"{value}; BMUs {number(found.first[feature])}, {number(found.second[feature])}"
+        return f"{value} here; BMUs {number(found.first[feature])} and {number(found.second[feature])}"
 
     ranked = np.argsort(-found.shares, kind="stable")[:30]
     return [Bar(found.names[each], f"{found.shares[each]:.0%}", found.shares[each], detail(each)) for each in ranked]

@@ -19,7 +19,7 @@ from somviewer.workspace.options import Listing
 from somviewer.workspace.selection import Mode, Selection
 
 _FILTERS = (
-    ("all", "all rows"),
+    ("all", "none"),
     ("topographic", "topographic errors"),
     ("missing", "partly missing"),
     ("unusable", "unusable"),
@@ -85,7 +85,7 @@ class RowsPanel(Part):
         self.search.setMinimumWidth(170)
         self.search.textChanged.connect(lambda text: self.workspace.set(Listing, find=text))
         self.search.returnPressed.connect(lambda: self.act(self._select_listed))
-        self.filter = OptionBox(session, Listing, "only", "Show", _FILTERS, letters=12)
+        self.filter = OptionBox(session, Listing, "only", "Filter", _FILTERS, letters=12)
         self.tools = row(STRETCH, self.count, self.show_all, self.filter, self.search, spacing=8)
         self.setLayout(column(self.table, margin=1))
         self.setFocusProxy(self.table)

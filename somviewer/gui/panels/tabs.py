@@ -64,6 +64,11 @@ class Tabs(Part):
     def refresh(self) -> None:
         with QSignalBlocker(self.bar):
             self.bar.setCurrentIndex(list(self._pages).index(self._current_name))
-        self._stack.setCurrentWidget(self.current)
+        if (page := self.current) is not self._stack.currentWidget():
+            # Qt would hand the focus to the page's first control, which may swallow the keys.
+            had_focus = self._stack.isAncestorOf(self.window().focusWidget())
+            self._stack.setCurrentWidget(page)
+            if had_focus:
+                page.setFocus()
         for name, tools in self._tools.items():
             tools.setVisible(name == self._current_name)

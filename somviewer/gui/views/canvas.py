@@ -214,8 +214,8 @@ class MapCanvas(QAbstractScrollArea):
         self.verticalScrollBar().setMaximum(self.sheet.overflow if self.sheet else 0)
 
     def _tile_at(self, place: QPointF) -> Tile | None:
-        tiles = self.sheet.tiles if self.sheet and self.sheet.body.contains(place) else []
-        return next((tile for tile in tiles if tile.frame.area.contains(place)), None)
+        tiles = self.sheet.tiles if self.sheet else []
+        return next((tile for tile in tiles if tile.box.adjusted(-10, -2, 0, 0).contains(place)), None)
 
     def _zoom(self, tile: Tile, place: QPointF, factor: float) -> None:
         """The point under `place` stays where it is."""

@@ -37,7 +37,7 @@ def draw_cells(painter: QPainter, frame: Frame, picture: MapPicture) -> None:
     elif _takes_shapes(frame):
         _draw_discs(painter, frame, discs, discs.radii > 0)
     else:
-        if is_large:
+        if frame.cell >= 1.5 * _SMALLEST_PIE_CELL:
             draw_raster(painter, frame, packed([HALO]) * (discs.radii > 0), discs.radii + 0.6 / frame.cell)
         draw_raster(painter, frame, discs.colours * (discs.radii > 0), discs.radii)
         if is_large and discs.counts is not None:

@@ -51,7 +51,7 @@ class ClustersView(MapView):
         colours = packed([cluster_colour(index) for index in range(count)])[found.labels]
         if evaluation and (empty := evaluation.hits == 0).any():
             colours[empty] = blended(colours[empty], theme.surface, 0.6)
-            key.append(KeyEntry("text", "pale: no rows"))
+            key.append(KeyEntry("text", "faded: no rows"))
         title = f"{counted(count, 'cluster')} ({dict(METHODS).get(entry.cluster_method)})"
 
         def reading(unit: int) -> str:

@@ -35,7 +35,7 @@ class CurvesView(PlotView):
     def charts(self) -> list[Chart]:
         source = self.workspace.live or self.workspace.entry
         if not (source and source.curve):
-            raise InputError("The error curves of a map that is trained here appear in this place.")
+            raise InputError("Train draws the error curves here as it goes. This map came without any.")
         points = np.array(source.curve) * (100, 1, 100)
         return [
             curve_chart("Quantization error", points[:, [0, 1]], BMU, (0, 100), "% of training"),

@@ -13,6 +13,9 @@ from somviewer.gui.views.colours import packed, with_opacity
 from somviewer.gui.views.marks import draw_dots, draw_lines, draw_path, draw_tag
 from somviewer.gui.views.picture import Frame, Layer
 
+# In a picture narrower than this, names and many paths would hide the map.
+_SMALL_MULTIPLE = 220
+
 
 def path_layer(som: Map, first: int, second: int, path: Sequence[int], size: float = 1.0) -> Layer:
     """One row's two BMUs and the path between them, which is empty where there is none."""
@@ -33,6 +36,8 @@ def bundle_layer(bundle: Bundle) -> Layer:
     widths = 1.5 + 3.5 * np.sqrt(bundle.counts / bundle.counts.max(initial=4))
 
     def draw(painter: QPainter, frame: Frame) -> None:
+        if frame.area.width() < _SMALL_MULTIPLE:
+            return
         size = min(1, max(frame.cell / 22, 0.5))
         for path, width in zip(bundle.paths[::-1], widths[::-1] * size, strict=True):
             colour = BMU if len(path) == 2 else BROKEN
@@ -77,8 +82,8 @@ def selection_layer(units: np.ndarray) -> Layer:
             fill_cells(painter, frame, with_opacity(packed([SELECTED]), 0.6 * units), False)
             return
         lines = frame.pixels(frame.layout.borders(groups, outer=True))
-        lines, width = lines[frame.shows(lines[:, 0])], min(max(frame.cell / 10, 1.2), 2.4)
-        draw_lines(painter, lines, INK, width + 1.6)
+        lines, width = lines[frame.shows(lines[:, 0])], min(max(frame.cell / 8, 1.8), 3)
+        draw_lines(painter, lines, INK, width + 1.2)
         draw_lines(painter, lines, SELECTED, width)
 
     return draw
@@ -105,8 +110,8 @@ def name_layer(groups: np.ndarray, names: Sequence[str]) -> Layer:
     """Each group's name, on its unit nearest to its middle."""
 
     def draw(painter: QPainter, frame: Frame) -> None:
-        for index, name in enumerate(names if frame.area.width() > 220 else ()):
+        for index, name in enumerate(names if frame.area.width() > _SMALL_MULTIPLE else ()):
             if len(units := np.flatnonzero(groups == index)):
-                draw_tag(painter, frame.centres(frame.layout.middle(units)), name, 130, 12, bold=True)
+                draw_tag(painter, frame.centres(frame.layout.middle(units)), name, 220, 12, bold=True)
 
     return draw

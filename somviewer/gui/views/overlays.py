@@ -64,11 +64,13 @@ def overlays(workspace: Workspace, som: Map, evaluation: Evaluation | None, *, c
         found.add(border_layer(findings.regions(entry), _REGION, outer=True), KeyEntry("line", "region", _REGION))
     if texts := findings.unit_texts(workspace, som, evaluation):
         found.add(text_layer(texts.__getitem__))
-    if groups and clusters:
-        found.add(name_layer(groups.labels, groups.names))
-    if entry.regions:
-        found.add(name_layer(findings.regions(entry), [name for name, _ in entry.regions]))
-    _add_selection(found, workspace, som, evaluation, workspace.selection())
+    names = [name_layer(groups.labels, groups.names)] if groups and clusters else []
+    names += [name_layer(findings.regions(entry), [name for name, _ in entry.regions])] if entry.regions else []
+    selection, below = workspace.selection(), len(found.layers)
+    _add_selection(found, workspace, som, evaluation, selection)
+    # Names go over everything but one row's path.
+    place = len(found.layers) if selection.row is None else below
+    found.layers[place:place] = names
     return found
 
 
@@ -92,7 +94,7 @@ def _add_selection(
         lengths = {min(len(path), 3) for path in bundle.paths}
         found.add(bundle_layer(bundle), *(entry for length, entry in _LINKS.items() if length in lengths))
         if bundle.total > len(bundle.paths):
-            found.key.append(KeyEntry("text", f"showing {len(bundle.paths)} of {bundle.total:,} paths"))
+            found.key.append(KeyEntry("text", f"showing {len(bundle.paths)} of {bundle.total:,} paths: errors only"))
 
 
 _LINKS = {2: KeyEntry("line", "to a neighbouring BMU 2", BMU), 3: KeyEntry("line", "path to a distant BMU 2", BROKEN)}

@@ -140,12 +140,12 @@ LESSONS: dict[str, Lesson] = {
              "lie there: 8%. It counts a near miss the same as a leap across the map.",
              Layers((0.39, 0.18), errors=True)),
         Page(_SMALL, "end",
-             "Goodness tells those two apart. Go from the sample to 1, then along the net to 2, and add up the "
-             "lengths, as below the picture. The mean over all rows, 0.27, stands above the map.",
+             "Goodness tells a near miss from a leap. Go from the sample to 1, then along the net to 2, and add up "
+             "the lengths, as below the picture. The mean over all rows, 0.27, stands above the map.",
              Layers((0.39, 0.18))),
         Page(replace(_SMALL, seed=6), "end",
              "Another start gave this map, without a twist. Its quantization error is only a little lower. But no "
-             "row has a long way to go from 1 to 2, so goodness falls to 0.22. Lower is better.",
+             "row has a long way from 1 to 2 any more, so goodness falls to 0.22. Lower is better.",
              Layers((0.39, 0.18), errors=True)),
     ),
     "relatives": (

@@ -7,6 +7,6 @@ LESSON_TITLES = {
     "overfit": "Too many units",
     "scaling": "Why scaling matters",
     "mask": "What the mask does",
-    "errors": "Both errors and goodness",
+    "errors": "Topographic error and goodness",
     "relatives": "The SOM and its relatives",
 }

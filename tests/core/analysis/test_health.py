@@ -84,7 +84,7 @@ def test_constant_columns_are_named():
 
 def test_a_stopped_run_and_rows_that_cannot_be_mapped():
     found = findings(sv.train(SQUARE).replace(partial=True), [[np.nan, np.nan]], holdout=True)
-    assert [finding.level for finding in found.values()] == ["warning", "warning", "note"]
+    assert [finding.level for finding in found.values()] == ["note", "warning", "warning", "note"]
 
 
 def test_a_big_map_is_judged_by_patches_with_all_their_rows():

@@ -208,7 +208,7 @@ def test_what_it_says(wide):
     assert "simply the largest" in with_best(24).notes[0]
     assert with_best(12).notes == []
     assert wide.reason.startswith(f"Candidate {wide.winner.number} ({wide.best.grid}, {wide.best.kernel}")
-    assert "lowest cost of its 3 starts and the lowest goodness of the 8 stage 1 winners" in wide.reason
+    assert "lowest cost of its 3 starts and the best (lowest) goodness of the 8 stage 1 winners" in wide.reason
     alone = sv.select_map(VALUES, 12, restarts=1, epochs=1)
     assert (alone.reason.endswith("is the only one."), alone.notes) == (True, [])
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDoubleSpinBox
 
 import somviewer as sv
 from somviewer.gui.figures import make_figure
@@ -10,7 +11,7 @@ from somviewer.workspace.monitoring import Course
 from somviewer.workspace.state import MapEntry
 from somviewer.workspace.storage import workspace_of
 from tests.core.monitoring.plants import NAMES, calibrated, faulty, plant, readings, write_csv
-from tests.gui.driving import answer, click, settle, wait_until
+from tests.gui.driving import answer, click, open_dialog, settle, wait_until
 
 
 def test_the_example_plays_into_its_fault(window):
@@ -131,6 +132,11 @@ def test_without_its_training_data_the_page_offers_to_set_the_limit(window):
     window.commands["set_limit"].trigger()
     answer(window, "Set the limit")
     assert alarms.title.text() == "1 alarm"
+    window.commands["set_limit"].trigger()
+    assert not open_dialog().buttons["Set the limit"].isEnabled()
+    open_dialog().findChildren(QDoubleSpinBox)[1].setValue(9.5)
+    answer(window, "Set the limit")
+    assert workspace.map.limit == 9.5
 
 
 def test_the_pages_outlive_their_data_and_map(watching):
