@@ -53,12 +53,13 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace()
         self.session = Session(self.workspace, preferred_theme(self.theme_choice), self)
         self.session.follow()
-        apply_theme(self.session.theme)
         self._may_close, self._view = False, ""
         self._make_parts()
         self._make_commands()
         self.toolbar = Toolbar(self.session, self.commands)
         self.addToolBar(self.toolbar)
+        # Styled last: with a style sheet in force, Qt restyles a widget each time that it gets a new ancestor.
+        apply_theme(self.session.theme)
         self.session.changed.connect(self._follow)
         self.session.failed.connect(self.failure.say)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)

@@ -41,7 +41,7 @@ class MapCanvas(QAbstractScrollArea):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.theme, self.camera, self.message, self.text_size = theme, Camera(), "", 12.0
+        self.theme, self.camera, self.message = theme, Camera(), ""
         self.pictures: Sequence[MapPicture] = ()
         self.cursor_unit: int | None = None
         self.live_layers: Sequence[Layer] = ()
@@ -77,7 +77,7 @@ class MapCanvas(QAbstractScrollArea):
     def sheet(self) -> Sheet | None:
         if self.pictures and not self._sheet:
             size, scroll = QSizeF(self.viewport().size()), self.verticalScrollBar().value()
-            self._sheet = Sheet(self.pictures, size, self.theme, self.camera, False, scroll, self.text_size)
+            self._sheet = Sheet(self.pictures, size, self.theme, self.camera, scroll=scroll)
         return self._sheet
 
     def paintEvent(self, event: QPaintEvent) -> None:

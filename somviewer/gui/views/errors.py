@@ -78,7 +78,7 @@ class ErrorsView(PlotView):
 
         span = 0, float(every.edges[-1])
         key = [KeyEntry("disc", "topographic error", BROKEN)] * evaluation.has_topology
-        key.append(KeyEntry("disc", "selected", BMU))
+        key += [KeyEntry("disc", "selected", BMU)] * bool(selected)
         return [
             Chart("Quantization error by row", (1, len(every.values)), (0, 1.06 * span[1]), [draw_rows], key),
             Chart("Rows by quantization error", span, (0, int(every.counts.max())), [draw_bars]),

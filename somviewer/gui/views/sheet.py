@@ -40,7 +40,6 @@ class Sheet:
     camera: Camera
     vector: bool = False
     scroll: int = 0
-    text_size: float = 12
 
     @cached_property
     def key(self) -> list[KeyEntry]:
@@ -99,7 +98,7 @@ class Sheet:
         for tile in self.tiles:
             picture, frame = tile.picture, tile.frame
             painter.setClipRect(self.body)
-            draw_text(painter, tile.heading, picture.title, self.theme.text, size=self.text_size, bold=True)
+            draw_text(painter, tile.heading, picture.title, self.theme.text, bold=True)
             height = min(max(frame.extent.height() - 14, 36), 260)
             for index, scale in enumerate(filter(None, (picture.scale, picture.disc_scale))):
                 left = min(frame.extent.right() + 10, frame.area.right() + 2) + index * BAR_WIDTH

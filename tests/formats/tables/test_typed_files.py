@@ -86,7 +86,7 @@ def test_results_read_back_as_they_were(tmp_path, suffix, rows):
         Column.of("=name", np.resize(labels, rows)),
         Column("x", np.random.default_rng(0).normal(size=rows)),
         Column("odd", np.resize(odd, rows)),
-        Column("when", np.datetime64("2024-01-01T00:00:00") + np.arange(rows) * 3601),
+        Column("when", np.datetime64("2024-01-01T00:00:00") + np.arange(rows) * np.timedelta64(3601, "s")),
     ]
     path = tmp_path / f"out{suffix}"
     write_table(columns, path)
