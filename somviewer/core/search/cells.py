@@ -2,7 +2,7 @@
 
 If unit v is nearest to a cell's centre c, then unit u loses to v for every row within r of c as soon as
 |c - u|² - |c - v|² > 2 r |u - v|. Missing values break that rule, so rows with them are measured against a few
-landmark units instead: u loses if a row is further from u's landmark than from another, by more than u is.
+landmark units instead: u, whose landmark is p, loses to landmark q for a row z if |z - p| - |z - q| > |u - p|.
 Either way the BMUs are those of the full search.
 """
 
@@ -114,6 +114,7 @@ class _Landmarks:
     def __init__(self, search: Search, gaps: tuple[int, ...]) -> None:
         units, weights = search.frame.points(search.codebook, np.float32), search.scorer(np.float32, ()).weights
         picked, squares = [0], np.full(len(units), np.inf, np.float32)
+        # Each landmark is the unit that is furthest from those before it.
         for _ in range(min(int(2 * len(units) ** 0.5), _MOST_CELLS)):
             np.minimum(squares, weights @ units.matrix[picked[-1]] + weights[picked[-1], -1], out=squares)
             picked.append(int(squares.argmax()))
@@ -130,7 +131,7 @@ class _Landmarks:
         squares = product(self._scorer.weights, points.matrix.T)
         squares += np.square(points.length) + error
         nearest = np.sqrt(squares.min(0))
-        # Taking off the error after the root needs no second pass to keep the squares positive.
+        # The squares are upper bounds, and their roots are too high by at most 2 error / nearest.
         margins = np.sqrt(squares, out=squares)
         margins -= nearest + 2 * error / nearest
         return margins.min(1)[self._landmark] <= self._apart

@@ -17,6 +17,8 @@ from somviewer.core.training.rows import TrainingRows
 
 BLOCK_VALUES = 2**24
 BLOCK_ROWS = 2**20
+# The most sums that a thread makes at once. A large map takes its columns in bands, to save memory.
+BAND_VALUES = 2**19
 
 
 def leaf_rows(features: int, units: int) -> int:
@@ -94,8 +96,7 @@ class Block:
             bmu = self._cells.winners(search, self._scaled)
         features, units = len(search.mask), self._plan.units
         leaf, sums = leaf_rows(features, units), np.empty((units, features + 1 + len(self._plan.gaps)))
-        # Bands of columns keep the sums that are under way small, on a large map.
-        width = even_size(features, max(8, 2**20 // leaf))
+        width = even_size(features, max(8, BAND_VALUES // units))
         bands = [*ranges(features, width), slice(features, features + 1), *ranges(sums.shape[1], width, features + 1)]
         for done, band in enumerate(bands):
             with stage(0.8 + 0.2 * done / len(bands), 0.8 + 0.2 * (done + 1) / len(bands)):

@@ -47,6 +47,16 @@ def test_batch_with_gaps_a_mask_and_weights_over_several_blocks(scaling, monkeyp
     assert_same_codebook(last.codebook, expected)
 
 
+@pytest.mark.parametrize("complete", [[], [0, 9, 17]])
+def test_batch_sums_in_bands_of_columns(complete, monkeypatch):
+    monkeypatch.setattr(blocks, "BAND_VALUES", 1)
+    whole, grid = slow.clustered(1500, 20) + np.resize([0, 1e4, 0], 20), sv.Grid(5, 6)
+    values = slow.with_gaps(whole)
+    values[:, complete] = whole[:, complete]
+    som = sv.train(values, grid, init=whole[:30], radius=[2.0, 1.0], scaling=None)
+    assert_same_codebook(som.codebook, slow.batch(values, whole[:30], grid, "gaussian", [2, 1]))
+
+
 def assert_sequential_is_right(values, grid, kernel="gaussian", rate=0.5, mask=None):
     start = np.nan_to_num(values[: grid.units][::-1]).astype(float)
     options = {"kernel": kernel, "learning_rate": rate, "mask": mask, "init": start, "scaling": None, "shuffle": False}
