@@ -8,6 +8,7 @@ from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QImage
 
 from somviewer.core.map import Map
+from somviewer.core.progress import observing
 from somviewer.core.teaching.probing import Regions, regions
 from somviewer.core.teaching.toys import Toy
 from somviewer.gui.session import Session
@@ -39,7 +40,8 @@ def export_animation(session: Session, playground: Playground, stage: Stage, pat
 
         def draw(index: int) -> np.ndarray:
             image = blank_image(SIZE, 1)
-            board.draw(image, scene_at(marks[index]), _regions)
+            with observing(None):
+                board.draw(image, scene_at(marks[index]), _regions)
             return _pixels(image)
 
         session.run(
