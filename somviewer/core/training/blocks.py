@@ -97,10 +97,12 @@ class Block:
         features, units = len(search.mask), self._plan.units
         leaf, sums = leaf_rows(features, units), np.empty((units, features + 1 + len(self._plan.gaps)))
         width = even_size(features, max(8, BAND_VALUES // units))
-        bands = [*ranges(features, width), slice(features, features + 1), *ranges(sums.shape[1], width, features + 1)]
+        bands = [*ranges(features, width), *ranges(sums.shape[1], width, features + 1)]
         for done, band in enumerate(bands):
             with stage(0.8 + 0.2 * done / len(bands), 0.8 + 0.2 * (done + 1) / len(bands)):
                 sums[:, band] = tree_sum(map_chunks(partial(self._add_up, bmu, band), len(bmu), leaf))
+        hits = (np.bincount(bmu[rows] + 1, self._weights_of(rows), units + 1) for rows in ranges(len(bmu), leaf))
+        sums[:, features] = tree_sum(hits)[1:]
         return sums
 
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
@@ -108,9 +110,6 @@ class Block:
 
     def _add_up(self, bmu: np.ndarray, columns: slice, rows: slice) -> np.ndarray:
         plan, features = self._plan, len(self._plan.mask)
-        weights = None if self._weights is None else self._weights[rows]
-        if columns.start == features:
-            return np.bincount(bmu[rows] + 1, weights, plan.units + 1)[1:, None]
         if columns.start > features:
             gaps = slice(columns.start - features - 1, columns.stop - features - 1)
             values = ~np.isnan(self._values[rows, gaps if len(plan.gaps) == features else plan.gaps[gaps]])
@@ -120,4 +119,7 @@ class Block:
                 values = values - plan.origin[columns]
             if plan.gaps:
                 zero_missing(values := values.copy())
-        return sum_by_unit(values, bmu[rows], plan.units, weights)
+        return sum_by_unit(values, bmu[rows], plan.units, self._weights_of(rows))
+
+    def _weights_of(self, rows: slice) -> np.ndarray | None:
+        return None if self._weights is None else self._weights[rows]
