@@ -95,7 +95,12 @@ def stalls(window, folder: Path, rows: int, side: int) -> None:
     print(f"{f'{rows:,} x 32 on {side} x {side}':44}{'took':>10}{'stall':>10}")
     watch(window, "open the CSV", lambda: window.opening.open([folder / "rows.csv"]))
     window.settings.set_values({"rows": side, "cols": side})
-    watch(window, "start training", lambda: click(window.toolbar.buttons["train"]), lambda: workspace.live)
+    watch(
+        window,
+        "start training",
+        lambda: click(window.toolbar.buttons["train"]),
+        lambda: workspace.live and len(workspace.live.curve) > 1,
+    )
     watch(window, "Stop, until the partial map is kept", lambda: click(window.status.stop), lambda: workspace.entry)
     watch(window, "measure it", lambda: None)
     watch(window, "train and measure", lambda: click(window.toolbar.buttons["train"]))
@@ -193,7 +198,7 @@ def main() -> None:
     if "start" in parsed.parts:
         start_up()
     with tempfile.TemporaryDirectory() as folder, stage_window() as window:
-        warm_up(window.session)
+        warm_up(window)
         settle(window)
         if "stalls" in parsed.parts:
             stalls(window, Path(folder), parsed.rows, parsed.side)

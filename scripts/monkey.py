@@ -2,8 +2,8 @@
 
     python scripts/monkey.py [ACTIONS] [SEED]
 
-Memory is read after every tenth of the run, with everything closed. It exits with 1 on any exception, or if memory
-grew by more than a fifth over the second half.
+Memory is read after every tenth of the run, with everything closed. It exits with 1 on any exception, or if the
+second half needed a fifth more memory than the first.
 """
 
 import faulthandler
@@ -45,8 +45,9 @@ def main(actions: int = 10_000, seed: int = 0) -> int:
                 memory.append(psutil.Process().memory_info().rss / 1e6)
                 print(f"{done:6,} actions  {time.monotonic() - started:5.0f} s  {memory[-1]:5.0f} MB", flush=True)
         faulthandler.cancel_dump_traceback_later()
-    print(f"{sum(faults.values())} exceptions; memory went from {memory[4]:.0f} MB at half time to {memory[-1]:.0f} MB")
-    return int(bool(faults) or memory[-1] > 1.2 * memory[4])
+    early, late = max(memory[:5]), max(memory[5:])
+    print(f"{sum(faults.values())} exceptions; at most {early:.0f} MB in the first half, {late:.0f} MB in the second")
+    return int(bool(faults) or late > 1.2 * early)
 
 
 if __name__ == "__main__":

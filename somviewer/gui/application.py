@@ -15,7 +15,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
 if TYPE_CHECKING:
-    from somviewer.gui.session import Session
+    from somviewer.gui.window import MainWindow
 
 _SLOW_TO_LOAD = ("somviewer.formats.tables.text", "duckdb", "scipy.sparse.csgraph", "h5py", "numpy.random", "psutil")
 
@@ -44,9 +44,10 @@ def application(*, headless: bool = False) -> QApplication:
     return app
 
 
-def warm_up(session: "Session") -> None:
-    """Load the slow libraries while the user looks at the first screen. Loading one blocks all threads for a moment."""
-    session.run(
+def warm_up(window: "MainWindow") -> None:
+    """While the user looks at the first screen, do what would later stall the window: the first plot, and imports."""
+    window.below.page("training")
+    window.session.run(
         "Starting", lambda _: [import_module(name) for name in _SLOW_TO_LOAD], lambda _: gc.freeze(), quiet=True
     )
 
@@ -64,5 +65,5 @@ def run_window(paths: Sequence[Path]) -> int:
     # What exists now lives to the end, and looking through it at every collection would stall the window.
     gc.freeze()
     window.opening.open(paths)
-    QTimer.singleShot(300, window, lambda: warm_up(window.session))
+    QTimer.singleShot(300, window, lambda: warm_up(window))
     return app.exec()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -72,4 +73,7 @@ def train_live(
             next_frame = now + max(1 / 60, (time.monotonic() - now) / _FRAME_SHARE)
         report(snapshot.fraction)
 
-    return drain(snapshots(data, grid, **options), watch), tuple(curve)
+    steps = snapshots(data, grid, **options)
+    start = next(steps)
+    # `drain` reports every snapshot but its first, and the start is worth seeing.
+    return drain(chain([start, start], steps), watch), tuple(curve)

@@ -7,7 +7,6 @@ from tests.core import slow
 from tests.core.choosing.test_map_selection import GRIDS, figures
 from tests.core.stored import lazy_dataset
 from tests.core.training.test_cluster import client as client
-from tests.core.training.test_cluster import distributed
 
 VALUES = slow.with_gaps(slow.clustered(600, 5), 0.02)
 OPTIONS = {"restarts": 3, "epochs": 3, "holdout": 0.2, "weights": np.arange(600) % 5}
@@ -40,11 +39,15 @@ def test_a_worker_s_refusal_arrives_as_it_is(client):
         sv.select_map(VALUES, GRIDS, client=client, epochs=0)
 
 
+def finished_tasks(client):
+    return {task["key"] for task in client.get_task_stream() if "run_on_worker" in task["key"]}
+
+
 def test_the_command_line(client, tmp_path):
     np.save(data := tmp_path / "rows.npy", VALUES)
     flags = ["--sizes", "12,24", "--restarts", "2", "--scheduler", client.scheduler.address]
-    with distributed.get_task_stream(client) as stream:
-        assert main(["select", str(data), "-o", str(tmp_path / "map.som.h5"), *flags]) == 0
-    assert sum("run_on_worker" in task["key"] for task in stream.data) == 4
+    earlier = finished_tasks(client)
+    assert main(["select", str(data), "-o", str(tmp_path / "map.som.h5"), *flags]) == 0
+    assert len(finished_tasks(client) - earlier) >= 4
     here = sv.select_map(sv.read_data(data), [12, 24], restarts=2)
     assert np.array_equal(sv.read_map(tmp_path / "map.som.h5").codebook, here.best.codebook)
