@@ -1,6 +1,6 @@
 """How fluid the window is: start-up, its longest stalls at scale, and the time of a frame.
 
-    python scripts/benchmark_window.py [start] [stalls] [frames] [--rows N] [--side N]
+    python scripts/benchmark_window.py [start] [stalls] [frames] [past_memory] [--rows N] [--side N]
 
 A stall is the longest gap between the beats of a 1 ms timer on the GUI thread. Run it on a display, or under Xvfb.
 """
@@ -15,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import psutil
 from PySide6.QtCore import QCoreApplication, QEventLoop, QPoint, QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
@@ -148,6 +149,22 @@ def stalls(window, folder: Path, rows: int, side: int) -> None:
     watch(window, "write the report", lambda: window.exports.write_report(folder / "report.html"))
 
 
+def past_memory(window, folder: Path) -> None:
+    """Run this part alone, since it reads the memory of the whole process."""
+    piece, process, held = clustered(100_000, 128).values.astype(np.float32), psutil.Process(), []
+    with (folder / "large.npy").open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (8_000_000, 128)})
+        for part in range(80):
+            (piece + np.float32(part / 800)).tofile(file)
+    meter = QTimer(interval=10)
+    meter.timeout.connect(lambda: held.append(process.memory_info().rss / 1e6))
+    meter.start()
+    window.settings.set_values({"rows": 20, "cols": 20, "epochs": 3})
+    watch(window, "open a 4.1 GB .npy file", lambda: window.opening.open([folder / "large.npy"]))
+    watch(window, "train 3 epochs on 20 x 20, and measure", lambda: click(window.toolbar.buttons["train"]))
+    print(f"at most {max(held):.0f} MB; {window.side.current.title.text()} is selected")
+
+
 def frames(window, side: int) -> None:
     data = clustered(30_000)
     edits.add(window.workspace, [data], [sv.train(data, sv.Grid(side, side), epochs=3)])
@@ -202,6 +219,8 @@ def main() -> None:
         settle(window)
         if "stalls" in parsed.parts:
             stalls(window, Path(folder), parsed.rows, parsed.side)
+        if "past_memory" in parsed.parts:
+            past_memory(window, Path(folder))
         for side in (20, 100, 300) if "frames" in parsed.parts else ():
             window.workspace.reset(type(window.workspace.state)(), {}, None)
             frames(window, side)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.chunks import even_size, map_chunks
+from somviewer.core.chunks import even_size, map_chunks, ranges
 from somviewer.core.dataset import Dataset, require_finite
 from somviewer.core.errors import require_one_of
 from somviewer.core.lazy import LazyMatrix
@@ -16,6 +16,8 @@ from somviewer.core.search.scores import layout
 
 if TYPE_CHECKING:
     from somviewer.core.map import Map
+
+_PAIR_ROWS = 2**20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -135,9 +137,18 @@ class Evaluation:
     @cached_property
     def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The first and second unit of each distinct pair of BMUs, and each row's pair or -1."""
-        counted, units = self.is_mapped & self.has_topology, self.map.units
-        keys, pair = self.bmu[counted].astype(np.int64) * units + self.second_bmu[counted], np.full(len(counted), -1)
-        distinct, pair[counted] = np.unique(keys, return_inverse=True)
+        units, pair = self.map.units, np.full(len(self.bmu), -1, np.int32)
+        if not self.has_topology:
+            return np.zeros(0, np.int64), np.zeros(0, np.int64), pair
+
+        def keys(rows: slice) -> np.ndarray:
+            return (self.bmu[rows].astype(np.int64) * units + self.second_bmu[rows])[self.is_mapped[rows]]
+
+        # In chunks, since sorting all rows at once takes seven numbers of memory for each.
+        parts = [(rows, *np.unique(keys(rows), return_inverse=True)) for rows in ranges(len(pair), _PAIR_ROWS)]
+        distinct = parts[0][1] if len(parts) == 1 else np.unique(np.concatenate([found for _, found, _ in parts]))
+        for rows, found, place in parts:
+            pair[rows][self.is_mapped[rows]] = np.searchsorted(distinct, found)[place]
         return distinct // units, distinct % units, pair
 
     @cached_property
@@ -160,5 +171,5 @@ def evaluate(som: "Map", data: Dataset) -> Evaluation:
 
 
 def _finite_mean(values: np.ndarray) -> float:
-    finite = values[np.isfinite(values)]
+    finite = values if (is_finite := np.isfinite(values)).all() else values[is_finite]
     return float(finite.mean()) if len(finite) else np.nan

@@ -18,7 +18,7 @@ from somviewer.core.search.ranking import product, rank
 from somviewer.core.search.scores import Points, Scorer
 from somviewer.core.sums import sum_by_unit
 
-_MOST_CELLS = 192
+_MOST_CELLS = 128
 _FEWEST_CELLS = 8
 _FEWEST_ROWS = 400
 # Multiplications in the full search of one cell, below which its bookkeeping costs more than it saves.
