@@ -156,6 +156,7 @@ def past_memory(window, folder: Path) -> None:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (8_000_000, 128)})
         for part in range(80):
             (piece + np.float32(part / 800)).tofile(file)
+    del piece
     meter = QTimer(interval=10)
     meter.timeout.connect(lambda: held.append(process.memory_info().rss / 1e6))
     meter.start()

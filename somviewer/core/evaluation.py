@@ -158,7 +158,7 @@ class Evaluation:
 
 def evaluate(som: "Map", data: Dataset) -> Evaluation:
     search = Search(som.codebook, som.mask)
-    units, distances = np.empty((2, len(data)), np.intp), np.empty((2, len(data)))
+    units, distances = np.empty((2, len(data)), np.int32), np.empty((2, len(data)))
 
     def find(rows: slice) -> None:
         values = data.values[rows]

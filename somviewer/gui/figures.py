@@ -1,7 +1,6 @@
 """Any view as a PNG, SVG or PDF. The window's export, `somviewer plot` and the report all come through here."""
 
 import copy
-import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,10 +52,11 @@ class Figure:
     def encoded(self, suffix: str, dpi: float = 2 * SCREEN_DPI) -> bytes:
         """The bytes of a .png, .svg or .pdf file."""
         require_one_of("kind of figure", suffix, [own[0] for _, own in FIGURE_FORMATS])
-        if suffix == ".png":
-            return _png(self.image(dpi), dpi)
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if suffix == ".png":
+            self.image(dpi).save(buffer, "PNG")  # type: ignore[call-overload]
+            return bytes(buffer.data().data())
         device: QSvgGenerator | QPdfWriter
         if suffix == ".svg":
             device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
@@ -85,17 +85,6 @@ class Figure:
         content = self.encoded(path.suffix.lower(), dpi)
         with replacing(path) as scratch:
             scratch.write_bytes(content)
-
-
-def _png(image: QImage, dpi: float) -> bytes:
-    """Qt's own encoder holds the GIL, which would stall the window for a second."""
-    from PIL import Image
-
-    image, encoded = image.convertToFormat(QImage.Format.Format_RGB888), io.BytesIO()
-    size = image.width(), image.height()
-    pixels = Image.frombuffer("RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine(), 1)
-    pixels.save(encoded, "PNG", dpi=(dpi, dpi))
-    return encoded.getvalue()
 
 
 def frozen(workspace: Workspace) -> Workspace:

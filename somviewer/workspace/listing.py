@@ -65,9 +65,8 @@ def sort_order(data: Dataset, evaluation: Evaluation | None, key: str, descendin
     """All rows in order, those with no value last."""
     for column in table_columns(data, evaluation):
         if column.key == key:
-            return Order(
-                data, evaluation, np.argsort(-column.values() if descending else column.values(), kind="stable")
-            )
+            rows = np.argsort(-column.values() if descending else column.values(), kind="stable")
+            return Order(data, evaluation, rows.astype(np.int32 if len(rows) < 2**31 else int))
     return Order(data, evaluation, np.arange(len(data)))
 
 

@@ -38,7 +38,7 @@ def prepared(evaluation: Evaluation) -> Evaluation:
 def worst_row(evaluation: Evaluation) -> Selection:
     if not evaluation.mapped_rows:
         return Selection()
-    row = int(np.nanargmax(evaluation.distance))
+    row = int((evaluation.distance == np.fmax.reduce(evaluation.distance)).argmax())
     return Selection(mask_of(row, len(evaluation.bmu)), row=row)
 
 

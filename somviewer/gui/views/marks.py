@@ -7,6 +7,7 @@ from pyqtgraph import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
+from somviewer.core.chunks import ranges
 from somviewer.gui.theme import BMU, BROKEN, HALO, INK, font
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -39,7 +40,9 @@ def draw_lines(
     if len(lines) > 1500:
         painter.setPen(pen(colour, min(width, 1 / painter.device().devicePixelRatioF())))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawPath(arrayToQPath(*lines.reshape(-1, 2).T, connect="pairs"))
+        # In an enlarged figure they are no hairlines, and one path of all of them would stall the window.
+        for part in ranges(len(lines), 300):
+            painter.drawPath(arrayToQPath(*lines[part].reshape(-1, 2).T, connect="pairs"))
         return
     shapes = [QLineF(*line) for line in lines.reshape(-1, 4).tolist()]
     if halo:
