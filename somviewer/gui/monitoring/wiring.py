@@ -28,7 +28,7 @@ def attach(window: "MainWindow") -> tuple[list[Command], list[Example]]:
         return any(getattr(workspace.get(Display), panel) == page for panel, page in PAGES.items())
 
     # Calibrating trains five more maps, so it waits until the user monitors.
-    session.changed.connect(lambda: shows_cursor() and keep_calibrated(workspace))
+    session.changed.connect(lambda: keep_calibrated(workspace) if shows_cursor() else None)
     RowTracker(window, session, shows_cursor)
     FilePoller(window, session)
     example = partial(start_example, window)
