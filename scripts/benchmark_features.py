@@ -7,7 +7,7 @@ import numpy as np
 from benchmark_tools import best_of, case_name, clustered, print_header, print_row, print_versions
 
 import somviewer as sv
-from somviewer.core.columns import Categories
+from somviewer.core.data.columns import Categories
 from somviewer.core.training.algorithms import snapshots
 
 # Rows, features, and the side of the square map.

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 import duckdb
 import numpy as np
 
-from somviewer.core.columns import Column
+from somviewer.core.data.columns import Column
+from somviewer.formats.tables.table_writing import write_table
 from somviewer.formats.tables.text import read_text
-from somviewer.formats.tables.writing import write_table
 
 
 def seconds(work) -> float:

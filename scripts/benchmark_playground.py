@@ -11,7 +11,7 @@ from benchmark_tools import print_header, print_row, print_versions
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QWidget
 
-from somviewer.core.grid import Grid
+from somviewer.core.maps.grid import Grid
 from somviewer.gui.application import application
 from somviewer.gui.session import Session
 from somviewer.gui.teaching.playground import PlaygroundWindow

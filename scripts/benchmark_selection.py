@@ -7,8 +7,8 @@ from unittest.mock import patch
 from benchmark_tools import best_of, clustered, print_header, print_row, print_versions
 
 import somviewer as sv
-from somviewer.core.choosing import trials
 from somviewer.core.chunks import using_threads
+from somviewer.core.selection import trials
 
 # Rows, features, and the options of the search.
 CASES = [

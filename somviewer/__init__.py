@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
-    "core.analysis.clusters": ["Clustering", "cluster_units"],
+    "core.segmentation.clusters": ["Clustering", "cluster_units"],
     "core.analysis.crossed_edges": ["crossed_edges"],
     "core.analysis.explanation": ["Contrast", "RowExplanation", "distinguishing_features", "explain_row"],
     "core.analysis.health": ["Finding", "flatters", "health_check"],
@@ -18,28 +18,28 @@ _EXPORTS = {
         "u_star_matrix",
         "unit_labels",
     ],
-    "core.choosing.candidates": ["Candidate", "MapSelection"],
-    "core.dataset": ["Dataset"],
+    "core.selection.candidates": ["Candidate", "MapSelection"],
+    "core.data.dataset": ["Dataset"],
     "core.errors": ["AbsentColumns", "ChoiceNeeded", "InputError"],
-    "core.evaluation": ["Evaluation"],
-    "core.grid": ["Grid"],
-    "core.map": ["Map"],
-    "core.choosing.map_selection": ["select_map"],
+    "core.maps.evaluation": ["Evaluation"],
+    "core.maps.grid": ["Grid"],
+    "core.maps.map": ["Map"],
+    "core.selection.model_selection": ["select_map"],
     "core.monitoring.alarms": ["Monitoring", "monitor"],
     "core.monitoring.calibration": ["calibrate"],
     "core.monitoring.episodes": ["episodes"],
     "core.training.algorithms": ["retrain"],
-    "core.training.cells": ["grow_cells"],
-    "core.training.mscl": ["train_mscl"],
+    "core.training.competitive.growing_cells": ["grow_cells"],
+    "core.training.competitive.mscl": ["train_mscl"],
     "core.training.defaults": ["default_grid"],
     "core.training.som": ["train"],
-    "formats.keeping": ["FormatLoss"],
-    "formats.project": ["Project"],
+    "formats.losses": ["FormatLoss"],
+    "formats.project.contents": ["Project"],
     "formats.registry": [
         *("losses", "read_data", "read_file", "read_map", "read_project"),
         *("write_data", "write_map", "write_project", "write_scaled"),
     ],
-    "formats.tables.writing": ["write_table"],
+    "formats.tables.table_writing": ["write_table"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 import somviewer as sv
 from somviewer.cli import options
 from somviewer.core.errors import InputError
-from somviewer.core.text import counted, number, percent
+from somviewer.core.wording import counted, number, percent
 
 if TYPE_CHECKING:
-    from somviewer.core.dataset import Dataset
-    from somviewer.core.map import Map
+    from somviewer.core.data.dataset import Dataset
+    from somviewer.core.maps.map import Map
     from somviewer.core.monitoring.episodes import Episode, Episodes
 
 _CAUSES = 3
@@ -89,7 +89,7 @@ def _follow(parsed: argparse.Namespace, som: "Map") -> None:
 
 def _batches(parsed: argparse.Namespace) -> Iterator["Dataset"]:
     from somviewer.formats.files import suffix_of
-    from somviewer.formats.tables.following import Follower
+    from somviewer.formats.tables.follower import Follower
     from somviewer.workspace.following import TEXT_SUFFIXES
 
     chosen = options.data_options(parsed)

@@ -12,8 +12,8 @@ from somviewer.core.errors import InputError
 from somviewer.formats.files import require_output as require_output
 
 if TYPE_CHECKING:
-    from somviewer.core.dataset import Dataset
-    from somviewer.core.map import Map
+    from somviewer.core.data.dataset import Dataset
+    from somviewer.core.maps.map import Map
 
 Subparsers = Any
 _DATA_OPTIONS = ("separator", "decimal", "encoding", "header_row", "day_first", "sheet", "dataset")

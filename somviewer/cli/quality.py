@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import somviewer as sv
 from somviewer.cli import options
 from somviewer.core.errors import InputError
-from somviewer.core.text import counted, number
+from somviewer.core.wording import counted, number
 
 if TYPE_CHECKING:
-    from somviewer.core.evaluation import Evaluation
+    from somviewer.core.maps.evaluation import Evaluation
 
 
 def add_parser(subparsers: options.Subparsers) -> None:

@@ -12,7 +12,7 @@ from somviewer.cli import options
 from somviewer.cli.train import add_training_options, training_input
 
 if TYPE_CHECKING:
-    from somviewer.core.choosing.candidates import MapSelection
+    from somviewer.core.selection.candidates import MapSelection
 
 _FIGURES = (
     *("number", "kernel", "radius", "init", "seed", "distortion", "accuracy", "ordering"),
@@ -75,7 +75,7 @@ def _sizes(text: str) -> list[int | tuple[int, int]]:
 
 
 def _print_table(selection: "MapSelection") -> None:
-    from somviewer.core.choosing.candidate_table import headings, table_lines
+    from somviewer.core.selection.candidate_table import headings, table_lines
 
     lines = [[each.title for each in headings(selection)], *(cells for _, cells in table_lines(selection))]
     widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]

@@ -11,7 +11,7 @@ from somviewer.cli.quality import print_measures
 from somviewer.core.errors import InputError
 
 if TYPE_CHECKING:
-    from somviewer.core.dataset import Dataset
+    from somviewer.core.data.dataset import Dataset
 
 _FLAGS = {"grid": "--size, --lattice or --shape", "client": "--scheduler"}
 _PLAIN = ("algorithm", "init", "epochs", "radius_decay", "learning_rate", "learning_rate_decay", "shuffle", "seed")
@@ -104,7 +104,7 @@ def _require_taken(algorithm: str, given: list[str]) -> None:
 
 
 def _mask(text: str, data: "Dataset") -> list[float]:
-    from somviewer.core.dataset import mask_by_column
+    from somviewer.core.data.dataset import mask_by_column
 
     try:
         if "=" not in text:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.progress import report
-from somviewer.core.text import listed
+from somviewer.core.wording import listed
 
 PROJECT_SUFFIX = ".som.h5"
 

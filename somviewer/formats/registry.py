@@ -6,15 +6,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from somviewer.core.columns import distinct_names
-from somviewer.core.dataset import Dataset, as_dataset
+from somviewer.core.data.columns import distinct_names
+from somviewer.core.data.dataset import Dataset, as_dataset
 from somviewer.core.errors import InputError, require_one_of
-from somviewer.core.grid import LATTICES, SHAPES
-from somviewer.core.map import Map
-from somviewer.core.text import listed
+from somviewer.core.maps.grid import LATTICES, SHAPES
+from somviewer.core.maps.map import Map
+from somviewer.core.wording import listed
 from somviewer.formats.files import PROJECT_SUFFIX, naming, stem_of, suffix_of
-from somviewer.formats.keeping import EVERYTHING, FormatLoss, Keeps, in_scaled_units
-from somviewer.formats.project import LAYOUTS, Project
+from somviewer.formats.losses import EVERYTHING, FormatLoss, Keeps, in_scaled_units
+from somviewer.formats.project.contents import LAYOUTS, Project
 
 Kind = Literal["data", "map"]
 
@@ -47,42 +47,46 @@ _GRID = {"lattice": LATTICES, "shape": SHAPES}
 _ARRAY = {**_GRID, "layout": LAYOUTS}
 _BOTH: tuple[Kind, ...] = ("data", "map")
 _AS_TABLE: dict[str, Any] = {
-    "data_writer": "tabular:write_data",
-    "map_writer": "tabular:write_codebook",
+    "data_writer": "tables.tabular:write_data",
+    "map_writer": "tables.tabular:write_codebook",
     "keeps": Keeps(meshes=True),
     "scaled_data": ".csv",
 }
 
 _TABLE = (
     Format(
-        "somviewer project", (PROJECT_SUFFIX,), _BOTH, "project_reading:read", ("lazy",),
-        data_writer="project_writing:add_data", map_writer="project_writing:add_map",
+        "somviewer project", (PROJECT_SUFFIX,), _BOTH, "project.project_reading:read", ("lazy",),
+        data_writer="project.project_writing:add_data", map_writer="project.project_writing:add_map",
     ),
     Format("Delimited text", (".csv", ".tsv"), ("data",), "tables.text:read_text", _TEXT, **_AS_TABLE),
-    Format("Text table", (".txt", ".tab", ".prn"), ("data",), "sompak:read_data", _TEXT),
+    Format("Text table", (".txt", ".tab", ".prn"), ("data",), "maps.sompak:read_data", _TEXT),
     Format("Excel workbook", (".xlsx",), ("data",), _SHEET_READER, _SHEET, **_AS_TABLE),
     Format("Other spreadsheet", (".xls", ".xlsm", ".xlsb", ".ods"), ("data",), _SHEET_READER, _SHEET),
     Format("Parquet", (".parquet", ".pq"), ("data",), "tables.parquet:read_parquet", ("roles",)),
-    Format("SOM_PAK data", (".dat", ".data"), ("data",), "sompak:read_data", _TEXT, data_writer="sompak:write_data"),
+    Format("SOM_PAK data", (".dat", ".data"), ("data",), "maps.sompak:read_data", _TEXT,
+           data_writer="maps.sompak:write_data"),
     Format(
-        "SOM_PAK map", (".cod",), ("map",), "sompak:read_map", ("encoding", "shape"),
-        map_writer="sompak:write_map", keeps=Keeps(lattices=LATTICES), scaled_data=".dat",
+        "SOM_PAK map", (".cod",), ("map",), "maps.sompak:read_map", ("encoding", "shape"),
+        map_writer="maps.sompak:write_map", keeps=Keeps(lattices=LATTICES), scaled_data=".dat",
     ),
     Format(
-        "MATLAB and SOM Toolbox", (".mat",), _BOTH, "toolbox:read", ("dataset", *_ARRAY),
-        data_writer="toolbox_writing:write_data", map_writer="toolbox_writing:write_map",
+        "MATLAB and SOM Toolbox", (".mat",), _BOTH, "maps.toolbox:read", ("dataset", *_ARRAY),
+        data_writer="maps.toolbox_writing:write_data", map_writer="maps.toolbox_writing:write_map",
         keeps=Keeps(scaling=True, mask=True, lattices=LATTICES, shapes=SHAPES),
     ),
-    Format("ESOM data", (".lrn",), ("data",), "esom:read_data", ("encoding",), data_writer="esom_writing:write_data"),
+    Format("ESOM data", (".lrn",), ("data",), "maps.esom:read_data", ("encoding",), data_writer="maps.esom_writing:write_data"),
     Format(
-        "ESOM and Somoclu map", (".wts",), ("map",), "esom:read_map", ("encoding", *_GRID), _GRID,
-        map_writer="esom_writing:write_map", keeps=Keeps(lattices=("rect",), shapes=("sheet", "torus")),
+        "ESOM and Somoclu map", (".wts",), ("map",), "maps.esom:read_map", ("encoding", *_GRID), _GRID,
+        map_writer="maps.esom_writing:write_map", keeps=Keeps(lattices=("rect",), shapes=("sheet", "torus")),
         scaled_data=".lrn",
     ),
-    Format("R kohonen map", (".rds",), _BOTH, "kohonen:read"),
-    Format("NumPy array", (".npy",), _BOTH, "npy:read_npy", ("lazy", *_ARRAY), _ARRAY, data_writer="npy:write_npy"),
-    Format("NumPy archive", (".npz",), _BOTH, "npy:read_npz", ("dataset", *_ARRAY), _ARRAY),
-    Format("HDF5", (".h5", ".hdf5", ".hdf"), _BOTH, "hdf5:read", ("dataset", "lazy", *_ARRAY), _ARRAY),
+    Format("R kohonen map", (".rds",), _BOTH, "maps.kohonen:read"),
+    Format(
+        "NumPy array", (".npy",), _BOTH, "arrays.npy:read_npy", ("lazy", *_ARRAY), _ARRAY,
+        data_writer="arrays.npy:write_npy",
+    ),
+    Format("NumPy archive", (".npz",), _BOTH, "arrays.npy:read_npz", ("dataset", *_ARRAY), _ARRAY),
+    Format("HDF5", (".h5", ".hdf5", ".hdf"), _BOTH, "arrays.hdf5:read", ("dataset", "lazy", *_ARRAY), _ARRAY),
 )  # fmt: skip
 FORMATS = {suffix: each for each in _TABLE for suffix in each.suffixes}
 _COMPANIONS = {".cls": ".lrn", ".names": ".lrn or .data", ".umx": ".wts", ".bm": ".wts"}
@@ -204,7 +208,7 @@ def write_project(project: Project, path: str | Path) -> None:
     if suffix_of(path) != PROJECT_SUFFIX:
         raise InputError(f"Cannot write a project to {path.name}. End the name with {PROJECT_SUFFIX}.")
     with naming(path):
-        _function("project_writing:write")(project, path)
+        _function("project.project_writing:write")(project, path)
 
 
 def _function(name: str) -> Callable[..., Any]:

@@ -11,9 +11,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
 from somviewer.core.analysis.results import row_table, unit_table
-from somviewer.core.columns import Column
+from somviewer.core.data.columns import Column
 from somviewer.core.errors import InputError
-from somviewer.core.text import counted
+from somviewer.core.wording import counted
 from somviewer.formats.files import PROJECT_SUFFIX, require_output, suffix_of
 from somviewer.formats.registry import formats, losses, write_map, write_scaled
 from somviewer.gui.dialogs.asking import ask, ask_to_save
@@ -83,7 +83,7 @@ class Exports(QObject):
 
     def write_table(self, choice: TableChoice, path: Path) -> None:
         def write(columns: list[Column]) -> None:
-            from somviewer.formats.tables.writing import write_table
+            from somviewer.formats.tables.table_writing import write_table
 
             write_table(columns, path)
 
@@ -97,7 +97,7 @@ class Exports(QObject):
 
     def copy_table(self, choice: TableChoice) -> None:
         def text(columns: list[Column]) -> tuple[str, int]:
-            from somviewer.formats.tables.writing import table_text
+            from somviewer.formats.tables.table_writing import table_text
 
             if len(columns) * len(columns[0].cells) > _MOST_COPIED_CELLS:
                 raise InputError("That is too much for the clipboard. Select fewer rows, or export them to a file.")

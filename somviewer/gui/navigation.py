@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from somviewer.core.layout import layout_of
+from somviewer.core.maps.layout import layout_of
 from somviewer.gui.dialogs.asking import ask_text
 from somviewer.gui.session import Session
 from somviewer.workspace import edits, measuring

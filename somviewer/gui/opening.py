@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
-from somviewer.formats.project import Project
+from somviewer.formats.project.contents import Project
 from somviewer.formats.registry import FORMATS, formats, read_file
 from somviewer.gui.dialogs.asking import Dialog, ask_to_open
 from somviewer.gui.dialogs.choices import ask_choices

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
+from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.errors import InputError
-from somviewer.core.lazy import LazyMatrix
 from somviewer.formats.files import PROJECT_SUFFIX
-from somviewer.formats.project import Project
+from somviewer.formats.project.contents import Project
 from somviewer.formats.registry import read_project, write_project
 from somviewer.gui.jobs import Job
 from somviewer.gui.panels.banners import Banner

@@ -12,13 +12,13 @@ import somviewer
 from somviewer.core.analysis.explanation import distinguishing_features, explain_row
 from somviewer.core.analysis.health import health_check
 from somviewer.core.analysis.results import quality_summary
+from somviewer.core.data.statistics import column_statistics, data_hash
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.episodes import episodes
 from somviewer.core.progress import report
-from somviewer.core.statistics import column_statistics, data_hash
-from somviewer.core.text import counted, number, percent
+from somviewer.core.wording import counted, number, percent
 from somviewer.formats.atomic import replacing
 from somviewer.gui.definitions import DEFINITIONS
 from somviewer.gui.figures import Figure, frozen, make_figure, usual_size

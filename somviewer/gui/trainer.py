@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.training.snapshot import Snapshot
 from somviewer.gui.jobs import Job
 from somviewer.gui.session import Session

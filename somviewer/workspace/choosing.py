@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from somviewer.core.choosing.candidates import Candidate, MapSelection
-from somviewer.core.choosing.map_selection import SHARED_OPTIONS, select_map
-from somviewer.core.dataset import Dataset
-from somviewer.core.distortion import DistortionTerms, distortion_terms
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.maps.distortion import DistortionTerms, distortion_terms
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.selection.candidates import Candidate, MapSelection
+from somviewer.core.selection.model_selection import SHARED_OPTIONS, select_map
 from somviewer.core.training.settings import ALGORITHMS
 from somviewer.workspace import edits
 from somviewer.workspace.options import choice

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from somviewer.core.analysis.explanation import Contrast, RowExplanation, distinguishing_features, explain_row
-from somviewer.core.columns import Column
-from somviewer.core.dataset import Dataset
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
-from somviewer.core.text import counted, number, percent
+from somviewer.core.data.columns import Column
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.wording import counted, number, percent
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.workspace import Workspace
 

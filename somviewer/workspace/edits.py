@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.columns import distinct_names
-from somviewer.core.dataset import Dataset, as_features, assign_roles
+from somviewer.core.data.columns import distinct_names
+from somviewer.core.data.dataset import Dataset, as_features, assign_roles
+from somviewer.core.data.matching import shares_features
 from somviewer.core.errors import InputError
-from somviewer.core.map import Map
-from somviewer.core.matching import shares_features
+from somviewer.core.maps.map import Map
 from somviewer.workspace.findings import cluster_hits
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import DataEntry, MapEntry, State

@@ -7,14 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from somviewer.core.analysis.bundles import Bundle, common_paths
-from somviewer.core.analysis.clusters import Clustering
 from somviewer.core.analysis.summaries import class_counts, unit_labels
-from somviewer.core.columns import Categories, Column
+from somviewer.core.data.columns import Categories, Column
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.calibration import is_training_data
-from somviewer.core.text import number
+from somviewer.core.segmentation.clusters import Clustering
+from somviewer.core.wording import number
 from somviewer.workspace.derived import ALL
 from somviewer.workspace.options import AUTOMATIC, Display
 from somviewer.workspace.selection import Selection

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.monitoring.growth import appended, continued, overlap
 from somviewer.formats.files import suffix_of
 from somviewer.workspace.measuring import prepared, with_features
@@ -65,7 +65,7 @@ class Feed:
     """Reads on in the file of one open table. `dataset` is that table as of the last poll."""
 
     def __init__(self, data: DataEntry) -> None:
-        from somviewer.formats.tables.following import Follower
+        from somviewer.formats.tables.follower import Follower
 
         assert data.path
         self.dataset = data.dataset

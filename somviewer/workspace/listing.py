@@ -8,12 +8,12 @@ from functools import cache
 
 import numpy as np
 
-from somviewer.core.columns import Categories, Column, cell_text
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.columns import Categories, Column, cell_text
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.progress import report
-from somviewer.core.text import listed, number
+from somviewer.core.wording import listed, number
 
 _COMPARISONS = {
     "<=": operator.le, ">=": operator.ge, "!=": operator.ne, "==": operator.eq,

@@ -4,9 +4,9 @@ from operator import attrgetter
 
 import numpy as np
 
-from somviewer.core.dataset import Dataset
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
 from somviewer.workspace.selection import Selection, mask_of
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.columns import Column
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.columns import Column
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.calibration import calibrate, is_training_data
 from somviewer.core.monitoring.episodes import Episodes, episodes

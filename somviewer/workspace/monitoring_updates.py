@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.workspace.derived import Pending
 from somviewer.workspace.monitoring import limit_of
 from somviewer.workspace.selection import Selection

@@ -6,8 +6,8 @@ import numpy as np
 
 from somviewer.core.analysis.projection import Projection, project
 from somviewer.core.analysis.samples import sample
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
 from somviewer.workspace.selection import Selection
 
 _MOST_ROWS = 5000

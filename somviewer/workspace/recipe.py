@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.workspace.state import DataEntry, MapEntry
 

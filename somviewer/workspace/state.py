@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.columns import Column, is_default_name
-from somviewer.core.dataset import Dataset, assign_roles, mask_by_column
-from somviewer.core.map import Map
+from somviewer.core.data.columns import Column, is_default_name
+from somviewer.core.data.dataset import Dataset, assign_roles, mask_by_column
+from somviewer.core.maps.map import Map
 from somviewer.workspace.selection import Selection
 
 NamedUnits = tuple[tuple[str, tuple[int, ...]], ...]

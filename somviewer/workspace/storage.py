@@ -6,10 +6,10 @@ from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.map import Map
-from somviewer.formats.project import Project
+from somviewer.core.maps.map import Map
+from somviewer.formats.project.contents import Project
 from somviewer.workspace.monitoring import with_limit
 from somviewer.workspace.selection import Selection, mask_of
 from somviewer.workspace.state import DataEntry, MapEntry, NamedUnits, State

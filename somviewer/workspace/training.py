@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.grid import Grid
-from somviewer.core.map import Map
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import observing, report
 from somviewer.core.training.algorithms import ALGORITHMS, snapshots
 from somviewer.core.training.defaults import default_grid, default_radius

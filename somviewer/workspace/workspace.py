@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
 from somviewer.workspace.derived import ALL, Derived
 from somviewer.workspace.measuring import measure, worst_row
 from somviewer.workspace.options import restore_options

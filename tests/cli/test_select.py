@@ -5,7 +5,7 @@ import pytest
 
 import somviewer as sv
 from somviewer.cli import main
-from somviewer.core.choosing.trials import Trial
+from somviewer.core.selection.trials import Trial
 from somviewer.resources import resource
 
 IRIS = resource("examples", "iris.csv")

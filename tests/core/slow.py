@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from somviewer.core.neighbourhood import kernel_weights
+from somviewer.core.maps.neighbourhood import kernel_weights
 
 
 def squares(rows, codebook, mask=1.0):

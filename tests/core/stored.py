@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import somviewer as sv
-from somviewer.core.lazy import LazyMatrix
+from somviewer.core.data.lazy import LazyMatrix
 
 
 @dataclass(frozen=True)

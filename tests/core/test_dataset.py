@@ -4,10 +4,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
-from somviewer.core.columns import Column, distinct_names
-from somviewer.core.dataset import as_dataset
-from somviewer.core.matching import match_columns
-from somviewer.core.roles import suggest_roles
+from somviewer.core.data.columns import Column, distinct_names
+from somviewer.core.data.dataset import as_dataset
+from somviewer.core.data.matching import match_columns
+from somviewer.core.data.roles import suggest_roles
 
 DATA = sv.Dataset([[1, 2], [3, np.nan], [5, 6]], ["Body mass", "depth"], {"sex": ["f", None, "m"]})
 

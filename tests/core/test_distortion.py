@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import somviewer as sv
-from somviewer.core.neighbourhood import KERNELS
+from somviewer.core.maps.neighbourhood import KERNELS
 from tests.core import slow
 
 

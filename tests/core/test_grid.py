@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import somviewer as sv
-from somviewer.core.grid import SHAPES
+from somviewer.core.maps.grid import SHAPES
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import somviewer as sv
-from somviewer.core.layout import expanded_layout, layout_of
-from somviewer.core.mesh import Mesh
+from somviewer.core.maps.layout import expanded_layout, layout_of
+from somviewer.core.maps.mesh import Mesh
 
 GRIDS = [
     sv.Grid(rows, cols, lattice, shape)

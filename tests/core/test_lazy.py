@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
-from somviewer.core.lazy import LazyColumn, LazyMatrix
+from somviewer.core.data.lazy import LazyColumn, LazyMatrix
 from somviewer.core.training import blocks
 from tests.core import slow
 from tests.core.stored import lazy_dataset

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from somviewer.core import neighbourhood
-from somviewer.core.grid import LATTICES, SHAPES, Grid
-from somviewer.core.neighbourhood import KERNELS, smooth
+from somviewer.core.maps import neighbourhood
+from somviewer.core.maps.grid import LATTICES, SHAPES, Grid
+from somviewer.core.maps.neighbourhood import KERNELS, smooth
 from tests.core import slow
 
 

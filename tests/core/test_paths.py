@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import somviewer as sv
-from somviewer.core import dijkstra
-from somviewer.core.mesh import Mesh
-from somviewer.core.paths import edge_traffic, path_lengths, path_steps, shortest_paths
+from somviewer.core.maps import dijkstra
+from somviewer.core.maps.mesh import Mesh
+from somviewer.core.maps.paths import edge_traffic, path_lengths, path_steps, shortest_paths
 
 
 def floyd_warshall(som):

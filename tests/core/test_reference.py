@@ -8,9 +8,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import somviewer as sv
-from somviewer.core.neighbourhood import KERNELS
-from somviewer.core.scaling import Scaling
-from somviewer.core.statistics import column_statistics
+from somviewer.core.data.scaling import Scaling
+from somviewer.core.data.statistics import column_statistics
+from somviewer.core.maps.neighbourhood import KERNELS
 from somviewer.core.training.som import som_snapshots
 
 FOLDER = Path(__file__).parents[1] / "data" / "reference"

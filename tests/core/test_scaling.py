@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import somviewer as sv
-from somviewer.core import statistics
+from somviewer.core.data import statistics
+from somviewer.core.data.scaling import SCALINGS, Scaling, Step
+from somviewer.core.data.statistics import column_statistics, data_hash
 from somviewer.core.principal import principal_axes
-from somviewer.core.scaling import SCALINGS, Scaling, Step
-from somviewer.core.statistics import column_statistics, data_hash
 from tests.core import slow
 
 VALUES = slow.with_gaps(slow.clustered(300, 3))

@@ -1,6 +1,6 @@
 import pytest
 
-from somviewer.core.text import counted, listed, number
+from somviewer.core.wording import counted, listed, number
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 import somviewer as sv
-from somviewer.core.columns import Categories, Column
-from somviewer.core.mesh import Mesh
-from somviewer.core.scaling import Scaling, Step
+from somviewer.core.data.columns import Categories, Column
+from somviewer.core.data.scaling import Scaling, Step
+from somviewer.core.maps.mesh import Mesh
 
 FILES = Path(__file__).parents[1] / "data" / "files"
 

@@ -11,8 +11,8 @@ from scipy.io import savemat
 
 import somviewer as sv
 from somviewer.core import limits
-from somviewer.core.lazy import LazyMatrix
-from somviewer.formats.stored import release
+from somviewer.core.data.lazy import LazyMatrix
+from somviewer.formats.arrays.stored import release
 from tests.formats import samples
 from tests.formats.samples import numbers
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import somviewer as sv
-from somviewer.formats import lines
+from somviewer.formats.maps import number_lines as lines
 from tests.formats import samples
 from tests.formats.samples import FILES, described, expected, written
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.io import loadmat, savemat
 
 import somviewer as sv
-from somviewer.core.scaling import Scaling, Step
+from somviewer.core.data.scaling import Scaling, Step
 from tests.formats import samples
 from tests.formats.samples import FILES, assert_same_measures, expected, written
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.analysis.kmeans import assign, centroids, kmeans
 from somviewer.core.analysis.samples import affordable, patches, sample, sample_rows
 from somviewer.core.chunks import map_chunks
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.progress import stage
+from somviewer.core.segmentation.kmeans import assign, centroids, kmeans
 from somviewer.core.training.algorithms import retrain
 
 MOST_CENTRES = 600

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.paths import edge_traffic, shortest_paths
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.paths import edge_traffic, shortest_paths
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import numpy as np
 
 from somviewer.core.analysis.samples import euclidean, patches
 from somviewer.core.chunks import map_items
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.search import Search
 
 

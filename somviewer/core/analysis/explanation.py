@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from somviewer.core.chunks import map_chunks
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.statistics import column_statistics
 from somviewer.core.errors import InputError, require_count
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.search.scores import zero_missing
-from somviewer.core.statistics import column_statistics
 
 _deviations: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
 

@@ -11,11 +11,11 @@ from somviewer.core.analysis.explanation import deviations
 from somviewer.core.analysis.projection import project
 from somviewer.core.analysis.samples import affordable, euclidean, sample_rows
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.calibration import is_training_data
 from somviewer.core.progress import stage
-from somviewer.core.text import counted, listed, number, percent
+from somviewer.core.wording import counted, listed, number, percent
 
 NOTHING = "Nothing to do."
 

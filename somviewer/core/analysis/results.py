@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.chunks import ranges
-from somviewer.core.columns import Categories, Column, distinct_names
-from somviewer.core.distortion import distortion
+from somviewer.core.data.columns import Categories, Column, distinct_names
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.maps.distortion import distortion
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.maps.paths import shortest_paths
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.episodes import BLIND
-from somviewer.core.paths import shortest_paths
 from somviewer.core.progress import report
 
 Groups = Mapping[str, Sequence[Any]]

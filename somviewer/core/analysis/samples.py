@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
 
 
 def sample(indices: np.ndarray, most: int) -> np.ndarray:

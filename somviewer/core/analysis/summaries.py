@@ -6,11 +6,11 @@ import numpy as np
 
 from somviewer.core.analysis.samples import affordable, euclidean, sample, sample_rows, squared_distances
 from somviewer.core.chunks import map_chunks
-from somviewer.core.columns import Categories, distinct_names
+from somviewer.core.data.columns import Categories, distinct_names
 from somviewer.core.errors import InputError, require_count, require_one_of
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
-from somviewer.core.neighbourhood import kernel_weights, smooth
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.maps.neighbourhood import kernel_weights, smooth
 
 PARETO_QUANTILE = 0.18
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 
 
 @dataclass(frozen=True, eq=False)

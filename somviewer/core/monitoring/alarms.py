@@ -8,8 +8,8 @@ import numpy as np
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
 
 # With less than this share of its sensors, a row finds a close unit whatever state the process is in.
 LEAST_COVERAGE = 0.25

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.analysis.samples import sample
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.statistics import data_hash
 from somviewer.core.errors import InputError
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.progress import stage
-from somviewer.core.statistics import data_hash
 from somviewer.core.training.algorithms import retrain
 
 QUANTILE = 0.99

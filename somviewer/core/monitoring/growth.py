@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from somviewer.core.columns import Categories, Column
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.columns import Categories, Column
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 
 # A grown table's values are the start of a larger array. Its successor fills the rows after them, and copies none.
 _rooms: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()

@@ -2,8 +2,8 @@
 
 import math
 
-from somviewer.core.dataset import Dataset
-from somviewer.core.map import Map
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.alarms import monitor
 from somviewer.core.monitoring.episodes import QUIET_ROWS, Episode, Episodes, episodes
 

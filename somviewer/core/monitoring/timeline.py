@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.columns import Column, cell_text
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.columns import Column, cell_text
+from somviewer.core.data.dataset import Dataset
 
 # A step this many times the usual one is a gap in the record. A weekend in daily data is not.
 _GAP = 3

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.chunks import map_chunks
-from somviewer.core.columns import Categories
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.columns import Categories
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.timeline import Timeline, is_gap
-from somviewer.core.text import counted
+from somviewer.core.wording import counted
 
 MOST_GROUPS = 5000
 _DAY = 86_400

@@ -12,7 +12,7 @@ from somviewer.core.caching import cached_property
 from somviewer.core.chunks import ranges
 from somviewer.core.progress import report
 from somviewer.core.search.ranking import TILE, rank
-from somviewer.core.search.scores import Frame, Points, Scorer, cached_rows, row_products, zero_missing
+from somviewer.core.search.scores import Points, Scorer, SearchSpace, cached_rows, row_products, zero_missing
 
 # Gives the rows at some indices in scaled units.
 Fetch = Callable[[np.ndarray], np.ndarray]
@@ -30,9 +30,9 @@ def _alike_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 class Search:
     """Finds the nearest units of one codebook under one mask. Threads may share it."""
 
-    def __init__(self, codebook: np.ndarray, mask: np.ndarray, frame: Frame | None = None) -> None:
+    def __init__(self, codebook: np.ndarray, mask: np.ndarray, frame: SearchSpace | None = None) -> None:
         self.codebook, self.mask = np.asarray(codebook, float), mask
-        self.frame = frame or Frame.around(self.codebook, mask)
+        self.frame = frame or SearchSpace.around(self.codebook, mask)
         self._scorers: dict[tuple[type, bool], Scorer] = {}
         self._is_plain = bool((mask == 1).all())
 

@@ -40,14 +40,14 @@ class Points:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class SearchSpace:
     """Coordinates `(scaled - centre) * stretch`, in which plain distance is in proportion to masked distance."""
 
     centre: np.ndarray
     stretch: np.ndarray
 
     @classmethod
-    def around(cls, vectors: np.ndarray, mask: np.ndarray, extremes: np.ndarray | None = None) -> "Frame":
+    def around(cls, vectors: np.ndarray, mask: np.ndarray, extremes: np.ndarray | None = None) -> "SearchSpace":
         """Centred among `vectors`, which have no missing values, such that they or `extremes` are of about size 1."""
         # Rounding grows with the distance from the centre, and one outlier would drag a mean away from all the rest.
         sample = np.sort(vectors[:: 1 + len(vectors) // 64], axis=0)

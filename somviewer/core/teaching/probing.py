@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.teaching.toys import Toy
 
 Point = tuple[float, float]

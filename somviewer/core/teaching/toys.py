@@ -7,10 +7,10 @@ import numpy as np
 
 from somviewer.core.analysis.samples import sample
 from somviewer.core.caching import cached_property
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.principal import principal_axes
-from somviewer.core.text import percent
-from somviewer.core.training.rows import training_rows
+from somviewer.core.training.training_rows import training_rows
+from somviewer.core.wording import percent
 
 HELD_OUT = 500
 _MOST_PAINTED = 4000

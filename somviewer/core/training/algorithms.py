@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.errors import InputError, require_one_of
-from somviewer.core.grid import Grid
-from somviewer.core.map import Map
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import Cancelled
-from somviewer.core.text import listed
-from somviewer.core.training.cells import cell_snapshots
-from somviewer.core.training.mscl import mscl_snapshots
+from somviewer.core.training.competitive.growing_cells import cell_snapshots
+from somviewer.core.training.competitive.mscl import mscl_snapshots
 from somviewer.core.training.snapshot import Snapshot, drain
 from somviewer.core.training.som import som_snapshots
+from somviewer.core.wording import listed
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from somviewer.core.chunks import ranges
-from somviewer.core.grid import Grid
-from somviewer.core.lazy import LazyMatrix
-from somviewer.core.neighbourhood import smooth
+from somviewer.core.data.lazy import LazyMatrix
+from somviewer.core.data.statistics import scan_rows
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.neighbourhood import smooth
 from somviewer.core.progress import report, stage
-from somviewer.core.statistics import scan_rows
 from somviewer.core.sums import tree_sum
 from somviewer.core.training.blocks import Block, Plan, block_ranges
-from somviewer.core.training.rows import TrainingRows
+from somviewer.core.training.training_rows import TrainingRows
 
 # The sums of each block of the data, in order, for a codebook.
 BlockSums = Callable[[np.ndarray], Iterator[np.ndarray]]

@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 
 from somviewer.core.chunks import even_size, map_chunks, power_of_two, ranges
+from somviewer.core.data.scaling import Scaling
+from somviewer.core.data.statistics import scan_rows
 from somviewer.core.progress import stage
-from somviewer.core.scaling import Scaling
 from somviewer.core.search import Search
-from somviewer.core.search.cells import Cells, cell_count
-from somviewer.core.search.scores import Frame, Points, cached_rows, layout, zero_missing
-from somviewer.core.statistics import scan_rows
+from somviewer.core.search.pruning import PrunedRows, cell_count
+from somviewer.core.search.scores import Points, SearchSpace, cached_rows, layout, zero_missing
 from somviewer.core.sums import sum_by_unit, tree_sum
-from somviewer.core.training.rows import TrainingRows
+from somviewer.core.training.training_rows import TrainingRows
 
 BLOCK_VALUES = 2**24
 BLOCK_ROWS = 2**20
@@ -42,7 +42,7 @@ class Plan:
 
     scaling: Scaling
     mask: np.ndarray
-    frame: Frame
+    frame: SearchSpace
     gaps: tuple[int, ...]
     origin: np.ndarray
     units: int
@@ -51,7 +51,7 @@ class Plan:
     def of(cls, rows: TrainingRows, units: int) -> "Plan":
         statistics = rows.statistics
         sample = rows.filled(rows.usable[:: 1 + len(rows.usable) // 64])
-        frame = Frame.around(sample, rows.mask, rows.extremes)
+        frame = SearchSpace.around(sample, rows.mask, rows.extremes)
         is_far = (np.abs(statistics.mean) > 100 * statistics.deviation) & (statistics.deviation > 0)
         origin = statistics.mean * (is_far & bool(rows.scaling.linear))
         return cls(rows.scaling, rows.mask, frame, rows.gaps, origin, units)
@@ -84,7 +84,7 @@ class Block:
                     self._values[part] = scaled
 
         list(map_chunks(prepare, rows, even_size(rows, 2**20 // features)))
-        self._cells = Cells(points, cell_count(rows, features, plan.units, searches))
+        self._cells = PrunedRows(points, cell_count(rows, features, plan.units, searches))
 
     def __sizeof__(self) -> int:
         """Tells a cluster's scheduler that it is cheaper to send work to a block than the block to the work."""

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from somviewer.core.errors import require_count
-from somviewer.core.grid import Grid
-from somviewer.core.training.rows import TrainingRows, training_rows
+from somviewer.core.maps.grid import Grid
+from somviewer.core.training.training_rows import TrainingRows, training_rows
 
 EPOCHS = 20
 _STEPS_PER_UNIT = 200

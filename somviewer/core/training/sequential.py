@@ -4,10 +4,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from somviewer.core.chunks import ranges
-from somviewer.core.grid import Grid
-from somviewer.core.neighbourhood import kernel_weights
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.neighbourhood import kernel_weights
 from somviewer.core.progress import report
-from somviewer.core.training.rows import TrainingRows
+from somviewer.core.training.training_rows import TrainingRows
 
 _BLOCK = 32
 # With fewer rows than this in a block, or fewer codebook entries, plain steps are quicker.
@@ -27,7 +27,7 @@ def epoch_order(rows: TrainingRows, shuffle: bool, random: np.random.Generator) 
     return random.permutation(order) if shuffle else order
 
 
-class Learner:
+class SequentialLearner:
     """A codebook that takes steps. It is kept as features x units, so that the inner loops run along the units."""
 
     def __init__(self, codebook: np.ndarray, grid: Grid, kernel: str, mask: np.ndarray) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.errors import InputError, require_count, require_one_of
-from somviewer.core.grid import Grid
-from somviewer.core.neighbourhood import KERNELS, as_radius
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.neighbourhood import KERNELS, as_radius
 from somviewer.core.training.schedule import LEARNING_RATE_DECAYS, RADIUS_DECAYS, Decay
 from somviewer.core.training.start import INITS
 

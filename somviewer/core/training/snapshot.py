@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from somviewer.core.caching import cached_property
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import Cancelled
 
 

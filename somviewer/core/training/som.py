@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.chunks import one_blas_thread
-from somviewer.core.dataset import as_dataset
+from somviewer.core.data.dataset import as_dataset
 from somviewer.core.errors import InputError, require_count, require_one_of
-from somviewer.core.grid import Grid
-from somviewer.core.map import Map
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.training.batch import batch_epoch, local_sums
 from somviewer.core.training.blocks import Plan
-from somviewer.core.training.cluster import Cluster
 from somviewer.core.training.defaults import default_epochs, default_radius, grid_for, most_units
-from somviewer.core.training.rows import TrainingRows, training_rows
+from somviewer.core.training.distributed import DaskWorkers
 from somviewer.core.training.schedule import Schedule
-from somviewer.core.training.sequential import Learner, epoch_order
+from somviewer.core.training.sequential import SequentialLearner, epoch_order
 from somviewer.core.training.settings import ALGORITHMS as ALGORITHMS
 from somviewer.core.training.settings import (
     as_epochs,
@@ -32,6 +31,7 @@ from somviewer.core.training.settings import (
 from somviewer.core.training.snapshot import Progress, Snapshot, drain
 from somviewer.core.training.start import INITS as INITS
 from somviewer.core.training.start import start_codebook
+from somviewer.core.training.training_rows import TrainingRows, training_rows
 
 # The most steps whose rows are read, and whose schedule is asked for, at once.
 _STRETCH = 2048
@@ -105,7 +105,7 @@ def som_snapshots(
     seed = require_count("seed", seed, 0)
     every = _STRETCH if every is None else require_count("number of samples between snapshots", every)
     data = as_dataset(data)
-    cluster = None if client is None else Cluster(client, data, grid.units if grid else most_units(len(data)))
+    cluster = None if client is None else DaskWorkers(client, data, grid.units if grid else most_units(len(data)))
     with stage(0, 0):
         rows = training_rows(data, scaling, mask, weights, cluster.scan if cluster else None)
     grid = grid or grid_for(rows)
@@ -151,7 +151,7 @@ class _Run:
         build = partial(self.rows.make_map, self.grid, codebook, self.settings)
         return Snapshot(build, step, self.steps, self.settings["epochs"], *last_used)
 
-    def batch(self, codebook: np.ndarray, cluster: Cluster | None) -> Iterator[Snapshot]:
+    def batch(self, codebook: np.ndarray, cluster: DaskWorkers | None) -> Iterator[Snapshot]:
         plan, kernel = Plan.of(self.rows, self.grid.units), self.settings["kernel"]
         block_sums = (cluster.block_sums if cluster else local_sums)(self.rows, plan, self.steps)
         for step in range(self.steps):
@@ -161,7 +161,7 @@ class _Run:
             yield self.snapshot(codebook, step + 1, radius)
 
     def sequential(self, start: np.ndarray, random: np.random.Generator, every: int) -> Iterator[Snapshot]:
-        learner = Learner(start, self.grid, self.settings["kernel"], self.rows.mask)
+        learner = SequentialLearner(start, self.grid, self.settings["kernel"], self.rows.mask)
         longest, done = max(1, min(_STRETCH, 2**21 // len(self.rows.mask))), 0
         for _ in range(self.settings["epochs"]):
             order = epoch_order(self.rows, self.settings["shuffle"], random)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.errors import InputError
-from somviewer.core.grid import Grid
-from somviewer.core.map import as_codebook
-from somviewer.core.text import counted
-from somviewer.core.training.rows import TrainingRows
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import as_codebook
+from somviewer.core.training.training_rows import TrainingRows
+from somviewer.core.wording import counted
 
 INITS = ("pca", "random", "samples")
 

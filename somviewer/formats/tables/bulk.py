@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from somviewer.formats.tables.cells import EXACT_WHOLE, Cells, Plain
 from somviewer.formats.tables.database import connect, literal_path
+from somviewer.formats.tables.parsing.raw_column import EXACT_WHOLE, Plain, RawColumn
 
 # Joins the cells of a row that are not plain numbers, so that one string per row comes back instead of one per cell.
 _GLUE = "\x1f"
@@ -16,17 +16,17 @@ _READ = """read_csv($path, delim = $separator, columns = $columns, auto_detect =
     escape = '"', new_line = '\\n', strict_mode = true, parallel = false, buffer_size = $size, max_line_size = $size)"""
 
 
-class Block(NamedTuple):
+class LineBlock(NamedTuple):
     """The cells of the lines `rows`. These and the `blanks` count from 0."""
 
-    cells: list[Cells]
+    cells: list[RawColumn]
     rows: np.ndarray
     blanks: np.ndarray
 
 
 def parse_block(
     text: str, lines: int, separator: str, plain: Sequence[Plain | None], header: str | None, scratch: Path
-) -> Block | None:
+) -> LineBlock | None:
     """The cells of `lines` lines, or None if any line is neither blank nor a row: ragged, a comment or a `header`."""
     filled, blank = np.ones(lines, bool), ("", separator * (len(plain) - 1))
     cells = _parse_rows(text, lines, separator, plain, header, scratch)
@@ -35,12 +35,12 @@ def parse_block(
         filled = np.array([part not in blank for part in parts])
         if 0 < (rows := int(filled.sum())) < lines:
             cells = _parse_rows("\n".join(compress(parts, filled)) + "\n", rows, separator, plain, header, scratch)
-    return None if cells is None else Block(cells, np.flatnonzero(filled), np.flatnonzero(~filled))
+    return None if cells is None else LineBlock(cells, np.flatnonzero(filled), np.flatnonzero(~filled))
 
 
 def _parse_rows(
     text: str, lines: int, separator: str, plain: Sequence[Plain | None], header: str | None, scratch: Path
-) -> list[Cells] | None:
+) -> list[RawColumn] | None:
     import duckdb
 
     if separator == " " and '"' not in text:
@@ -105,7 +105,7 @@ def _fetch(
     return connection.execute(query, {**arguments, "columns": columns}).fetchnumpy()
 
 
-def _with_texts(numbers: Sequence[np.ndarray], rest: np.ndarray) -> list[Cells]:
+def _with_texts(numbers: Sequence[np.ndarray], rest: np.ndarray) -> list[RawColumn]:
     """Deal each row's texts out to the columns that have no number in that row."""
     is_text = np.array([np.isnan(column) for column in numbers])
     counts = is_text.sum(0)
@@ -118,12 +118,12 @@ def _with_texts(numbers: Sequence[np.ndarray], rest: np.ndarray) -> list[Cells]:
     cells = []
     for column, chosen in zip(numbers, is_text, strict=True):
         rows = np.flatnonzero(chosen)
-        cells.append(Cells.mixed(column, rows, texts[places[rows]].tolist()))
+        cells.append(RawColumn.mixed(column, rows, texts[places[rows]].tolist()))
         places[rows] += 1
     return cells
 
 
-def _has_other_lines(cells: Sequence[Cells], header: str | None) -> bool:
+def _has_other_lines(cells: Sequence[RawColumn], header: str | None) -> bool:
     """Whether some row is blank, or starts as the header does."""
     if header and header in cells[0].texts:
         return True

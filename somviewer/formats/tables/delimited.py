@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from somviewer.core.errors import InputError
-from somviewer.formats.tables.layout import HEAD_ROWS, Row, sort_of
+from somviewer.formats.tables.table_layout import HEAD_ROWS, Row, sort_of
 
 # In order of preference: a comma or a blank is more often part of a cell than a tab or a semicolon is.
 SEPARATORS = ("\t", ";", "|", ",", " ")

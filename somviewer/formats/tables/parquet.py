@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.columns import Column
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.columns import Column
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.limits import require_cells
 from somviewer.core.progress import report, stage
-from somviewer.core.text import listed
-from somviewer.formats.tables.cells import EXACT_WHOLE, ranked_texts
+from somviewer.core.wording import listed
 from somviewer.formats.tables.database import connect, literal_path
-from somviewer.formats.tables.dates import NO_DATE
 from somviewer.formats.tables.encoding import opened
+from somviewer.formats.tables.parsing.dates import NO_DATE
+from somviewer.formats.tables.parsing.raw_column import EXACT_WHOLE, ranked_texts
+from somviewer.formats.tables.parsing.words import BATCH
 from somviewer.formats.tables.table import as_table
-from somviewer.formats.tables.words import BATCH
 
 _WHOLE = {sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")}
 _NUMBERS = _WHOLE | {"boolean", "float", "double", "decimal"}

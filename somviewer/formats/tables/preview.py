@@ -7,14 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.formats.files import suffix_of
 from somviewer.formats.registry import FORMATS
 from somviewer.formats.tables.encoding import Decoder, opened
-from somviewer.formats.tables.layout import HEAD_ROWS, Row
-from somviewer.formats.tables.options import Options
 from somviewer.formats.tables.parquet import read_parquet
+from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.spreadsheet import (
     choose_sheet,
     read_spreadsheet,
@@ -24,6 +23,7 @@ from somviewer.formats.tables.spreadsheet import (
     workbook,
 )
 from somviewer.formats.tables.table import Table
+from somviewer.formats.tables.table_layout import HEAD_ROWS, Row
 from somviewer.formats.tables.text import PASTED, TAIL, Head, pasted_pieces
 
 SHOWN_ROWS = 100

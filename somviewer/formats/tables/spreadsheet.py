@@ -9,15 +9,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.limits import require_cells
 from somviewer.core.progress import Cancelled, report, stage
-from somviewer.core.text import listed
+from somviewer.core.wording import listed
 from somviewer.formats.tables.encoding import opened
-from somviewer.formats.tables.layout import HEAD_ROWS, Row, find_layout
-from somviewer.formats.tables.options import Options
+from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.table import Table
+from somviewer.formats.tables.table_layout import HEAD_ROWS, Row, find_layout
 
 _TAIL_ROWS = 1000
 

@@ -6,18 +6,18 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
-from somviewer.core.columns import Column, distinct_names
-from somviewer.core.dataset import Dataset, assign_roles
+from somviewer.core.data.columns import Column, distinct_names
+from somviewer.core.data.dataset import Dataset, assign_roles
+from somviewer.core.data.roles import suggest_roles
 from somviewer.core.errors import InputError
 from somviewer.core.progress import report, stage
-from somviewer.core.roles import suggest_roles
-from somviewer.core.text import counted
-from somviewer.formats.tables.cells import Cells, Plain
-from somviewer.formats.tables.interpretation import Conventions, Interpreter
-from somviewer.formats.tables.kinds import STATUS, Kind, Survey
-from somviewer.formats.tables.layout import Layout, Row, left_out, split_footer
-from somviewer.formats.tables.options import Options
-from somviewer.formats.tables.words import BATCH, tidy
+from somviewer.core.wording import counted
+from somviewer.formats.tables.parsing.interpretation import Conventions, Interpreter
+from somviewer.formats.tables.parsing.kinds import STATUS, Kind, Survey
+from somviewer.formats.tables.parsing.raw_column import Plain, RawColumn
+from somviewer.formats.tables.parsing.words import BATCH, tidy
+from somviewer.formats.tables.read_options import Options
+from somviewer.formats.tables.table_layout import Row, TableLayout, left_out, split_footer
 
 _EVENTS = {
     "blank": "{count} with nothing in it left out{where}.",
@@ -43,7 +43,7 @@ class Table:
     some columns; `columns` finds the others, and the `conventions`.
     """
 
-    layout: Layout
+    layout: TableLayout
     options: Options
     from_sheet: bool = False
     lenient: bool = False
@@ -57,14 +57,14 @@ class Table:
         self.unused: set[int] = set()
         self.plain: list[Plain | None] = [None] * self.layout.width
         self._lines: list[np.ndarray] = []
-        self._parts: list[list[Cells]] = [[] for _ in self.names]
+        self._parts: list[list[RawColumn]] = [[] for _ in self.names]
         self._events: dict[str, list[int]] = {}
         self._header = self.layout.header.texts if self.layout.header else [None]
 
     def __len__(self) -> int:
         return sum(map(len, self._lines))
 
-    def add(self, lines: np.ndarray, cells: Sequence[Cells], blank_lines: np.ndarray | None = None) -> None:
+    def add(self, lines: np.ndarray, cells: Sequence[RawColumn], blank_lines: np.ndarray | None = None) -> None:
         self._lines.append(lines)
         if blank_lines is not None and len(blank_lines):
             self._events.setdefault("blank", []).extend(blank_lines.tolist())
@@ -75,7 +75,9 @@ class Table:
         kept = (fitted for row in rows if (fitted := self._fitted(row)))
         while batch := list(islice(kept, max(100, 2 * BATCH // self.layout.width))):
             columns = zip(*(row.cells for row in batch), strict=True)
-            cells = map(Cells.of_values, columns) if self.from_sheet else map(Cells.of_texts, columns, self.plain)
+            cells = (
+                map(RawColumn.of_values, columns) if self.from_sheet else map(RawColumn.of_texts, columns, self.plain)
+            )
             self.add(np.array([row.line for row in batch]), list(cells))
 
     def add_last_rows(self, rows: list[Row], earlier: Sequence[Row] = ()) -> None:
@@ -130,7 +132,7 @@ class Table:
         surveys = []
         for index, (name, parts) in enumerate(zip(self.names, self._parts, strict=True)):
             with stage(index / len(self.names), (index + 1) / len(self.names)):
-                surveys.append(Survey(name, Cells.joined(parts), self.options.decimal))
+                surveys.append(Survey(name, RawColumn.joined(parts), self.options.decimal))
                 report(1)
             if release:
                 parts.clear()

@@ -9,15 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from somviewer.core.chunks import thread_count
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.progress import report, stage
-from somviewer.formats.tables.bulk import Block, parse_block
+from somviewer.formats.tables.bulk import LineBlock, parse_block
 from somviewer.formats.tables.delimited import Splitter, aligned_width, excel_hint, find_separator
 from somviewer.formats.tables.encoding import Decoder, opened
-from somviewer.formats.tables.layout import HEAD_ROWS, Row, find_layout
-from somviewer.formats.tables.options import Options
+from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.table import Table, TextNeeded
+from somviewer.formats.tables.table_layout import HEAD_ROWS, Row, find_layout
 
 BLOCK = 2**22
 # A block below this size, or a table beyond this width, is split faster here than duckdb sets itself up for it.
@@ -144,7 +144,7 @@ class Head:
 def add_text(table: Table, splitter: Splitter, pieces: Iterable[str], line: int, keep: int = 0) -> tuple[str, int]:
     """Add the whole rows before the last `keep` characters. Returns the text that is left, and its first line."""
     header = table.layout.header.texts[0] if table.layout.header else None
-    waiting: deque[tuple[str, int, Future[Block | None] | None]] = deque()
+    waiting: deque[tuple[str, int, Future[LineBlock | None] | None]] = deque()
     workers = min(thread_count(), 16)
 
     def finish() -> None:

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QWidget
 
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
-from somviewer.core.text import number
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.wording import number
 from somviewer.gui.choosing.plots import CandidatePlots
 from somviewer.gui.choosing.words import MEANINGS, cost_sum, searched
 from somviewer.gui.panels.bars import Bar, Bars

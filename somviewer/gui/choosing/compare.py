@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QSizeF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from somviewer.core.distortion import DistortionTerms
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
-from somviewer.core.text import number, percent
+from somviewer.core.maps.distortion import DistortionTerms
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.wording import number, percent
 from somviewer.gui.choosing.words import MEANINGS, cost_sum
 from somviewer.gui.panels.lists import Line, NamedList
 from somviewer.gui.session import Session

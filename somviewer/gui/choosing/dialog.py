@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox, QWidget
 
-from somviewer.core.choosing.map_selection import MAX_CANDIDATES, RESTARTS
 from somviewer.core.errors import InputError
-from somviewer.core.grid import Grid
-from somviewer.core.text import counted
+from somviewer.core.maps.grid import Grid
+from somviewer.core.selection.model_selection import MAX_CANDIDATES, RESTARTS
+from somviewer.core.wording import counted
 from somviewer.gui.dialogs.asking import Dialog, form
 from somviewer.gui.widgets import STRETCH, described, frame, having, label, row, with_role
 

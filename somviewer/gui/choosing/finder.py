@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from somviewer.core.choosing.candidates import MapSelection
+from somviewer.core.selection.candidates import MapSelection
 from somviewer.gui.choosing.dialog import SearchDialog
 from somviewer.gui.jobs import Job
 from somviewer.workspace import choosing

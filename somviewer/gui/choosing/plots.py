@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from somviewer.core.choosing.candidates import Candidate, MapSelection
+from somviewer.core.selection.candidates import Candidate, MapSelection
 from somviewer.gui.choosing.words import searched
 from somviewer.gui.session import Session
 from somviewer.gui.theme import CLASSES

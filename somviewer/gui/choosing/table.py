@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSignalBloc
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QHeaderView, QStackedLayout, QTableView
 
-from somviewer.core.choosing.candidate_table import Heading, headings, table_lines
-from somviewer.core.choosing.candidates import Candidate, MapSelection
+from somviewer.core.selection.candidate_table import Heading, headings, table_lines
+from somviewer.core.selection.candidates import Candidate, MapSelection
 from somviewer.gui.choosing.words import MEANINGS, searched
 from somviewer.gui.session import Session
 from somviewer.gui.views.marks import CENTRE, RIGHT, draw_text

@@ -1,9 +1,9 @@
 """What the search's measures mean, and what its views say while they are empty."""
 
-from somviewer.core.choosing.candidates import MapSelection
-from somviewer.core.distortion import DistortionTerms
 from somviewer.core.errors import InputError
-from somviewer.core.text import number
+from somviewer.core.maps.distortion import DistortionTerms
+from somviewer.core.selection.candidates import MapSelection
+from somviewer.core.wording import number
 from somviewer.gui.definitions import DEFINITIONS
 from somviewer.workspace.choosing import search_of
 from somviewer.workspace.workspace import Workspace

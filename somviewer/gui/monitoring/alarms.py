@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from somviewer.core.analysis.samples import sample
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.monitoring.alarms import Cause
 from somviewer.core.monitoring.episodes import ONSET_ROWS, Episode, Episodes
-from somviewer.core.text import counted, number, percent
+from somviewer.core.wording import counted, number, percent
 from somviewer.gui.monitoring.cursor import move_cursor, watched
 from somviewer.gui.monitoring.limits import ask_limit, set_limit
 from somviewer.gui.panels.bars import Bar, Bars

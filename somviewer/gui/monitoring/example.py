@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.calibration import calibrate
 from somviewer.core.training.som import train
 from somviewer.gui.monitoring.cursor import move_cursor

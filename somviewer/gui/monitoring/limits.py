@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.calibration import QUANTILE
 from somviewer.gui.dialogs.asking import Dialog, form
 from somviewer.gui.session import Session

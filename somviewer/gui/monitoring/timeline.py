@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QCheckBox
 
 from somviewer.core.analysis.thinning import extremes
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.text import number
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.wording import number
 from somviewer.gui.monitoring.cursor import move_cursor, watched
 from somviewer.gui.monitoring.trails import ALARM
 from somviewer.gui.session import Session

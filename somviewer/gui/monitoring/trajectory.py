@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker, QSizeF
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from somviewer.core.errors import InputError
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.trajectory import Trail, Trajectory, periods
 from somviewer.gui.monitoring.cursor import Player, watched

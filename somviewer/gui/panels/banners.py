@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame
 
 from somviewer.core.analysis.health import flatters
 from somviewer.core.errors import AbsentColumns, InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.text import counted
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.wording import counted
 from somviewer.gui.part import Part
 from somviewer.gui.session import Offer, Session
 from somviewer.gui.widgets import button, column, having, label, literal, row, with_role

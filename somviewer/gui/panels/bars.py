@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from somviewer.core.analysis.explanation import Contrast
-from somviewer.core.text import number
+from somviewer.core.wording import number
 from somviewer.gui.theme import CLASSES, Theme
 from somviewer.gui.views.marks import RIGHT, draw_text, text_width
 

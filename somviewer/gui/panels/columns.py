@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu
 
-from somviewer.core.columns import ROLES, Column
+from somviewer.core.data.columns import ROLES, Column
 from somviewer.core.errors import InputError
 from somviewer.gui.panels.row_model import ROOT, Index
 from somviewer.gui.session import Session

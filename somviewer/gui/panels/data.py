@@ -1,6 +1,6 @@
 """The open data: its rows accounted for, and its columns."""
 
-from somviewer.core.text import counted
+from somviewer.core.wording import counted
 from somviewer.gui.panels.columns import ColumnTable
 from somviewer.gui.part import Part
 from somviewer.gui.session import Session

@@ -2,7 +2,7 @@
 
 from somviewer.core.analysis.health import Finding, health_check
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.gui.part import Part
 from somviewer.gui.session import Session
 from somviewer.gui.views.view import NO_DATA, NO_MAP

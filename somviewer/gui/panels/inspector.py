@@ -5,7 +5,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout
 
 from somviewer.core.analysis.explanation import RowExplanation
-from somviewer.core.text import number
+from somviewer.core.wording import number
 from somviewer.gui.definitions import DEFINITIONS
 from somviewer.gui.panels.bars import Bar, Bars
 from somviewer.gui.part import Part

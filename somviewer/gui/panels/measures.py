@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from somviewer.core.errors import InputError
-from somviewer.core.text import counted, number, percent
+from somviewer.core.wording import counted, number, percent
 from somviewer.gui.definitions import DEFINITIONS
 from somviewer.gui.panels.lists import Line, NamedList
 from somviewer.gui.part import Part

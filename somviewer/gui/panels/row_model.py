@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.gui.definitions import DEFINITIONS
 from somviewer.gui.theme import Theme
 from somviewer.gui.views.marks import LEFT, RIGHT

@@ -5,10 +5,10 @@ from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSignalBlocker, Qt,
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QTableView
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.text import counted
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.wording import counted
 from somviewer.gui.panels.row_model import RowModel
 from somviewer.gui.part import Part
 from somviewer.gui.session import Session

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QImage
 
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import observing
 from somviewer.core.teaching.probing import Regions, regions
 from somviewer.core.teaching.toys import Toy

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from somviewer.core.text import counted, number
+from somviewer.core.wording import counted, number
 from somviewer.gui.teaching.backdrop import Backdrop, Backdrops
 from somviewer.gui.teaching.error_curves import ErrorCurves
 from somviewer.gui.teaching.panes import ERROR_SHADE, HELD_OUT, LIGHT, SAMPLE, FindRegions, Panes, rows_layer

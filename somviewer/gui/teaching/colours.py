@@ -9,8 +9,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QPa
 from PySide6.QtWidgets import QWidget
 
 from somviewer.core.errors import InputError
-from somviewer.core.teaching.colours import PALETTES, Quantized, compare_palettes, generated_picture
-from somviewer.core.text import counted
+from somviewer.core.teaching.colour_quantization import PALETTES, Quantized, compare_palettes, generated_picture
+from somviewer.core.wording import counted
 from somviewer.gui.command import Command
 from somviewer.gui.dialogs.asking import ask_to_open
 from somviewer.gui.jobs import Job

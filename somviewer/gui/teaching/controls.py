@@ -10,7 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLabel, QPushButton, QSlider
 
 from somviewer.core.teaching.toys import TOYS
-from somviewer.core.text import number
+from somviewer.core.wording import number
 from somviewer.gui.dialogs.asking import form
 from somviewer.gui.widgets import (
     STRETCH,

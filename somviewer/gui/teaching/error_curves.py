@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from somviewer.core.text import number, percent
+from somviewer.core.wording import number, percent
 from somviewer.gui.teaching.backdrop import Backdrop, Backdrops
 from somviewer.gui.teaching.panes import HELD_OUT
 from somviewer.gui.theme import CLASSES, Theme

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from somviewer.core.caching import cached_property
-from somviewer.core.layout import layout_of
-from somviewer.core.map import Map
+from somviewer.core.maps.layout import layout_of
+from somviewer.core.maps.map import Map
 from somviewer.core.teaching.probing import Probe, Regions, probe
 from somviewer.core.teaching.toys import Toy
 from somviewer.gui.theme import BROKEN, INK, Theme

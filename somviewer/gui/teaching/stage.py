@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.core.teaching.probing import Regions, regions
 from somviewer.core.teaching.toys import Toy
 from somviewer.gui.session import Session

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from somviewer.core.grid import Grid
+from somviewer.core.maps.grid import Grid
 from somviewer.gui.theme import HALO
 from somviewer.gui.views.colours import blended, class_colour, packed, with_opacity
 from somviewer.gui.views.marks import draw_dots, pen, polygon

@@ -7,9 +7,9 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
-from somviewer.core.text import counted
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.wording import counted
 from somviewer.gui.views.colours import blended, cluster_colour, packed
 from somviewer.gui.views.map_view import MapView
 from somviewer.gui.views.picture import KeyEntry, MapPicture

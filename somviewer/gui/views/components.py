@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from somviewer.core.analysis.summaries import order_planes
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
-from somviewer.core.text import number
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.wording import number
 from somviewer.gui.theme import VIRIDIS
 from somviewer.gui.views.colours import Scale
 from somviewer.gui.views.map_view import MapView

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.analysis.thinning import ErrorSpread, error_spread, extremes
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.gui.session import Session
 from somviewer.gui.theme import BMU, BROKEN
 from somviewer.gui.views.marks import draw_cloud, draw_dots, draw_lines

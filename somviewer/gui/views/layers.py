@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from somviewer.core.analysis.bundles import Bundle
-from somviewer.core.map import Map
+from somviewer.core.maps.map import Map
 from somviewer.gui.theme import BMU, BROKEN, INK, SELECTED
 from somviewer.gui.views.cells import fill_cells
 from somviewer.gui.views.colours import packed, with_opacity

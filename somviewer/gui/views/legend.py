@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
-from somviewer.core.text import number
+from somviewer.core.wording import number
 from somviewer.gui.theme import Theme
 from somviewer.gui.views.colours import Scale
 from somviewer.gui.views.marks import draw_badge, draw_dots, draw_lines, draw_text, text_width

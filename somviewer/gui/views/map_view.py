@@ -10,9 +10,9 @@ from PySide6.QtCore import QSizeF
 from PySide6.QtWidgets import QWidget
 
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.layout import Layout, layout_of
-from somviewer.core.map import Map
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.layout import Layout, layout_of
+from somviewer.core.maps.map import Map
 from somviewer.gui.session import Session
 from somviewer.gui.views.canvas import MapCanvas
 from somviewer.gui.views.controls import LayersButton, PathsBox

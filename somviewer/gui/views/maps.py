@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from somviewer.core.analysis.summaries import hit_density, p_matrix, u_star_matrix
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.layout import expanded_layout
-from somviewer.core.map import Map
-from somviewer.core.text import counted, number
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.layout import expanded_layout
+from somviewer.core.maps.map import Map
+from somviewer.core.wording import counted, number
 from somviewer.gui.definitions import DEFINITIONS
 from somviewer.gui.theme import BMU, CLASSES, VIRIDIS
 from somviewer.gui.views.colours import Scale, class_colour, packed

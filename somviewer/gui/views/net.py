@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from somviewer.core.errors import InputError
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
-from somviewer.core.text import number, percent
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.wording import number, percent
 from somviewer.gui.session import Session
 from somviewer.gui.theme import VIRIDIS
 from somviewer.gui.views.colours import class_colour

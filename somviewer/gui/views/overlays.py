@@ -6,9 +6,9 @@ import numpy as np
 
 from somviewer.core.analysis.bundles import error_traffic
 from somviewer.core.analysis.crossed_edges import crossed_edges
-from somviewer.core.evaluation import Evaluation
-from somviewer.core.map import Map
-from somviewer.core.text import counted, percent
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.wording import counted, percent
 from somviewer.gui.theme import BMU, BROKEN, INK, SELECTED
 from somviewer.gui.views.layers import (
     border_layer,

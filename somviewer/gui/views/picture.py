@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from somviewer.core.layout import Layout
-from somviewer.core.map import Map
+from somviewer.core.maps.layout import Layout
+from somviewer.core.maps.map import Map
 from somviewer.gui.theme import Theme
 from somviewer.gui.views.colours import Scale
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPainter
 
 from somviewer.core.caching import cached_property
-from somviewer.core.grid import Grid
+from somviewer.core.maps.grid import Grid
 from somviewer.gui.views.colours import blended
 from somviewer.gui.views.picture import Frame
 

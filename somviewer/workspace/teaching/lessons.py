@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from somviewer.core.grid import Grid
+from somviewer.core.maps.grid import Grid
 from somviewer.workspace.teaching.run import Setup
 from somviewer.workspace.teaching.scene import Layers
 

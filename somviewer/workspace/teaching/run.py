@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.grid import Grid
-from somviewer.core.map import Map
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import report, stage
 from somviewer.core.teaching.toys import Toy
 from somviewer.core.training.algorithms import snapshots

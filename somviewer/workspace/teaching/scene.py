@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.map import Map
-from somviewer.core.neighbourhood import kernel_weights
+from somviewer.core.maps.map import Map
+from somviewer.core.maps.neighbourhood import kernel_weights
 from somviewer.core.teaching.probing import Point, Probe
 from somviewer.core.teaching.toys import Toy
-from somviewer.core.text import number, percent
+from somviewer.core.wording import number, percent
 from somviewer.workspace.teaching.run import RELATIVES, Moment, Setup
 
 PARTS = ("Draw a sample", "Find the winner", "Light the neighbourhood", "Move the units")

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 import somviewer as sv
-from somviewer.core.mesh import Mesh
+from somviewer.core.maps.mesh import Mesh
 
 NAMES = ["a", "b", "c"]
 MASK = [1, 0.25, 0]

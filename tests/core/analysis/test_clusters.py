@@ -6,8 +6,8 @@ from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import cdist
 
 import somviewer as sv
-from somviewer.core.analysis.clusters import METHODS
-from somviewer.core.analysis.kmeans import kmeans
+from somviewer.core.segmentation.clusters import METHODS
+from somviewer.core.segmentation.kmeans import kmeans
 from tests.core.analysis.cases import blobs, evaluation, same_partition
 
 

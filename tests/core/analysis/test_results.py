@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
-from somviewer.core.columns import Column
+from somviewer.core.data.columns import Column
 from tests.core.analysis.cases import evaluation
 
 

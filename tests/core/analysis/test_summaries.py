@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 import somviewer as sv
-from somviewer.core.columns import Categories
+from somviewer.core.data.columns import Categories
 from tests.core.analysis.cases import blobs, evaluation
 
 

@@ -8,11 +8,11 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
-from somviewer.core.choosing import trials
-from somviewer.core.choosing.candidate_table import headings, table_lines
 from somviewer.core.chunks import using_threads
+from somviewer.core.data.statistics import data_hash
 from somviewer.core.progress import Cancelled, observing
-from somviewer.core.statistics import data_hash
+from somviewer.core.selection import trials
+from somviewer.core.selection.candidate_table import headings, table_lines
 from somviewer.resources import resource
 from tests.core import slow
 from tests.core.stored import lazy_dataset

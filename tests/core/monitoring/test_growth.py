@@ -1,9 +1,9 @@
 import numpy as np
 
 import somviewer as sv
-from somviewer.core.columns import Column
+from somviewer.core.data.columns import Column
+from somviewer.core.data.roles import suggest_roles
 from somviewer.core.monitoring.growth import appended
-from somviewer.core.roles import suggest_roles
 
 
 def table(values, notes):

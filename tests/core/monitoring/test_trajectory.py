@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import somviewer as sv
-from somviewer.core.columns import Categories
+from somviewer.core.data.columns import Categories
 from somviewer.core.monitoring.growth import appended, continued, overlap
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.trajectory import periods, trajectory

@@ -3,15 +3,16 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
-from somviewer.core.search import Search, cells
-from somviewer.core.search.scores import Frame
+from somviewer.core.search import Search
+from somviewer.core.search import pruning as cells
+from somviewer.core.search.scores import SearchSpace
 from somviewer.core.training import blocks
 from tests.core import slow
 
 
 def assert_cells_change_nothing(values, codebook, mask):
-    search = Search(codebook, mask, Frame.around(np.nan_to_num(values), mask))
-    found = cells.Cells(search.frame.points(values, np.float32), 24).winners(search, values.__getitem__)
+    search = Search(codebook, mask, SearchSpace.around(np.nan_to_num(values), mask))
+    found = cells.PrunedRows(search.frame.points(values, np.float32), 24).winners(search, values.__getitem__)
     assert_array_equal(found, Search(codebook, mask).nearest(values, 1)[0][:, 0])
 
 

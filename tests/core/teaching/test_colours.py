@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from somviewer.core.teaching.colours import compare_palettes, generated_picture
+from somviewer.core.teaching.colour_quantization import compare_palettes, generated_picture
 
 PICTURE = generated_picture(160, 110)
 

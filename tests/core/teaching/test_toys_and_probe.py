@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from somviewer.core.dataset import Dataset
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.grid import Grid
-from somviewer.core.map import Map
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import Map
 from somviewer.core.teaching.probing import probe, regions
 from somviewer.core.teaching.toys import TOYS, make_toy, painted_toy, table_toy
 

@@ -8,8 +8,8 @@ from numpy.testing import assert_array_equal
 
 import somviewer as sv
 from somviewer.core.training.algorithms import ALGORITHMS, snapshots
-from somviewer.core.training.cells import cell_snapshots
-from somviewer.core.training.mscl import mscl_snapshots
+from somviewer.core.training.competitive.growing_cells import cell_snapshots
+from somviewer.core.training.competitive.mscl import mscl_snapshots
 from somviewer.core.training.snapshot import drain
 from somviewer.core.training.som import som_snapshots
 

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist
 
 import somviewer as sv
-from somviewer.core.training.cells import cell_snapshots
+from somviewer.core.training.competitive.growing_cells import cell_snapshots
 from tests.core.analysis.cases import blobs, same_partition
 
 _random = np.random.default_rng(0)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import somviewer as sv
-from somviewer.core.training.mscl import mscl_snapshots
+from somviewer.core.training.competitive.mscl import mscl_snapshots
 
 _random = np.random.default_rng(1)
 SQUARE = _random.random((1500, 2)) * 100

@@ -6,11 +6,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import somviewer as sv
-from somviewer.core import statistics
 from somviewer.core.chunks import using_threads
-from somviewer.core.neighbourhood import KERNELS
+from somviewer.core.data import statistics
+from somviewer.core.data.scaling import SCALINGS
+from somviewer.core.maps.neighbourhood import KERNELS
 from somviewer.core.progress import Cancelled, observing
-from somviewer.core.scaling import SCALINGS
 from somviewer.core.training import blocks
 from somviewer.core.training.schedule import Decay
 from somviewer.core.training.snapshot import drain

@@ -1,6 +1,6 @@
 import pytest
 
-from somviewer.formats.tables.following import Follower
+from somviewer.formats.tables.follower import Follower
 from tests.formats.tables.helpers import cells
 
 START = "state,x,y\non,1,2\noff,3,4\n"

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from somviewer.core.columns import Categories
+from somviewer.core.data.columns import Categories
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.progress import Cancelled, observing
 from somviewer.formats.tables import text as text_module
-from somviewer.formats.tables.cells import ranked_texts
+from somviewer.formats.tables.parsing.raw_column import ranked_texts
 from somviewer.formats.tables.preview import preview
 from somviewer.formats.tables.text import read_pasted, read_text
 from tests.formats.tables.helpers import cells, contents, read

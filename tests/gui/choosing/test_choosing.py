@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, QPointF, QSize, Qt
 from PySide6.QtTest import QTest
 
 import somviewer as sv
-from somviewer.core.choosing.trials import Trial
 from somviewer.core.progress import report
-from somviewer.core.text import number
+from somviewer.core.selection.trials import Trial
+from somviewer.core.wording import number
 from somviewer.gui.figures import make_figure
 from somviewer.workspace import choosing, edits
 from somviewer.workspace.choosing import Choosing

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider
 from shiboken6 import isValid
 
-from somviewer.core.grid import Grid
+from somviewer.core.maps.grid import Grid
 from somviewer.gui.teaching.classroom import Classroom
 from somviewer.gui.theme import load_theme
 from somviewer.workspace.teaching.lessons import LESSONS

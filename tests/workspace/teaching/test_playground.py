@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from somviewer.core.grid import Grid
-from somviewer.core.map import Map
-from somviewer.core.mesh import Mesh
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import Map
+from somviewer.core.maps.mesh import Mesh
 from somviewer.core.teaching.probing import probe
 from somviewer.core.teaching.toys import make_toy
 from somviewer.core.training.algorithms import snapshots

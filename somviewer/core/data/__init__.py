@@ -1,0 +1,1 @@
+"""Tables, and the recipe that turns their columns into a map's features."""

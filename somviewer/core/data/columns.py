@@ -1,0 +1,149 @@
+"""One column of a table: its cells, and the role that it plays."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from somviewer.core.caching import cached_property
+from somviewer.core.data.lazy import LazyColumn
+
+Role = Literal["feature", "label", "time", "ignored"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """Text cells as a code per row into `names`, an object array of the distinct texts in rising order.
+
+    Code -1 is an empty cell.
+    """
+
+    codes: np.ndarray
+    names: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Categories":
+        cells = list(texts)
+        names = sorted(set(cells) - {""})
+        code = {name: index for index, name in enumerate(names)} | {"": -1}
+        return cls(np.fromiter(map(code.__getitem__, cells), np.int32, len(cells)), np.array(names, object))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Any) -> "Categories":
+        return Categories(self.codes[rows], self.names)
+
+    def texts(self) -> np.ndarray:
+        """One string per row, '' for an empty cell."""
+        return np.append(self.names, "")[self.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`cells` are floats (NaN is missing), datetime64 (NaT is missing) or text.
+
+    `reason` says why a column of numbers or dates is not a feature by default; `unit` comes from a file's units row.
+    """
+
+    name: str
+    cells: np.ndarray | Categories | LazyColumn
+    role: Role = "feature"
+    reason: str = ""
+    unit: str = ""
+
+    @classmethod
+    def of(cls, name: str, cells: Any, role: Role = "feature") -> "Column":
+        """A column from any sequence of numbers, dates or texts."""
+        if isinstance(cells, Categories | LazyColumn):
+            return cls(name, cells, role)
+        array = np.asarray(cells)
+        if array.dtype.kind == "U":
+            # Among texts, numpy has turned NaN into one.
+            array = np.asarray(cells, object)
+        if array.dtype.kind in "fM":
+            return cls(name, array, role)
+        if array.dtype.kind in "biu":
+            return cls(name, array.astype(float), role)
+        items = [None if _is_blank(cell) else cell for cell in array.tolist()]
+        kinds = set(map(type, items)) - {type(None)}
+        if kinds and all(issubclass(kind, Real | Decimal | np.bool_) for kind in kinds):
+            return cls(name, np.array(items, float), role)
+        if kinds and all(issubclass(kind, date) for kind in kinds):
+            # A time with a zone keeps its local clock reading, since datetime64 has no zones.
+            clock = [cell.replace(tzinfo=None) if isinstance(cell, datetime) else cell for cell in items]
+            return cls(name, np.array(clock, "datetime64[us]"), role)
+        return cls(name, Categories.of("" if cell is None else str(cell) for cell in items), role)
+
+    @property
+    def kind(self) -> Literal["number", "date", "text"]:
+        if isinstance(self.cells, Categories):
+            return "text"
+        return "date" if self.cells.dtype.kind == "M" else "number"
+
+    def take(self, rows: Any) -> "Column":
+        return replace(self, cells=self.cells[rows])
+
+    def array(self) -> np.ndarray:
+        """One float, datetime64 or string per row."""
+        return self.cells.texts() if isinstance(self.cells, Categories) else np.asarray(self.cells)
+
+    def text(self, row: int) -> str:
+        """One cell as it is shown, '' where missing."""
+        if isinstance(self.cells, Categories):
+            code = self.cells.codes[row]
+            return self.cells.names[code] if code >= 0 else ""
+        return cell_text(self.cells[row : row + 1][0])
+
+    @cached_property
+    def categories(self) -> Categories:
+        """The cells as groups of equal value; numbers and dates keep their own order."""
+        if isinstance(self.cells, Categories):
+            return self.cells
+        cells = self.array()
+        known = ~np.isnan(cells)
+        codes = np.full(len(cells), -1, np.int32)
+        distinct, codes[known] = np.unique(cells[known], return_inverse=True)
+        return Categories(codes, np.array([cell_text(value) for value in distinct], object))
+
+
+def _is_blank(cell: Any) -> bool:
+    return not isinstance(cell, str) and str(cell) in ("None", "nan", "NaN", "<NA>", "NaT")
+
+
+def cell_text(value: Any) -> str:
+    """A number or date in its shortest faithful form."""
+    if np.isnan(value):
+        return ""
+    if isinstance(value, np.datetime64):
+        return str(np.datetime_as_string(value, unit="auto")).replace("T", " ")
+    return str(value).removesuffix(".0")
+
+
+def default_names(count: int) -> tuple[str, ...]:
+    return tuple(f"column {number}" for number in range(1, count + 1))
+
+
+def is_default_name(name: str) -> bool:
+    return re.fullmatch(r"column \d+", name) is not None
+
+
+def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
+    """The names with empty ones filled in and repeats numbered: 'a', 'column 2', 'a (2)'."""
+    given = [name.strip() or default for name, default in zip(names, default_names(len(names)), strict=True)]
+    reserved = set(given)
+    result: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for name in given:
+        candidate = name
+        while candidate in result or (candidate != name and candidate in reserved):
+            repeats[name] = repeats.get(name, 1) + 1
+            candidate = f"{name} ({repeats[name]})"
+        result[candidate] = None
+    return tuple(result)

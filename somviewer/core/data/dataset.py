@@ -1,0 +1,246 @@
+"""A table of rows: the matrix of its features, and every other column that came with it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.caching import cached_property
+from somviewer.core.chunks import map_chunks
+from somviewer.core.data.columns import ROLES, Categories, Column, Role, default_names, distinct_names
+from somviewer.core.data.lazy import LazyColumn, LazyMatrix
+from somviewer.core.data.roles import suggest_roles
+from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.limits import MAX_MAGNITUDE
+from somviewer.core.wording import counted, listed
+
+MAX_ONE_HOT = 200
+
+
+class Dataset:
+    """Rows to train on or to measure. Treat it as immutable.
+
+    `values` is rows x features with NaN for missing, and `names` has one entry per feature. `columns` is the whole
+    table in file order, whatever each column's role. `notes` tell the user what reading the file left out or changed.
+    """
+
+    values: np.ndarray | LazyMatrix
+    names: tuple[str, ...]
+    columns: tuple[Column, ...]
+    name: str
+    notes: tuple[str, ...]
+
+    def __init__(
+        self,
+        values: Any,
+        names: Sequence[str] | None = None,
+        labels: Mapping[str, Any] | None = None,
+        time: Any = None,
+        *,
+        name: str = "data",
+        notes: Sequence[str] = (),
+    ) -> None:
+        matrix = values if isinstance(values, LazyMatrix) else _as_matrix(values)
+        rows, features = matrix.shape
+        if names is not None and len(names) != features:
+            raise InputError(f"There are {counted(len(names), 'name')} for {counted(features, 'feature')}.")
+        others = [Column.of(str(key), cells, "label") for key, cells in (labels or {}).items()]
+        others += [] if time is None else [Column.of("time", time, "time")]
+        for column in others:
+            if len(column.cells) != rows:
+                raise InputError(f"'{column.name}' has {len(column.cells):,} entries for {counted(rows, 'row')}.")
+        own = default_names(features) if names is None else [str(each) for each in names]
+        columns = [Column(each, _column_of(matrix, index)) for index, each in enumerate(own)]
+        self._assemble([*columns, *others], matrix, name, notes)
+
+    @classmethod
+    def from_columns(
+        cls,
+        columns: Sequence[Column],
+        *,
+        name: str = "data",
+        notes: Sequence[str] = (),
+        values: np.ndarray | None = None,
+    ) -> "Dataset":
+        """A dataset from columns that have their roles. A text feature becomes a 0/1 feature per category.
+
+        A caller whose features are the columns of one matrix, in order, gives it as `values` to save a copy.
+        """
+        data = cls.__new__(cls)
+        data._assemble(columns, values, name, notes)
+        return data
+
+    def _assemble(
+        self, columns: Sequence[Column], matrix: np.ndarray | LazyMatrix | None, name: str, notes: Sequence[str]
+    ) -> None:
+        distinct = distinct_names([column.name for column in columns])
+        columns = [c if c.name == own else replace(c, name=own) for c, own in zip(columns, distinct, strict=True)]
+        if not columns or not len(columns[0].cells):
+            raise InputError("The data has no rows." if columns else "The data has no columns.")
+        features = [feature for column in columns if column.role == "feature" for feature in as_features(column)]
+        if not features:
+            raise InputError("The data has no feature. At least one column of numbers must have the role 'feature'.")
+        self.name, self.notes = name, tuple(notes)
+        self.names = tuple(feature.name for feature in features)
+        self.values = _stack(features) if matrix is None else matrix
+        if isinstance(self.values, np.ndarray):
+            require_finite(self.values, self.names)
+        # Numeric features become views of the matrix, so that the table is held once.
+        place = {each: index for index, each in enumerate(self.names)}
+        self.columns = tuple(
+            replace(c, cells=_column_of(self.values, place[c.name]))
+            if matrix is None and c.role == "feature" and c.kind == "number"
+            else c
+            for c in columns
+        )
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {counted(len(self), 'row')}, {counted(len(self.names), 'feature')}>"
+
+    @cached_property
+    def labels(self) -> dict[str, np.ndarray]:
+        """Each label column's name and its entry per row: a string ('' where empty), or a number or date."""
+        return {column.name: column.array() for column in self.with_role("label")}
+
+    @property
+    def time(self) -> np.ndarray | None:
+        return next((column.array() for column in self.with_role("time")), None)
+
+    @cached_property
+    def missing(self) -> np.ndarray:
+        """How many features each row lacks."""
+        counts = map_chunks(lambda rows: np.isnan(self.values[rows]).sum(1, np.int32), len(self), self.chunk_rows)
+        return np.concatenate(list(counts))
+
+    @property
+    def chunk_rows(self) -> int:
+        """How many rows make a block that is cheap to copy."""
+        return max(1, 2**19 // len(self.names))
+
+    def with_role(self, role: Role) -> list[Column]:
+        return [column for column in self.columns if column.role == role]
+
+    def column(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        names = [column.name for column in self.columns]
+        raise InputError(f"The data has no column '{name}'. Its columns are {listed(names, 12)}.")
+
+    def with_roles(self, roles: Mapping[str, str]) -> "Dataset":
+        """The same table with the named columns in other roles."""
+        return Dataset.from_columns(assign_roles(self.columns, roles), name=self.name, notes=self.notes)
+
+    def take(self, rows: Any) -> "Dataset":
+        """The rows picked by a slice, indices or a boolean mask, in memory."""
+        return Dataset.from_columns([column.take(rows) for column in self.columns], name=self.name)
+
+
+def assign_roles(columns: Sequence[Column], roles: Mapping[str, Any]) -> list[Column]:
+    """The columns with the named ones in new roles. A new time column turns the earlier one into a label."""
+    names = [column.name for column in columns]
+    for name, role in roles.items():
+        require_one_of("role", role, ROLES)
+        if name not in names:
+            raise InputError(f"The data has no column '{name}'. Its columns are {listed(names, 12)}.")
+        if role == "time" and columns[names.index(name)].kind == "text":
+            raise InputError(f"Column '{name}' holds text, so it cannot be the time. Make it a label.")
+    if list(roles.values()).count("time") > 1:
+        raise InputError("Only one column can be the time.")
+    displaced = {c.name: "label" for c in columns if c.role == "time" and "time" in roles.values()}
+    wanted: dict[str, Any] = {**displaced, **roles}
+    return [replace(c, role=wanted[c.name]) if c.name in wanted else c for c in columns]
+
+
+def as_dataset(data: Any) -> Dataset:
+    """A Dataset from a Dataset, a data frame (with the default roles) or any 2-D array (all features)."""
+    if isinstance(data, Dataset):
+        return data
+    if not hasattr(data, "columns"):
+        return Dataset(data)
+    names = list(data.columns)
+    if len(set(names)) < len(names):
+        raise InputError("The data frame repeats a column name. Give each column its own.")
+    if names == list(range(len(names))):
+        return Dataset(data)
+    return Dataset.from_columns(suggest_roles([Column.of(str(name), data[name]) for name in names]))
+
+
+def as_features(column: Column) -> Iterator[Column]:
+    """The numeric columns that stand for a column: itself, or one 'column=category' indicator per category."""
+    if column.kind == "date":
+        raise InputError(f"Column '{column.name}' holds dates, which cannot be a feature. Make it the time or a label.")
+    if not isinstance(column.cells, Categories):
+        yield column
+        return
+    if len(column.cells.names) > MAX_ONE_HOT:
+        raise InputError(
+            f"Column '{column.name}' has {len(column.cells.names):,} different values, and a feature can have at most "
+            f"{MAX_ONE_HOT} categories. Keep it as a label."
+        )
+    for category in column.cells.names:
+        yield indicator(column, category)
+
+
+def mask_by_column(columns: Sequence[Column], weights: Mapping[str, float]) -> np.ndarray:
+    """One weight per feature, from weights by column name. All categories of a text column take its weight."""
+    features = (column for column in columns if column.role == "feature")
+    return np.array([weights.get(column.name, 1.0) for column in features for _ in as_features(column)])
+
+
+def indicator(column: Column, category: str) -> Column:
+    """1 where a column holds `category`, 0 where it holds another, and missing where it is empty."""
+    groups = column.categories
+    cells = np.append(groups.names == category, np.nan)[groups.codes]
+    return Column(f"{column.name}={category}", cells)
+
+
+def require_finite(values: np.ndarray, names: Sequence[str], first_row: int = 0) -> None:
+    """Refuse infinities, and values so large that their squares are."""
+    flat = values.reshape(-1) if values.flags.c_contiguous else values
+    # Most tables pass this one quick test. Those with missing values need the two slower ones.
+    if flat.ndim == 1 and float(np.einsum("i,i", flat, flat)) <= MAX_MAGNITUDE**2:
+        return
+    if max(abs(float(extreme.reduce(flat, axis=None))) for extreme in (np.fmin, np.fmax)) > MAX_MAGNITUDE:
+        row, feature = np.argwhere(np.abs(values, dtype=float) > MAX_MAGNITUDE)[0]
+        what = "infinite" if np.isinf(values[row, feature]) else f"too large ({values[row, feature]:g})"
+        raise InputError(
+            f"The value in row {first_row + row + 1:,} of '{names[feature]}' is {what}. "
+            "Correct it, or leave the cell empty to mark it as missing."
+        )
+
+
+def _as_matrix(values: Any) -> np.ndarray:
+    try:
+        matrix = np.asarray(values)
+        if matrix.dtype.kind in "cMm":
+            raise TypeError(f"they are {matrix.dtype}")
+        matrix = matrix if matrix.dtype in (np.float32, np.float64) else matrix.astype(float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The data must be a table of real numbers ({error}).") from error
+    if matrix.ndim != 2:
+        raise InputError(f"The data must be rows x features, but its shape is {matrix.shape}. Reshape it to 2-D.")
+    return np.where(values.mask, np.nan, matrix) if isinstance(values, np.ma.MaskedArray) else matrix
+
+
+def _column_of(matrix: np.ndarray | LazyMatrix, index: int) -> np.ndarray | LazyColumn:
+    return LazyColumn(matrix.source, matrix.columns[index]) if isinstance(matrix, LazyMatrix) else matrix[:, index]
+
+
+def _stack(features: Sequence[Column]) -> np.ndarray | LazyMatrix:
+    lazy = [feature.cells for feature in features if isinstance(feature.cells, LazyColumn)]
+    if len(lazy) == len(features):
+        return LazyMatrix(lazy[0].source, tuple(cells.index for cells in lazy))
+    arrays = [feature.array() for feature in features]
+    single = all(array.dtype == np.float32 for array in arrays)
+    matrix = np.empty((len(arrays[0]), len(arrays)), np.float32 if single else float)
+
+    def fill(rows: slice) -> None:
+        matrix[rows] = np.array([array[rows] for array in arrays]).T
+
+    list(map_chunks(fill, len(matrix), max(256, 2**17 // len(arrays))))
+    return matrix

@@ -1,0 +1,124 @@
+"""Finding a map's features among the columns of new data."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from somviewer.core.data.columns import Categories, Column, default_names, is_default_name
+from somviewer.core.data.dataset import Dataset, indicator
+from somviewer.core.data.lazy import LazyColumn, LazyMatrix
+from somviewer.core.errors import AbsentColumns, InputError, require_one_of
+from somviewer.core.wording import counted, listed
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def match_columns(data: Dataset, names: Sequence[str], absent: str = "error") -> Dataset:
+    """`data` with exactly the features `names`, in that order; its other features become labels.
+
+    Columns match by name where both sides have real names, and else by position.
+    """
+    require_one_of("answer to absent columns", absent, ("error", "missing"))
+    if data.names == tuple(names):
+        return data
+    if _is_by_position(data, names):
+        return _by_position(data, len(names))
+    alike: dict[str, list[Column]] = {}
+    for column in data.columns:
+        alike.setdefault(_key(column.name), []).append(column)
+    notes = list(data.notes)
+    found = [_find(name, alike, notes) for name in names]
+    lacking = [name for name, column in zip(names, found, strict=True) if column is None]
+    if len(lacking) == len(names):
+        raise InputError(
+            f"None of the map's features ({listed(names)}) is among the columns of {data.name} "
+            f"({listed(data.names)}). Open the data that belongs to this map, or rename the columns."
+        )
+    if lacking and absent == "error":
+        raise AbsentColumns(
+            f"{data.name} lacks {counted(len(lacking), 'feature')} of the map: {listed(lacking)}. "
+            "Add or rename the columns, or treat them as missing.",
+            lacking,
+        )
+    lazy = isinstance(data.values, LazyMatrix)
+    blank = LazyColumn(data.values.source, -1) if isinstance(data.values, LazyMatrix) else np.full(len(data), np.nan)
+    features = [
+        Column(name, blank) if column is None else replace(column, name=name, role="feature")
+        for name, column in zip(names, found, strict=True)
+    ]
+    others = [
+        replace(column, role="ignored" if lazy else "label") if column.role == "feature" else column
+        for column in data.columns
+        if column not in found and column.name not in names
+    ]
+    return Dataset.from_columns([*features, *others], name=data.name, notes=notes)
+
+
+def shares_features(data: Dataset, names: Sequence[str]) -> bool:
+    """Whether `data` could be meant for a map with these features, judged without reading its values."""
+    if _is_by_position(data, names):
+        return len(data.names) == len(names)
+    keys = {_key(column.name) for column in data.columns}
+    return any(_key(name) in keys or _key(name.partition("=")[0]) in keys for name in names)
+
+
+def _is_by_position(data: Dataset, names: Sequence[str]) -> bool:
+    if not all(map(is_default_name, data.names)):
+        return all(map(is_default_name, names))
+    # A map from a file with no header knows its features' places, if it skipped a column or expanded one.
+    sources = [name.partition("=")[0] for name in names]
+    if len(data.names) == len(names) or tuple(names) == default_names(len(names)):
+        return True
+    columns = [column.name for column in data.columns]
+    if not (all(map(is_default_name, sources)) and set(sources) <= set(columns)):
+        return True
+    return columns.index(data.names[-1]) > max(map(columns.index, sources))
+
+
+def _key(name: str) -> str:
+    """Letter case does not count, and neither do blanks against underscores, which SOM_PAK files exchange."""
+    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+
+
+def _find(name: str, alike: dict[str, list[Column]], notes: list[str]) -> Column | None:
+    candidates = alike.get(_key(name), [])
+    candidates = [column for column in candidates if column.name == name] or candidates
+    if len(candidates) > 1:
+        names = listed([column.name for column in candidates])
+        raise InputError(f"The map's feature '{name}' could be any of the columns {names}. Rename all but one.")
+    if candidates:
+        return candidates[0] if candidates[0].kind == "number" else _as_numbers(candidates[0], name, notes)
+    for equals in re.finditer("=", name):
+        for column in alike.get(_key(name[: equals.start()]), []):
+            return indicator(column, name[equals.end() :])
+    return None
+
+
+def _as_numbers(column: Column, name: str, notes: list[str]) -> Column:
+    """A column that was read as text for its leading zeros, or because it mostly says something like 'Off'."""
+    texts = column.cells.names if isinstance(column.cells, Categories) else ()
+    numbers = np.array([float(text) if _NUMBER.fullmatch(text) else np.nan for text in (*texts, "")])
+    words = [text for text, number in zip(texts, numbers, strict=False) if np.isnan(number)]
+    if len(words) == len(texts) or any(re.search(r"\d", word) for word in words):
+        held = f"text such as {listed(words, 3)}" if words else "none"
+        raise InputError(
+            f"The map's feature '{name}' needs numbers, but that column of the data holds {held}. "
+            "Correct its cells, or empty them to mark them as missing."
+        )
+    if words:
+        notes.append(f"The words in '{column.name}' ({listed(words)}) count as missing.")
+    return replace(column, cells=numbers[column.categories.codes])
+
+
+def _by_position(data: Dataset, features: int) -> Dataset:
+    if len(data.names) == features:
+        return data
+    numeric = [column.name for column in data.columns if column.kind == "number"]
+    if len(numeric) == features and all(map(is_default_name, numeric)):
+        return data.with_roles(dict.fromkeys(numeric, "feature"))
+    raise InputError(
+        f"The map has {counted(features, 'feature')} but {data.name} has {len(data.names):,}, and without names on "
+        "both sides they match by position. Give the data the same features in the same order."
+    )

@@ -1,0 +1,87 @@
+"""What one pass over the rows tells about each feature."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.chunks import map_chunks, power_of_two
+from somviewer.core.data.dataset import Dataset, require_finite
+from somviewer.core.limits import MAX_MAGNITUDE
+from somviewer.core.search.scores import layout, zero_missing
+
+# Gives `function(values, first_row)` for each chunk of `scan_rows` rows, in order.
+Scan = Callable[[Callable[[np.ndarray, int], Any]], Iterator[Any]]
+
+SCAN_VALUES = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnStatistics:
+    """Per feature, over its known values; all 0 for a feature that has none. `deviation` divides by count - 1."""
+
+    data: Dataset
+    count: np.ndarray
+    mean: np.ndarray
+    deviation: np.ndarray
+    minimum: np.ndarray
+    maximum: np.ndarray
+
+    def distinct(self, feature: int) -> tuple[np.ndarray, np.ndarray]:
+        """One feature's distinct known values in rising order, and how often each occurs."""
+        parts = map_chunks(lambda rows: self.data.values[rows][:, feature].copy(), len(self.data), self.data.chunk_rows)
+        column = np.concatenate(list(parts), dtype=float)
+        return np.unique(column[~np.isnan(column)] if self.count[feature] else [0.0], return_counts=True)
+
+
+def scan_rows(features: int) -> int:
+    return power_of_two(SCAN_VALUES // features)
+
+
+def local_scan(data: Dataset) -> Scan:
+    size = scan_rows(len(data.names))
+    return lambda function: map_chunks(lambda rows: function(data.values[rows], rows.start), len(data), size)
+
+
+def column_statistics(data: Dataset, scan: Scan | None = None) -> ColumnStatistics:
+    """Also refuses infinities, which a lazy matrix shows only as it is read."""
+    summaries = (scan or local_scan(data))(partial(_summarise, data.names))
+    counts, means, squares, lows, highs = np.stack(list(summaries), axis=1)
+    count = counts.sum(0)
+    low, high = np.nan_to_num(np.fmin.reduce(lows)), np.nan_to_num(np.fmax.reduce(highs))
+    means += np.nan_to_num(lows - low)
+    mean = (counts * means).sum(0) / np.maximum(count, 1)
+    variance = ((squares + counts * (means - mean) ** 2) / np.maximum(count - 1, 1)).sum(0)
+    return ColumnStatistics(data, count.astype(int), low + mean, np.sqrt(variance), low, high)
+
+
+def _summarise(names: tuple[str, ...], values: np.ndarray, first_row: int) -> np.ndarray:
+    block = np.array(values, float, order=layout(len(names)))
+    low, high = np.fmin.reduce(block), np.fmax.reduce(block)
+    if (np.maximum(-low, high) > MAX_MAGNITUDE).any():
+        require_finite(values, names, first_row)
+    # Measured from one of its own values, a feature keeps its digits however far it is from the origin.
+    block -= low
+    count, total = np.full(len(low), len(block)), block.sum(0)
+    if np.isnan(total).any():
+        count, total = count - zero_missing(block).sum(0), block.sum(0)
+    mean = total / np.maximum(count, 1)
+    return np.array([count, mean, np.einsum("ij,ij->j", block, block) - total * mean, low, high])
+
+
+def data_hash(data: Dataset, scan: Scan | None = None) -> str:
+    """A fingerprint of the feature values that survives reordering the rows and storing them in single precision."""
+    sums = sum((scan or local_scan(data))(_bit_sums), np.zeros(len(data.names), np.uint64))
+    return hashlib.sha256(str([len(data), *sums.tolist()]).encode()).hexdigest()
+
+
+def _bit_sums(values: np.ndarray, _: int) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        block = np.add(values, 0, dtype=np.float32, order=layout(values.shape[1]))
+    bits = block.view(np.uint32)
+    if (missing := np.isnan(block)).any():
+        bits *= ~missing
+    return bits.sum(0, np.uint64)

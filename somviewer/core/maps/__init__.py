@@ -1,0 +1,1 @@
+"""A map as a codebook on a graph, and its measures."""

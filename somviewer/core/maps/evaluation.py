@@ -1,0 +1,175 @@
+"""How well a map fits rows of data: per row, per unit and on average."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from somviewer.core.caching import cached_property
+from somviewer.core.chunks import even_size, map_chunks, ranges
+from somviewer.core.data.dataset import Dataset, require_finite
+from somviewer.core.data.lazy import LazyMatrix
+from somviewer.core.errors import require_one_of
+from somviewer.core.maps.paths import path_lengths, path_steps
+from somviewer.core.search import Search
+from somviewer.core.search.scores import layout
+
+if TYPE_CHECKING:
+    from somviewer.core.maps.map import Map
+
+_PAIR_ROWS = 2**20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """`data`, matched to the map's features, as seen by `map`. All but the BMUs is computed when first asked for.
+
+    A row with no known value under the mask has BMU -1 and NaN distances, and is left out of every mean and count.
+    A measure that is undefined is NaN.
+    """
+
+    map: "Map"
+    data: Dataset
+    bmu: np.ndarray
+    second_bmu: np.ndarray
+    distance: np.ndarray
+    second_distance: np.ndarray
+
+    @cached_property
+    def is_mapped(self) -> np.ndarray:
+        return self.bmu >= 0
+
+    @cached_property
+    def mapped_rows(self) -> int:
+        return int(np.count_nonzero(self.is_mapped))
+
+    @property
+    def has_topology(self) -> bool:
+        """Whether topographic measures apply: they do not where no units are linked."""
+        return self.map.grid is not None or len(self.map.edges) > 0
+
+    @cached_property
+    def hits(self) -> np.ndarray:
+        """How many rows have each unit as their BMU."""
+        return np.bincount(self.bmu + 1, minlength=self.map.units + 1)[1:]
+
+    @cached_property
+    def quantization_error(self) -> float:
+        """The mean distance to the BMU."""
+        return _finite_mean(self.distance)
+
+    @cached_property
+    def unweighted_distance(self) -> np.ndarray:
+        """Each row's distance to its BMU with every feature at weight 1, while the mask still picks the BMU."""
+
+        def measure(rows: slice) -> np.ndarray:
+            return np.sqrt(np.nansum(self.residuals(rows) ** 2, axis=1))
+
+        distance = np.concatenate(list(map_chunks(measure, len(self.data), self.data.chunk_rows)))
+        return np.where(self.is_mapped, distance, np.nan)
+
+    @cached_property
+    def unweighted_quantization_error(self) -> float:
+        return _finite_mean(self.unweighted_distance)
+
+    @cached_property
+    def is_topographic_error(self) -> np.ndarray:
+        """Whether each row's two BMUs are not adjacent."""
+        adjacent = self.map.graph.adjacent
+        parts = map_chunks(lambda rows: adjacent(self.bmu[rows], self.second_bmu[rows]), len(self.bmu), 2**16)
+        return ~np.concatenate(list(parts)) & self.is_mapped & self.has_topology
+
+    @cached_property
+    def topographic_error(self) -> float:
+        """The share of rows whose two BMUs are not adjacent."""
+        if not (self.has_topology and self.mapped_rows):
+            return np.nan
+        return int(np.count_nonzero(self.is_topographic_error)) / self.mapped_rows
+
+    @cached_property
+    def topographic_errors_per_unit(self) -> np.ndarray:
+        return np.bincount(self.bmu[self.is_topographic_error], minlength=self.map.units)
+
+    @cached_property
+    def path_length(self) -> np.ndarray:
+        """Each row's shortest path from its BMU to its second, without the first leg; inf where there is no path."""
+        return np.append(self._pair_lengths, np.nan)[self._pairs[2]]
+
+    @cached_property
+    def path_steps(self) -> np.ndarray:
+        """How many edges that path has; -1 where there is none."""
+        first, second, pair = self._pairs
+        return np.append(path_steps(self.map, first, second, self._pair_lengths), np.int32(-1))[pair]
+
+    @cached_property
+    def row_goodness(self) -> np.ndarray:
+        """Each row's distance to its BMU plus its path length."""
+        return self.distance + self.path_length
+
+    @cached_property
+    def goodness(self) -> float:
+        """Kaski and Lagus's measure: the mean of `row_goodness` over the rows that have a path. Lower is better."""
+        return _finite_mean(self.row_goodness)
+
+    @cached_property
+    def unreachable(self) -> int:
+        """How many rows have their two BMUs in parts of the map that no path joins."""
+        return int(np.count_nonzero(np.isinf(self.path_length)))
+
+    def per_unit(self, values: np.ndarray, statistic: str = "mean") -> np.ndarray:
+        """The mean or max of any per-row `values` over each unit's rows; NaN for a unit with no finite value."""
+        require_one_of("statistic", statistic, ("mean", "max"))
+        counted = self.is_mapped & np.isfinite(values)
+        units, values = self.bmu[counted], np.asarray(values, float)[counted]
+        counts = np.bincount(units, minlength=self.map.units)
+        if statistic == "mean":
+            return np.bincount(units, values, self.map.units) / np.where(counts, counts, np.nan)
+        highest = np.where(counts, -np.inf, np.nan)
+        np.maximum.at(highest, units, values)
+        return highest
+
+    def residuals(self, rows: slice | np.ndarray) -> np.ndarray:
+        """Rows x features: each scaled row minus its BMU's codebook vector; NaN where missing or without a BMU."""
+        residuals = self.map.scaling.apply(self.data.values[rows]) - self.map.codebook[self.bmu[rows]]
+        residuals[self.bmu[rows] < 0] = np.nan
+        return residuals
+
+    @cached_property
+    def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The first and second unit of each distinct pair of BMUs, and each row's pair or -1."""
+        units, pair = self.map.units, np.full(len(self.bmu), -1, np.int32)
+        if not self.has_topology:
+            return np.zeros(0, np.int64), np.zeros(0, np.int64), pair
+
+        def keys(rows: slice) -> np.ndarray:
+            return (self.bmu[rows].astype(np.int64) * units + self.second_bmu[rows])[self.is_mapped[rows]]
+
+        # In chunks, since sorting all rows at once takes seven numbers of memory for each.
+        parts = [(rows, *np.unique(keys(rows), return_inverse=True)) for rows in ranges(len(pair), _PAIR_ROWS)]
+        distinct = parts[0][1] if len(parts) == 1 else np.unique(np.concatenate([found for _, found, _ in parts]))
+        for rows, found, place in parts:
+            pair[rows][self.is_mapped[rows]] = np.searchsorted(distinct, found)[place]
+        return distinct // units, distinct % units, pair
+
+    @cached_property
+    def _pair_lengths(self) -> np.ndarray:
+        return path_lengths(self.map, *self._pairs[:2])
+
+
+def evaluate(som: "Map", data: Dataset) -> Evaluation:
+    search = Search(som.codebook, som.mask)
+    units, distances = np.empty((2, len(data)), np.int32), np.empty((2, len(data)))
+
+    def find(rows: slice) -> None:
+        values = data.values[rows]
+        if isinstance(data.values, LazyMatrix):
+            require_finite(values, data.names, rows.start)
+        units.T[rows], distances.T[rows] = search.nearest(som.scaling.apply(values, layout(values.shape[1])))
+
+    list(map_chunks(find, len(data), even_size(len(data), search.chunk_rows)))
+    return Evaluation(som, data, *units, *distances)
+
+
+def _finite_mean(values: np.ndarray) -> float:
+    finite = values if (is_finite := np.isfinite(values)).all() else values[is_finite]
+    return float(finite.mean()) if len(finite) else np.nan

@@ -1,0 +1,1 @@
+"""Dividing a map's units into segments."""

@@ -1,0 +1,155 @@
+"""Training and measuring the candidates of a search: here on threads, or on a Dask cluster."""
+
+import time
+from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.chunks import map_items, thread_count, using_threads
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.lazy import LazyMatrix
+from somviewer.core.errors import InputError
+from somviewer.core.maps.distortion import distortion_terms
+from somviewer.core.maps.grid import Grid
+from somviewer.core.progress import Cancelled, report, stage
+from somviewer.core.selection.candidates import Candidate
+from somviewer.core.training.som import train
+
+Matrix = np.ndarray | LazyMatrix
+
+# On fewer values numpy's calls are so short that threads lose more in waiting for the GIL than they gain.
+_FEWEST_VALUES = 2**16
+# Each candidate in training holds a working copy of the data, and this is the most for all of those together.
+_MOST_VALUES = 2**24
+_POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class TrialSettings:
+    """What sets one candidate apart from the others."""
+
+    number: int
+    grid: Grid
+    kernel: str
+    radii: tuple[float, float]
+    init: str
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """What all candidates share. It holds bare matrices, since a Dataset would pickle each feature twice.
+
+    The cost function is measured on `fitted`: the `training` rows but for those of weight 0. The other measures come
+    from `judged`, which is that same matrix unless rows are held out.
+    """
+
+    training: Matrix
+    fitted: Matrix
+    judged: Matrix
+    names: tuple[str, ...]
+    options: dict[str, Any]
+
+    def run(self, settings: TrialSettings) -> Candidate:
+        """The map comes without its scaling and row weights, which all candidates share and which can be large."""
+        data = Dataset(self.training, self.names)
+        own: dict[str, Any] = {"kernel": settings.kernel, "init": settings.init, "seed": settings.seed}
+        with stage(0, 0.8):
+            som = train(data, settings.grid, radius=settings.radii, **own, **self.options)
+        if som.partial:
+            raise Cancelled
+        with stage(0.8, 0.95):
+            evaluation = som.evaluate(data if self.fitted is self.training else Dataset(self.fitted, self.names))
+        with stage(0.95, 0.95):
+            terms = distortion_terms(evaluation)
+            if self.judged is not self.fitted:
+                evaluation = som.evaluate(Dataset(self.judged, self.names))
+            return Candidate(
+                settings.number,
+                settings.grid,
+                radius=settings.radii[1],
+                **own,
+                map=som.replace(scaling=None, settings={k: v for k, v in som.settings.items() if k != "weights"}),
+                accuracy=terms.accuracy,
+                ordering=terms.ordering,
+                quantization_error=evaluation.quantization_error,
+                topographic_error=evaluation.topographic_error,
+                goodness=evaluation.goodness,
+            )
+
+
+def runs_side_by_side(trial: Trial) -> bool:
+    """Sequential training consists of short calls however many rows there are."""
+    values = len(trial.training) * len(trial.names)
+    return trial.options.get("algorithm") != "sequential" and _FEWEST_VALUES <= values <= _MOST_VALUES / thread_count()
+
+
+def run_here(trial: Trial, planned: Sequence[TrialSettings]) -> Generator[Candidate, None, None]:
+    """One candidate per core, or else one at a time with all cores at its disposal."""
+    if runs_side_by_side(trial):
+        yield from map_items(trial.run, planned)
+        return
+    for done, settings in enumerate(planned):
+        with stage(done / len(planned), (done + 1) / len(planned)):
+            candidate = trial.run(settings)
+        yield candidate
+
+
+def run_on_cluster(trial: Trial, planned: Sequence[TrialSettings], client: Any) -> Generator[Candidate, None, None]:
+    """One task per candidate, in the order in which they finish. Dask repeats the tasks of a worker that is lost."""
+    if not hasattr(client, "nthreads"):
+        raise InputError(f"client must be a dask.distributed.Client, not {client!r}.")
+    import dask
+    from distributed import KilledWorker
+
+    # The data is a task's result too. Scattered, it would be gone for good with the worker that held it.
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1PB"}):
+        shared = client.submit(copy, trial, pure=False)
+    tasks = [client.submit(_run_on_worker, shared, each, pure=False, priority=-each.number) for each in planned]
+    try:
+        while tasks:
+            report(1 - len(tasks) / len(planned))
+            time.sleep(_POLL_SECONDS)
+            for task in [task for task in tasks if task.done()]:
+                tasks.remove(task)
+                yield task.result()
+    except (KilledWorker, CancelledError) as error:
+        raise InputError(
+            "The cluster gave up on a candidate. Check that it is running, and that each thread of a worker has "
+            "memory for a copy of the data."
+        ) from error
+    finally:
+        for task in (*tasks, shared):
+            task.release()
+
+
+def _run_on_worker(trial: Trial, settings: TrialSettings) -> Candidate:
+    """Dask runs a task on each of a worker's threads."""
+    with using_threads(1):
+        return trial.run(settings)
+
+
+def some_rows(values: Matrix, rows: np.ndarray) -> Matrix:
+    """The rows at rising indices. Those of a lazy matrix stay in their file."""
+    if len(rows) == len(values):
+        return values
+    if isinstance(values, LazyMatrix):
+        return LazyMatrix(_SomeRows(values, rows), tuple(range(values.shape[1])))
+    return values[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class _SomeRows:
+    whole: LazyMatrix
+    rows: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.whole.shape[1]
+
+    def read(self, rows: slice | np.ndarray) -> np.ndarray:
+        return self.whole[self.rows[rows]]

@@ -1,0 +1,108 @@
+"""The rows of a training run, checked and scaled once for every algorithm."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.caching import cached_property
+from somviewer.core.data.dataset import Dataset, as_dataset
+from somviewer.core.data.scaling import SCALINGS, Scaling
+from somviewer.core.data.statistics import ColumnStatistics, Scan, column_statistics, data_hash, local_scan
+from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import Map, as_floats, as_mask
+from somviewer.core.maps.mesh import Mesh
+from somviewer.core.principal import PrincipalAxes, principal_axes
+from somviewer.core.search.scores import layout
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingRows:
+    """`usable` lists the rows of `data` that have a known value under the mask, and a weight above 0."""
+
+    data: Dataset
+    statistics: ColumnStatistics
+    scaling: Scaling
+    mask: np.ndarray
+    weights: np.ndarray | None
+    usable: np.ndarray
+    data_hash: str
+
+    def scaled(self, rows: slice | np.ndarray) -> np.ndarray:
+        """Those rows of `data` in scaled units, as float64."""
+        return self.scaling.apply(self.data.values[rows])
+
+    def filled(self, rows: np.ndarray) -> np.ndarray:
+        """The same with each missing value at its feature's mean, so that they can serve as codebook vectors."""
+        scaled = self.scaled(rows)
+        return np.where(np.isnan(scaled), self.scaling.apply(self.statistics.mean), scaled)
+
+    def shares(self, rows: slice | np.ndarray) -> np.ndarray | None:
+        """Those rows' weights as shares of the largest, so that sums of them neither overflow nor vanish."""
+        return None if self.weights is None else self.weights[rows] / self._largest_weight
+
+    @cached_property
+    def _largest_weight(self) -> float:
+        return 1.0 if self.weights is None else self.weights.max()
+
+    @cached_property
+    def gaps(self) -> tuple[int, ...]:
+        """The features that have missing values."""
+        return tuple(np.flatnonzero(self.statistics.count < len(self.data)).tolist())
+
+    @cached_property
+    def extremes(self) -> np.ndarray:
+        """2 x features: the least and greatest value of each, in scaled units."""
+        return self.scaling.apply(np.array([self.statistics.minimum, self.statistics.maximum]))
+
+    @cached_property
+    def principal(self) -> PrincipalAxes:
+        """The first two principal axes in scaled units: of all usable rows, or of a fixed sample of many."""
+        size = min(max(2**18 // len(self.mask), 512), 2**14)
+        if len(self.usable) <= size:
+            return principal_axes(self.scaled(self.usable))
+        sample = np.sort(np.random.default_rng(0).choice(len(self.usable), size, replace=False))
+        return principal_axes(self.scaled(self.usable[sample]))
+
+    def make_map(self, graph: Grid | Mesh, codebook: np.ndarray, settings: dict[str, Any]) -> Map:
+        names, scaling = self.data.names, self.scaling
+        return Map(
+            graph, codebook, self.mask, names=names, scaling=scaling, settings=settings, data_hash=self.data_hash
+        )
+
+
+def training_rows(
+    data: Any, scaling: str | None, mask: Any, weights: Any = None, scan: Scan | None = None
+) -> TrainingRows:
+    data = as_dataset(data)
+    scan = scan or local_scan(data)
+    mask = as_mask(mask, len(data.names))
+    require_one_of("scaling", scaling, (*SCALINGS, None))
+    weights = None if weights is None else _as_weights(weights, len(data))
+    statistics = column_statistics(data, scan)
+    if (statistics.count[mask > 0] == len(data)).any():
+        usable = np.ones(len(data), bool)
+    else:
+        usable = np.concatenate(list(scan(partial(_is_seen, mask))))
+    if weights is not None:
+        usable &= weights > 0
+    if (count := np.count_nonzero(usable)) < 2:
+        wanted = "a value in a feature that counts" + ("" if weights is None else " and a weight above 0")
+        raise InputError(f"Training needs at least 2 rows with {wanted}, and {data.name} has {count}. Add rows.")
+    fitted = Scaling.fit(scaling, statistics)
+    return TrainingRows(data, statistics, fitted, mask, weights, np.flatnonzero(usable), data_hash(data, scan))
+
+
+def _as_weights(values: Any, rows: int) -> np.ndarray:
+    weights = as_floats("row weights", values)
+    if weights.shape != (rows,) or not (np.isfinite(weights).all() and (weights >= 0).all()):
+        raise InputError(f"Row weights must be {rows:,} finite numbers of at least 0, one per row.")
+    weights.flags.writeable = False
+    return weights
+
+
+def _is_seen(mask: np.ndarray, values: np.ndarray, _: int) -> np.ndarray:
+    """Whether each row has a known value under the mask."""
+    return np.logical_and(~np.isnan(values), mask > 0, order=layout(len(mask))).any(1)

@@ -1,0 +1,1 @@
+"""Files of bare arrays, and reading a stored matrix in chunks."""

@@ -1,0 +1,149 @@
+"""Bare arrays from NumPy, HDF5 and MATLAB files: a matrix is data, and a 3-D array is a map."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.data.columns import Categories, Column
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.lazy import RowSource
+from somviewer.core.data.roles import suggest_roles
+from somviewer.core.errors import ChoiceNeeded, InputError
+from somviewer.core.limits import is_large, require_cells
+from somviewer.core.maps.grid import LATTICES, SHAPES, Grid
+from somviewer.core.maps.map import Map
+from somviewer.formats.arrays.stored import float_type, lazy_matrix, load
+from somviewer.formats.files import choose
+from somviewer.formats.project.contents import LAYOUTS, Project
+from somviewer.formats.tables.parsing.raw_column import ranked_texts
+
+_NAME_LISTS = ("names", "columns", "column_names", "feature_names", "features", "comp_names")
+
+
+def read_arrays(
+    arrays: Mapping[str, Any],
+    stem: str,
+    want: str | None,
+    source: Callable[[str], RowSource] | None = None,
+    *,
+    dataset: str | None = None,
+    lazy: bool | None = None,
+    **grid: str,
+) -> Dataset | Map | Project:
+    """The data or the map among a file's arrays, which need only `shape`, `dtype` and slices of rows.
+
+    `source` gives an array as a `RowSource`, where the format allows reading it in pieces.
+    """
+    kinds = {name: kind for name, array in arrays.items() if (kind := _kind(array))}
+    wanted = {"data": ["table"], "map": ["map"], None: ["table", "map"]}[want]
+    tiers = (wanted, ["table", "map"], ["vector"]) if dataset is None else (["table", "map", "vector"],)
+    names = next(filter(None, ([name for name in kinds if kinds[name] in tier] for tier in tiers)), [])
+    if not names and len(arrays) == 1:
+        [only] = arrays.values()
+        raise InputError(
+            f"The array has the shape {only.shape} and the type {only.dtype}. Save real numbers as rows x features "
+            "for data, or as rows x cols x features for a map."
+        )
+    name = choose(names, dataset, "arrays of numbers")
+    if want and (want == "map") != (kinds[name] == "map"):
+        raise InputError(
+            f"The array has the shape {arrays[name].shape}, but data is rows x features and a map is rows x cols x "
+            f"features. Reshape it, or open it as {'data' if want == 'map' else 'a map'}."
+        )
+    found = _as_map(arrays[name], **grid) if kinds[name] == "map" else as_data(name, arrays, source, lazy)
+    if len(kinds) == 1 or (dataset is None and len(names) == 1):
+        return found
+    if isinstance(found, Map):
+        return Project(maps=(found.replace(name=f"{stem} {name}"),))
+    found.name = f"{stem} {name}"
+    return Project(datasets=(found,))
+
+
+def mirrored(codebook: np.ndarray) -> np.ndarray:
+    """A rows x cols x features hex map whose even rows sat to the right, turned so that its odd rows do."""
+    return codebook[:, ::-1]
+
+
+def _kind(array: Any) -> str | None:
+    if not array.shape or not all(array.shape):
+        return None
+    if array.dtype.names:
+        return "table" if len(array.shape) == 1 else None
+    if array.dtype.kind not in "biuf":
+        return None
+    if len(array.shape) == 2 and 1 in array.shape:
+        return "vector"
+    return {1: "vector", 2: "table", 3: "map"}.get(len(array.shape))
+
+
+def _as_map(array: Any, **given: str) -> Map:
+    if not given:
+        raise ChoiceNeeded(
+            "A bare array does not record the map's lattice, its shape, or whether it is rows x cols or MiniSom's "
+            "cols x rows. Give the options lattice, shape and layout; those left out are rect, sheet and rows.",
+            {"lattice": LATTICES[::-1], "shape": SHAPES, "layout": LAYOUTS},
+        )
+    minisom = given.get("layout") == "minisom"
+    rows, cols = array.shape[1::-1] if minisom else array.shape[:2]
+    grid = Grid(rows, cols, given.get("lattice", "rect"), given.get("shape", "sheet"))
+    require_cells("The map", grid.units, array.shape[2])
+    codebook = load(array, float).swapaxes(0, 1) if minisom else load(array, float)
+    # MiniSom moves the last row and every second one before it to the left.
+    return Map(grid, mirrored(codebook) if minisom and grid.lattice == "hex" and rows % 2 == 0 else codebook)
+
+
+def as_data(
+    name: str, arrays: Mapping[str, Any], source: Callable[[str], RowSource] | None = None, lazy: bool | None = None
+) -> Dataset:
+    """The matrix, vector or table of records that has this name."""
+    array = arrays[name]
+    if array.dtype.names:
+        return _from_records(array)
+    rows, columns = (*array.shape, 1)[:2]
+    dtype = float_type(array.dtype)
+    if source and len(array.shape) == 2 and (is_large(rows * columns * dtype.itemsize) if lazy is None else lazy):
+        require_cells("The array", rows, columns, in_memory=False)
+        return Dataset(lazy_matrix(source(name)), *_companions(name, arrays))
+    require_cells("The array", rows, columns, cell_bytes=dtype.itemsize)
+    return Dataset(load(array, dtype).reshape(rows, columns), *_companions(name, arrays))
+
+
+def _companions(name: str, arrays: Mapping[str, Any]) -> tuple[list[str] | None, dict[str, Any]]:
+    """The feature names and the labels that vectors beside a matrix give it."""
+    names: list[str] | None = None
+    labels: dict[str, Any] = {}
+    if _kind(arrays[name]) != "table":
+        return names, labels
+    rows, columns = arrays[name].shape
+    for other, array in arrays.items():
+        folder, _, own = other.rpartition("/")
+        size = math.prod(array.shape or (0,))
+        if folder != name.rpartition("/")[0] or size not in (array.shape or ()) or array.dtype.kind not in "biufMSUO":
+            continue
+        if own.lower() in _NAME_LISTS and size == columns and array.dtype.kind in "SUO":
+            names = _texts(load(array).ravel())
+        elif size == rows:
+            require_cells(f"'{other}'", rows, 1, cell_bytes=array.dtype.itemsize)
+            labels[own] = _cells(load(array).ravel())
+    return names, labels
+
+
+def _from_records(array: Any) -> Dataset:
+    fields = array.dtype.names
+    require_cells("The table", array.shape[0], len(fields), cell_bytes=max(8, array.dtype.itemsize // len(fields)))
+    if odd := [name for name in fields if array.dtype[name].kind not in "biufMSUO"]:
+        raise InputError(f"The field '{odd[0]}' does not hold one number, date or text per row. Save a flat table.")
+    records = load(array)
+    return Dataset.from_columns(suggest_roles([Column.of(name, _cells(records[name])) for name in fields]))
+
+
+def _texts(vector: np.ndarray) -> list[str]:
+    return [cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell) for cell in vector]
+
+
+def _cells(vector: np.ndarray) -> np.ndarray | Categories:
+    if vector.dtype.kind in "SUO":
+        return ranked_texts(_texts(vector))
+    return load(vector, float_type(vector.dtype)) if vector.dtype.kind == "f" else vector

@@ -1,0 +1,1 @@
+"""somviewer's own .som.h5 files."""

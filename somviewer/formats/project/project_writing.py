@@ -1,0 +1,243 @@
+"""Writing .som.h5 files. docs/project-file.md describes the layout."""
+
+import io
+import json
+import math
+import os
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from somviewer.core.data.columns import Categories, Column, distinct_names
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.lazy import LazyColumn, RowSource
+from somviewer.core.errors import InputError
+from somviewer.core.maps.map import Map
+from somviewer.core.maps.mesh import Mesh
+from somviewer.core.progress import stage
+from somviewer.formats.arrays.hdf5 import FORMAT_NAME
+from somviewer.formats.arrays.stored import StoredRows, lazy_matrix, release
+from somviewer.formats.atomic import replacing
+from somviewer.formats.files import naming, slabs
+from somviewer.formats.project import project_reading
+from somviewer.formats.project.contents import Project
+
+_CHUNK_BYTES = 2**16
+
+
+class _PatientFile(io.FileIO):
+    """A file that keeps a failure to itself until `check`. HDF5 may crash on closing after a failed write."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data).cast("B")
+        size = len(rest)
+        try:
+            while rest and not self.failure:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self.failure = error
+        return size
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self.failure = self.failure or error
+            return size or 0
+
+    def check(self) -> None:
+        if self.failure:
+            raise self.failure
+
+
+class _Writer:
+    def __init__(self, file: h5py.File, raw: _PatientFile) -> None:
+        self.file, self.raw = file, raw
+        self.copied: dict[int, str] = {}
+
+    def project(self, project: Project) -> None:
+        self.file.attrs.update({"format": np.bytes_(FORMAT_NAME), "version": project_reading.VERSION})
+        counts = {"datasets": len(project.datasets), "maps": len(project.maps)}
+        active = {"active_data": project.active_data, "active_map": project.active_map}
+        _set_info(self.file, counts | active | {"view": project.view})
+        sizes = [math.prod(data.values.shape) for data in project.datasets] + [m.codebook.size for m in project.maps]
+        marks = np.cumsum([0, *sizes]) / max(1, sum(sizes))
+        for index, data in enumerate(project.datasets):
+            with stage(*marks[index : index + 2]):
+                self.dataset(self.file.create_group(f"data/{index}"), data)
+        for index, som in enumerate(project.maps):
+            with stage(*marks[[len(project.datasets) + index] * 2]):
+                self.map(self.file.create_group(f"maps/{index}"), som)
+
+    def dataset(self, group: h5py.Group, data: Dataset) -> None:
+        source = None if isinstance(data.values, np.ndarray) else data.values.source
+        with stage(0, 0.9):
+            key = self.source(source) if source else self.matrix(data.values)
+        group["values"] = self.file[key]
+        place, entries = {name: index for index, name in enumerate(data.names)}, []
+        for number, column in enumerate(data.columns):
+            entry: dict[str, Any] = {key: getattr(column, key) for key in ("name", "kind", "role", "reason", "unit")}
+            if isinstance(column.cells, LazyColumn) and column.cells.source is source:
+                entry["index"] = column.cells.index
+            elif source is None and column.role == "feature" and column.kind == "number":
+                entry["index"] = place[column.name]
+            else:
+                with stage(*(0.9 + 0.1 * np.array([number, number + 1]) / len(data.columns))):
+                    entry |= self.column(group, f"columns/{number}", column)
+            entries.append(entry)
+        about = {"name": data.name, "notes": data.notes, "features": data.names, "lazy": source is not None}
+        _set_info(group, about | {"matrix": key, "columns": entries})
+
+    def source(self, source: RowSource) -> str:
+        """Copy a matrix that is not in memory, whole and once. One from a project keeps its name, so that whatever
+        reads from that project finds it again in the file that replaces it."""
+        if id(source) not in self.copied:
+            name = source.name if isinstance(source, StoredRows) and source.name.startswith("matrices/") else None
+            self.copied[id(source)] = name if name and name in self.file else self.matrix(lazy_matrix(source), name)
+        return self.copied[id(source)]
+
+    def matrix(self, values: Any, name: str | None = None) -> str:
+        name = name or f"matrices/{secrets.token_hex(8)}"
+        self.array(self.file, name, values)
+        return name
+
+    def column(self, group: h5py.Group, name: str, column: Column) -> dict[str, str]:
+        if isinstance(column.cells, Categories):
+            texts = column.cells.names
+            pieces, lengths = [], [np.zeros(1, np.int64)]
+            for part in slabs(len(texts), cells=2**14):
+                encoded = [text.encode(errors="surrogatepass") for text in texts[part]]
+                pieces.append(np.frombuffer(b"".join(encoded), np.uint8))
+                lengths.append(np.fromiter(map(len, encoded), np.int64))
+            self.array(group, f"{name}/codes", column.cells.codes)
+            self.array(group, f"{name}/text", np.concatenate(pieces or [np.zeros(0, np.uint8)]))
+            self.array(group, f"{name}/offsets", np.concatenate(lengths).cumsum())
+            return {}
+        cells = column.array()
+        if column.kind == "date":
+            self.array(group, name, cells.astype(cells.dtype.newbyteorder("="), copy=False).view(np.int64))
+            return {"dtype": cells.dtype.name}
+        self.array(group, name, cells)
+        return {}
+
+    def map(self, group: h5py.Group, som: Map) -> None:
+        steps = [step for steps in som.scaling.steps for step in steps]
+        self.array(group, "codebook", som.codebook)
+        self.array(group, "mask", som.mask)
+        self.array(group, "scaling", np.concatenate([np.zeros(0), *(step.params for step in steps)]))
+        if isinstance(som.graph, Mesh):
+            self.array(group, "positions", som.graph.positions)
+            self.array(group, "simplices", som.graph.simplices)
+        about = {key: getattr(som, key) for key in ("name", "names", "data_hash", "partial", "limit")}
+        about["grid"] = som.grid and asdict(som.grid)
+        about["scaling"] = [[[step.method, len(step.params)] for step in steps] for steps in som.scaling.steps]
+        about["labels"] = {unit: labels for unit, labels in enumerate(som.labels) if labels}
+        about["settings"] = {key: self.setting(group, value) for key, value in som.settings.items()}
+        _set_info(group, about)
+
+    def setting(self, group: h5py.Group, value: Any) -> Any:
+        """A value in JSON's terms. A function is recorded by its name alone."""
+        if isinstance(value, np.ndarray) and value.ndim and value.dtype.kind in "biuf":
+            name = f"settings/{len(group.get('settings', ()))}"
+            self.array(group, name, value)
+            return {"array": name}
+        if isinstance(value, Mapping):
+            return {"dict": {str(key): self.setting(group, each) for key, each in value.items()}}
+        if isinstance(value, np.ndarray | np.generic):
+            return self.setting(group, value.tolist())
+        if isinstance(value, list | tuple):
+            items = [self.setting(group, each) for each in value]
+            return {"tuple": items} if isinstance(value, tuple) else items
+        if value is None or isinstance(value, str | int | float):
+            return value
+        return getattr(value, "__name__", type(value).__name__)
+
+    def array(self, group: h5py.Group, name: str, values: Any) -> None:
+        """Store an array or a LazyMatrix in chunks with checksums."""
+        shape, dtype = values.shape, values[:0].dtype
+        if not (width := math.prod(shape[1:])) or not shape[0]:
+            group.create_dataset(name, shape, dtype)
+            return
+        height = min(shape[0], max(1, _CHUNK_BYTES // (width * dtype.itemsize)))
+        stored = group.create_dataset(name, shape, dtype, chunks=(height, *shape[1:]), fletcher32=True)
+        for rows in slabs(shape[0], width, 32 * height * width):
+            stored[rows] = values[rows]
+            self.raw.check()
+
+
+def _set_info(group: h5py.Group, info: Mapping[str, Any]) -> None:
+    group.attrs["info"] = np.bytes_(json.dumps(info, default=_plain).encode())
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise InputError(f"A project cannot hold a {type(value).__name__}. Keep its view state to plain JSON values.")
+
+
+def write(project: Project, path: Path) -> None:
+    with replacing(path) as scratch:
+        # From version 1.10 on, HDF5 has checksums on its own structures.
+        with _PatientFile(scratch, "r+") as raw:
+            with h5py.File(raw, "w", libver=("v110", "v110")) as file:
+                _Writer(file, raw).project(project)
+            raw.check()
+        if os.name == "nt":
+            release(path)
+
+
+def add_map(som: Map, path: Path, data: Dataset | None = None) -> None:
+    """Write a map, and perhaps its data. A file of one map is replaced, and any other project is added to."""
+    project = _existing(path)
+    if not project.datasets and len(project.maps) == 1:
+        project = Project()
+    if (name := distinct_names([*(each.name for each in project.maps), som.name])[-1]) != som.name and project.maps:
+        som = som.replace(name=name)
+    project = replace(project, maps=(*project.maps, som), active_map=len(project.maps))
+    with stage(0.3, 1):
+        write(project if data is None else _with_data(project, data), path)
+
+
+def add_data(data: Dataset, path: Path) -> None:
+    project = _with_data(_existing(path), data)
+    with stage(0.3, 1):
+        write(project, path)
+
+
+def _existing(path: Path) -> Project:
+    if not path.is_file() or not path.stat().st_size:
+        return Project()
+    try:
+        with naming(path), stage(0, 0.3):
+            return project_reading.read(path)
+    except InputError as error:
+        raise InputError(f"{error} It was left as it is; write to another name.") from error
+
+
+def _with_data(project: Project, data: Dataset) -> Project:
+    for index, held in enumerate(project.datasets):
+        if _same_table(held, data):
+            return replace(project, active_data=index)
+    if (name := distinct_names([*(each.name for each in project.datasets), data.name])[-1]) != data.name:
+        data = Dataset.from_columns(data.columns, name=name, notes=data.notes)
+    return replace(project, datasets=(*project.datasets, data), active_data=len(project.datasets))
+
+
+def _same_table(a: Dataset, b: Dataset) -> bool:
+    if len(a) != len(b) or [(c.name, c.role, c.kind) for c in a.columns] != [
+        (c.name, c.role, c.kind) for c in b.columns
+    ]:
+        return False
+    others = ((x, y) for x, y in zip(a.columns, b.columns, strict=True) if x.role != "feature")
+    return (
+        a.names == b.names
+        and all(np.array_equal(a.values[rows], b.values[rows], equal_nan=True) for rows in slabs(*a.values.shape))
+        and all(np.array_equal(x.array(), y.array(), equal_nan=x.kind != "text") for x, y in others)
+    )
