@@ -19,7 +19,7 @@ def print_rates(folder):
     normal = np.loadtxt(folder / "d00.dat").T
     runs = {int(path.name[1:3]): np.loadtxt(path) for path in sorted(folder.glob("d??_te.dat"))}
     som, quiet = sv.calibrate(sv.train(normal), normal), runs.pop(0)
-    own = som.replace(limit=float(np.quantile(som.evaluate(normal).distance, 0.99)))
+    own = som.with_limit(float(np.quantile(som.evaluate(normal).distance, 0.99)))
     print_header("Limit from", "Limit", "False alarms on d00_te")
     for name, each in (("blocks left out", som), ("the training rows' own errors", own)):
         print_row(name, each.limit, f"{sv.monitor(each, quiet).alarm.mean():.1%}")

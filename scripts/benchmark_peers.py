@@ -13,7 +13,7 @@ from minisom import MiniSom
 from xpysom import XPySom
 
 import somviewer as sv
-from somviewer.core.training.som import som_snapshots
+from somviewer.core.training.algorithms import snapshots
 
 OTHER_CASES = [(150, 4, 8), (2_000, 10, 12), (10_000, 100, 10), (200_000, 2, 50), (5_000, 3_000, 8)]
 
@@ -21,7 +21,7 @@ OTHER_CASES = [(150, 4, 8), (2_000, 10, 12), (10_000, 100, 10), (200_000, 2, 50)
 def compare(values, side, with_xpysom):
     """Cells for the training table and for the evaluation table, each ending in somviewer's lead."""
     grid, first = sv.Grid(side, side, "rect", diagonals=True), side / 4
-    start = next(som_snapshots(values, grid)).map.codebook.astype(np.float32)
+    start = next(snapshots(values, grid)).map.codebook.astype(np.float32)
     # The peers' radius falls geometrically towards a value that it would reach one epoch after the last.
     beyond = first ** (-1 / (EPOCHS - 1))
 
@@ -68,7 +68,7 @@ def batch(title, cases, clusters, with_xpysom):
 
 def sequential():
     values, grid = clustered(20_000, 32), sv.Grid(30, 30, "rect")
-    start = next(som_snapshots(values, grid)).map.codebook
+    start = next(snapshots(values, grid)).map.codebook
 
     def train_minisom():
         som = MiniSom(30, 30, 32, 7.5, 0.5, "inverse_decay_to_zero", sigma_decay_function="linear_decay_to_one")

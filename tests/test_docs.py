@@ -33,10 +33,14 @@ def examples(page):
 def test_examples_run(page, qapp, tmp_path, monkeypatch):
     shutil.copytree(resource("examples"), tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    run_examples(examples(page), page.name)
+
+
+def run_examples(found, page):
     names = {}
-    for example in examples(page):
+    for example in found:
         if isinstance(example, str):
-            exec(compile(example, page.name, "exec"), names)
+            exec(compile(example, page, "exec"), names)
         else:
             assert main(example) == 0, example
 

@@ -10,7 +10,9 @@ from typing import NoReturn
 
 import somviewer
 from somviewer.cli import convert, monitor, plot, quality, report, select, train
+from somviewer.cli.options import flag_of
 from somviewer.core.errors import OUT_OF_MEMORY, AbsentColumns, ChoiceNeeded, InputError
+from somviewer.formats.atomic import stamp_of
 
 _USAGE = "somviewer [FILE ...]\n       somviewer COMMAND ..."
 _ABOUT = "Self-organizing maps. With no command, the window opens with these data, map or project files."
@@ -35,6 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if words and (words[0] in commands.choices or words[0].startswith("-")):
             parsed = parser.parse_args(words)
+            parsed.output_stamp = getattr(parsed, "output", None) and stamp_of(parsed.output)
             return parsed.run(parsed) or 0
         return _open_window([Path(word) for word in words])
     except InputError as error:
@@ -54,7 +57,7 @@ def _flags_for(error: InputError) -> str:
     if isinstance(error, AbsentColumns):
         return " (--absent missing)"
     if isinstance(error, ChoiceNeeded):
-        return f" ({', '.join('--' + option.replace('_', '-') for option in error.choices)})"
+        return f" ({', '.join(map(flag_of, error.choices))})"
     return ""
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import somviewer as sv
 from somviewer.cli import options
 from somviewer.core.errors import InputError
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 
 
 def add_parser(subparsers: options.Subparsers) -> None:
@@ -20,7 +21,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
-    from somviewer.formats.registry import format_of
+    from somviewer.formats.registry import format_of, left_behind
 
     options.require_output(parsed.output, parsed.input, parsed.data)
     target = format_of(parsed.output)
@@ -33,14 +34,24 @@ def run(parsed: argparse.Namespace) -> None:
         for text in data.notes if data else ():
             options.note(f"{parsed.input.name}: {text}")
     written = [parsed.output]
-    if data and not (project.maps and target.map_writer):
+    picks_one = parsed.data or parsed.data_name or parsed.map_name
+    if suffix_of(parsed.input) == suffix_of(parsed.output) == PROJECT_SUFFIX and not picks_one:
+        sv.write_project(
+            project, parsed.output, add=not (parsed.output.exists() and parsed.output.samefile(parsed.input))
+        )
+    elif data and not (project.maps and target.map_writer):
         sv.write_data(data, parsed.output)
     else:
         som = options.load_map(parsed, parsed.input) if parsed.map_name else project.maps[project.active_map]
         if parsed.scaled and not data:
             raise InputError("--scaled writes the data too, so it needs --data.")
         if parsed.scaled:
-            written = sv.write_scaled(som, data, parsed.output, lossy=parsed.lossy)
+            if (lost := sv.losses(som, parsed.output, scaled=True)) and not parsed.lossy:
+                raise sv.FormatLoss(parsed.output, lost)
+            written = sv.write_scaled(som, data, parsed.output, lossy=True)
+            options.note(left_behind(som, parsed.output))
         else:
-            sv.write_map(som, parsed.output, lossy=parsed.lossy, data=data)
+            options.save_map(som, parsed, data)
+        if len(project.maps) > 1 and not parsed.map_name:
+            options.note(f"Of {len(project.maps)} maps, only '{som.name}' is written. --map-name picks another.")
     print(f"Wrote {' and '.join(map(str, written))}")

@@ -73,7 +73,7 @@ def _map_with_limit(parsed: argparse.Namespace) -> "Map":
             "trained on, with --reference NORMAL."
         )
     if parsed.output:
-        sv.write_map(som, parsed.output)
+        options.save_map(som, parsed)
     return som
 
 

@@ -2,13 +2,16 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import somviewer as sv
 from somviewer.core.errors import InputError
+from somviewer.core.settings import Setting
+from somviewer.formats.atomic import locked, stamp_of
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.formats.files import require_output as require_output
 
 if TYPE_CHECKING:
@@ -42,6 +45,35 @@ def numbers(text: str) -> list[float]:
         return [float(part) for part in text.split(",")]
     except ValueError:
         raise argparse.ArgumentTypeError(f"'{text}' is not a list of numbers such as 4,1") from None
+
+
+def add_setting_flags(parser: Any, settings: Iterable[Setting]) -> None:
+    """A flag for each setting. One that is not given stays None, so that the default is the API's own."""
+    for each in settings:
+        words = [f"{str(value).lower()}{' (default)' * (value == each.default)}" for value in each.choices]
+        default = f"Default: {each.default}." if each.default is not None and not words else ""
+        parser.add_argument(flag_of(each.name), help=f"{each.about} {', '.join(words)}{default}", **_SYNTAX[each.kind])
+
+
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _radii(text: str) -> Any:
+    radii = numbers(text)
+    return radii if len(radii) > 2 else (radii[0], radii[-1])
+
+
+_SYNTAX: dict[str, dict[str, Any]] = {
+    "choice": {"metavar": "NAME"},
+    "count": {"type": int, "metavar": "N"},
+    "rate": {"type": float, "metavar": "RATE"},
+    "switch": {"action": argparse.BooleanOptionalAction},
+    "size": {"type": size, "metavar": "ROWSxCOLS"},
+    "radius": {"type": _radii, "metavar": "FIRST,LAST"},
+    "mask": {"metavar": "1,0,2|mass=2,age=0"},
+    "column": {"metavar": "COLUMN"},
+}
 
 
 def given(parsed: argparse.Namespace, *names: str) -> dict[str, Any]:
@@ -92,7 +124,7 @@ def map_options(parsed: argparse.Namespace) -> dict[str, Any]:
 def load_data(parsed: argparse.Namespace, path: Path) -> "Dataset":
     """Read data as the flags say, and tell the user what was left out or changed."""
     with progress_bar(f"Reading {path.name}"):
-        data: Dataset = sv.read_data(path, name=parsed.data_name, **data_options(parsed))
+        data = sv.read_data(path, name=parsed.data_name, **data_options(parsed))
     unused = [
         f"{column.name} ({column.reason})" for column in data.columns if column.reason and column.role != "feature"
     ]
@@ -102,13 +134,36 @@ def load_data(parsed: argparse.Namespace, path: Path) -> "Dataset":
 
 
 def load_map(parsed: argparse.Namespace, path: Path) -> "Map":
-    som: Map = sv.read_map(path, name=parsed.map_name, **map_options(parsed))
-    return som
+    return sv.read_map(path, name=parsed.map_name, **map_options(parsed))
+
+
+def save_map(som: "Map", parsed: argparse.Namespace, data: "Dataset | None" = None) -> None:
+    """Write a map to the output. One that another command has written there since this one began is kept."""
+    from somviewer.formats.registry import left_behind
+
+    path = parsed.output
+    require_kept(som, parsed)
+    if suffix_of(path) != PROJECT_SUFFIX:
+        sv.write_map(som, path, lossy=True, data=data)
+        note(left_behind(som, path))
+        return
+    with locked(path):
+        if stamp_of(path) == parsed.output_stamp:
+            sv.write_map(som, path, data=data)
+        else:
+            sv.write_project(sv.Project((data,) if data else (), (som,)), path, add=True)
+
+
+def require_kept(som: "Map", parsed: argparse.Namespace) -> None:
+    """Refuse an output format in which the map would measure differently, unless --lossy allows it."""
+    if (lost := sv.losses(som, parsed.output)) and not getattr(parsed, "lossy", False):
+        raise sv.FormatLoss(parsed.output, lost)
 
 
 def note(text: str) -> None:
     """Tell the user something that is not the command's result."""
-    print(text, file=sys.stderr)
+    if text:
+        print(text, file=sys.stderr)
 
 
 @contextmanager

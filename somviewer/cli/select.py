@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import somviewer as sv
 from somviewer.cli import options
 from somviewer.cli.train import add_training_options, training_input
+from somviewer.core.settings import SOM_ALGORITHMS
 
 if TYPE_CHECKING:
     from somviewer.core.selection.candidates import MapSelection
@@ -35,14 +36,14 @@ def add_parser(subparsers: options.Subparsers) -> None:
     search.add_argument("--first-radius", type=float, metavar="RADIUS", help="default: by size and start")
     search.add_argument("--restarts", type=int, metavar="N", help="starts per combination; default 5")
     search.add_argument("--holdout", type=float, metavar="SHARE", help="measure goodness on rows left out, such as 0.2")
-    add_training_options(parser)
+    add_training_options(parser, SOM_ALGORITHMS, without=("size", "init", "kernel", "radius"))
     options.add_data_options(parser)
 
 
 def run(parsed: argparse.Namespace) -> int:
     options.require_output(parsed.output, parsed.data)
-    data, settings = training_input(parsed)
-    kind = {name: getattr(parsed, name) for name in ("lattice", "shape", "diagonals")}
+    data, lattice, settings = training_input(parsed)
+    kind = {name: getattr(lattice, name) for name in ("lattice", "shape", "diagonals")}
     settings |= kind | options.given(parsed, "kernels", "radii", "first_radius", "restarts", "holdout")
     grids = parsed.sizes and [sv.Grid(*size, **kind) if isinstance(size, tuple) else size for size in parsed.sizes]
 
@@ -51,8 +52,8 @@ def run(parsed: argparse.Namespace) -> int:
     def remember(so_far: "MapSelection") -> None:
         nonlocal selection
         # The first candidate shows whether the format will do, so that no long search is run for nothing.
-        if selection is None and (lost := sv.losses(so_far.best, parsed.output)) and not parsed.lossy:
-            raise sv.FormatLoss(parsed.output, lost)
+        if selection is None:
+            options.require_kept(so_far.best, parsed)
         selection = so_far
 
     try:
@@ -61,7 +62,7 @@ def run(parsed: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         if selection is None:
             raise
-    sv.write_map(selection.best, parsed.output, lossy=parsed.lossy)
+    options.save_map(selection.best, parsed)
     if parsed.json:
         print(json.dumps(_summary(selection), indent=2))
     else:

@@ -1,20 +1,18 @@
 """`somviewer train`."""
 
 import argparse
+from collections.abc import Container, Iterable
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import somviewer as sv
 from somviewer.cli import options
 from somviewer.cli.quality import print_measures
-from somviewer.core.errors import InputError
+from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.settings import ALGORITHMS, GridSettings, Settings
 
 if TYPE_CHECKING:
     from somviewer.core.data.dataset import Dataset
-
-_FLAGS = {"grid": "--size, --lattice or --shape", "client": "--scheduler"}
-_PLAIN = ("algorithm", "init", "epochs", "radius_decay", "learning_rate", "learning_rate_decay", "shuffle", "seed")
 
 
 def add_parser(subparsers: options.Subparsers) -> None:
@@ -22,90 +20,65 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MAP", help="best as NAME.som.h5")
     parser.add_argument("--lossy", action="store_true", help="write even a format that cannot keep the whole map")
-    parser.add_argument("--size", type=options.size, metavar="ROWSxCOLS", help="default: about 5 sqrt(rows) units")
-    parser.add_argument("--init", help="pca (default), random or samples")
-    parser.add_argument("--kernel", help="gaussian (default), cutgauss, bubble or ep")
-    parser.add_argument("--radius", type=options.numbers, metavar="FIRST,LAST", help="or one radius per epoch")
-    add_training_options(parser, "batch (default), sequential, cells or mscl")
-    relatives = parser.add_argument_group("growing cells and MSCL")
-    relatives.add_argument("--units", type=int, metavar="N")
-    relatives.add_argument("--measure", help="cells: error (default) or hits")
-    relatives.add_argument("--dimension", type=int, metavar="N", help="cells: 1, 2 (default) or 3")
-    relatives.add_argument("--magnitude", help="mscl: error (default), constant or a column")
+    add_training_options(parser, ALGORITHMS)
     options.add_data_options(parser)
 
 
-def add_training_options(parser: argparse.ArgumentParser, algorithms: str = "batch (default) or sequential") -> None:
-    parser.add_argument("--algorithm", help=algorithms)
-    parser.add_argument("--lattice", default="hex", help="hex (default) or rect")
-    parser.add_argument("--shape", default="sheet", help="sheet (default), cylinder or torus")
-    parser.add_argument("--diagonals", action="store_true", help="8 neighbours on a rect lattice")
-    parser.add_argument("--epochs", type=int, metavar="N")
-    parser.add_argument("--radius-decay", metavar="DECAY", help="geometric (default) or linear")
-    parser.add_argument("--learning-rate", type=float, metavar="RATE", help="sequential only; default 0.5")
-    parser.add_argument("--learning-rate-decay", metavar="DECAY", help="inverse (default), linear or power")
-    parser.add_argument("--shuffle", action=argparse.BooleanOptionalAction, help="sequential only; on by default")
-    parser.add_argument(
-        "--scaling", default="zscore", help="zscore (default), range, log, logistic, rank, histogram, none"
-    )
-    parser.add_argument("--mask", metavar="WEIGHTS", help="one per feature, as 1,0,2, or by name, as mass=2,age=0")
-    parser.add_argument("--weights", metavar="COLUMN", help="the column that says how much each row counts")
-    parser.add_argument("--seed", type=int, metavar="N", help="default 0")
+def add_training_options(
+    parser: argparse.ArgumentParser, algorithms: Iterable[str], without: Container[str] = ()
+) -> None:
+    """A flag for each setting of the grid and of these algorithms, under the first algorithm that takes it."""
+    parser.add_argument("--algorithm", default="batch", help=f"{', '.join(algorithms)}; default batch")
+    seen: set[str] = set()
+    groups: dict[str, type[Settings]] = {ALGORITHMS[name].title: ALGORITHMS[name].settings for name in algorithms}
+    for title, kind in (groups | {"lattice": GridSettings}).items():
+        new = {name: each for name, each in kind.declared().items() if name not in seen and name not in without}
+        options.add_setting_flags(parser.add_argument_group(title), new.values())
+        seen |= new.keys()
     options.add_scheduler_option(parser)
 
 
-def training_input(parsed: argparse.Namespace) -> tuple["Dataset", dict[str, Any]]:
-    """The data, and the options for `train` that `add_training_options` stands for, but for the grid's."""
+def training_input(parsed: argparse.Namespace) -> tuple["Dataset", GridSettings, dict[str, Any]]:
+    """The data, the lattice, and the other settings that the flags give."""
+    require_one_of("algorithm", parsed.algorithm, ALGORITHMS)
+    kind, lattice = ALGORITHMS[parsed.algorithm], options.given(parsed, *GridSettings.declared())
+    settings = options.given(parsed, *(name for each in ALGORITHMS.values() for name in each.settings.declared()))
+    takes = [*kind.settings.declared(), *[*lattice, "scheduler"] * kind.has_lattice]
+    if foreign := [name for name in (*settings, *lattice, *options.given(parsed, "scheduler")) if name not in takes]:
+        flags = ", ".join(map(options.flag_of, foreign))
+        raise InputError(f"The algorithm '{parsed.algorithm}' has no use for {flags}. Leave that out.")
     parsed.label += [parsed.weights] if parsed.weights else []
     data = options.load_data(parsed, parsed.data)
-    settings = options.given(parsed, *_PLAIN) | {
-        "scaling": None if parsed.scaling.lower() == "none" else parsed.scaling
-    }
+    if settings.get("scaling", "").lower() == "none":
+        settings["scaling"] = None
     if parsed.mask:
         settings["mask"] = _mask(parsed.mask, data)
     if parsed.weights:
         settings["weights"] = data.column(parsed.weights).array()
-    return data, settings
+    return data, GridSettings(**lattice), settings | {"algorithm": parsed.algorithm}
 
 
 def run(parsed: argparse.Namespace) -> None:
     from somviewer.core.training.algorithms import snapshots
+    from somviewer.core.training.defaults import described_grid
     from somviewer.core.training.snapshot import drain
 
     options.require_output(parsed.output, parsed.data)
-    data, settings = training_input(parsed)
-    settings |= options.given(parsed, "kernel", "units", "measure", "dimension", "magnitude")
-    if radii := parsed.radius:
-        settings["radius"] = radii if len(radii) > 2 else (radii[0], radii[-1])
-    kind, grid = (parsed.lattice, parsed.shape, parsed.diagonals), None
-    if parsed.size:
-        grid = sv.Grid(*parsed.size, *kind)
-    elif kind != ("hex", "sheet", False):
-        grid = sv.default_grid(data, *kind, scaling=settings["scaling"], mask=settings.get("mask"))
+    data, lattice, settings = training_input(parsed)
     with options.dask_client(parsed) as cluster, options.progress_bar("Training"):
-        _require_taken(parsed.algorithm or "batch", [*settings, *cluster, *["grid"] * bool(grid)])
-        steps = snapshots(data, grid, **settings, **cluster)
+        is_described = options.given(parsed, *GridSettings.declared())
+        steps = snapshots(
+            data, described_grid(data, lattice, settings) if is_described else None, **settings, **cluster
+        )
         start = next(steps)
-        if (lost := sv.losses(start.map, parsed.output)) and not parsed.lossy:
-            raise sv.FormatLoss(parsed.output, lost)
+        options.require_kept(start.map, parsed)
         som = drain(chain([start], steps), None)
-    sv.write_map(som, parsed.output, lossy=parsed.lossy)
+    options.save_map(som, parsed)
     print(f"Wrote {parsed.output}: {som.graph}, {len(som.names)} features")
     print_measures(som.evaluate(data))
 
 
-def _require_taken(algorithm: str, given: list[str]) -> None:
-    """Name what does not apply as flags, where the core would name its own options."""
-    from somviewer.core.training.algorithms import ALGORITHMS
-
-    takes = (*ALGORITHMS[algorithm].options, "algorithm") if algorithm in ALGORITHMS else given
-    if foreign := [_FLAGS.get(name, f"--{name.replace('_', '-')}") for name in given if name not in takes]:
-        raise InputError(f"The algorithm '{algorithm}' has no use for {', '.join(foreign)}. Leave that out.")
-
-
 def _mask(text: str, data: "Dataset") -> list[float]:
-    from somviewer.core.data.dataset import mask_by_column
-
     try:
         if "=" not in text:
             return [float(part) for part in text.split(",")]
@@ -115,4 +88,4 @@ def _mask(text: str, data: "Dataset") -> list[float]:
     features = [column.name for column in data.with_role("feature")]
     for name in named.keys() - set(features):
         raise InputError(f"The mask names '{name}', which is not among the features: {', '.join(features[:20])}.")
-    return mask_by_column(data.columns, named).tolist()
+    return data.with_weights(named).mask.tolist()

@@ -11,6 +11,8 @@ MAX_CELLS = 10**11
 MAX_MAGNITUDE = 1e150
 # A larger matrix stays in its file, if the format allows that.
 LAZY_BYTES = 2**30
+# How many arrays of the codebook's size an epoch holds at once.
+_CODEBOOK_COPIES = 12
 
 
 def require_units(units: int) -> None:
@@ -27,6 +29,16 @@ def require_cells(what: str, rows: int, columns: int, *, in_memory: bool = True,
         raise InputError(
             f"{size}, which need {needed / 1e9:,.0f} GB, and this computer has {memory() / 1e9:,.0f} GB. "
             "Data in .npy or HDF5 files is read in chunks and may be larger than memory."
+        )
+
+
+def require_room(units: int, features: int) -> None:
+    """Refuse a map that the memory cannot hold while it trains."""
+    needed = _CODEBOOK_COPIES * 8 * units * features
+    if needed >= 2**28 and needed > memory():
+        raise InputError(
+            f"Training {units:,} units of {features:,} features needs about {needed / 1e9:,.0f} GB, and this "
+            f"computer has {memory() / 1e9:,.0f} GB. Choose a smaller map."
         )
 
 

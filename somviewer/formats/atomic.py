@@ -9,12 +9,48 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from somviewer.core.errors import InputError
+from somviewer.core.progress import report
 
 _SCRATCH = re.compile(r"\..*\.([0-9a-f]{8})-(\d{1,9})-[0-9a-f]{8}\.part(\.[^.]*)?", re.DOTALL)
 _DAY = 86_400
+_LONGEST_WAIT = 600
+_held: ContextVar[frozenset[Path]] = ContextVar("held", default=frozenset())
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other writers of `path` waiting, so that what is read from it inside the block is still true on writing."""
+    from filelock import SoftFileLock, Timeout
+
+    target = path.resolve()
+    lock = SoftFileLock(target.with_name(f".{target.name[:100]}.lock"))
+    # Where nothing can be written, `replacing` says why.
+    is_needed = target not in _held.get() and os.access(target.parent, os.W_OK)
+    deadline = time.monotonic() + _LONGEST_WAIT
+    while is_needed and not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.1)
+        except Timeout:
+            report(0)
+            if time.monotonic() > deadline:
+                raise InputError(f"Another program is writing {path}. If none is, delete {lock.lock_file}.") from None
+        except OSError as error:
+            raise _unwritable(path, error) from error
+    token = _held.set(_held.get() | {target})
+    try:
+        yield
+    finally:
+        _held.reset(token)
+        lock.release()
+
+
+def stamp_of(path: Path) -> tuple[int, ...] | None:
+    """A value that changes whenever the file is written, or None if there is no file."""
+    return ((status := path.stat()).st_size, status.st_mtime_ns, status.st_ino) if path.is_file() else None
 
 
 @contextmanager
@@ -36,11 +72,15 @@ def replacing(path: str | Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         scratch.replace(target)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"Cannot write {path}: {cause}. Nothing was changed; choose another place.") from error
+        raise _unwritable(path, error) from error
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def _unwritable(path: str | Path, error: OSError) -> InputError:
+    cause = os.strerror(error.errno) if error.errno else error
+    return InputError(f"Cannot write {path}: {cause}. Nothing was changed; choose another place.")
 
 
 def _host() -> str:

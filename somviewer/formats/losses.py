@@ -8,6 +8,7 @@ import numpy as np
 
 from somviewer.core.data.columns import Column
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.scaling import Scaling
 from somviewer.core.errors import InputError
 from somviewer.core.limits import require_cells
 from somviewer.core.maps.grid import LATTICES, SHAPES, Grid
@@ -39,6 +40,16 @@ class Keeps:
     shapes: tuple[str, ...] = ("sheet",)
     diagonals: bool = False
     meshes: bool = False
+    users_work: bool = False
+
+    def left_behind(self, som: Map) -> list[str]:
+        """What is lost although the map would still measure as it does."""
+        parts = {
+            "the segments and their names": som.segments,
+            "the regions": som.regions,
+            "the alarm limit": som.limits,
+        }
+        return [] if self.users_work else [what for what, part in parts.items() if part]
 
     def losses(self, som: Map) -> list[str]:
         grid, lost = som.grid, []
@@ -62,9 +73,9 @@ class Keeps:
         """The map without what is lost. Without its scaling, the codebook is in the data's own units."""
         changes: dict[str, Any] = {}
         if not (self.scaling or som.scaling.is_identity):
-            changes |= {"codebook": som.prototypes, "scaling": None}
+            changes |= {"codebook": som.prototypes, "scaling": Scaling.none(len(som.names))}
         if not self.mask:
-            changes["mask"] = None
+            changes["mask"] = np.ones(len(som.names))
         if (grid := som.grid) and self.lattices:
             lattice = grid.lattice if grid.lattice in self.lattices else self.lattices[0]
             shape = grid.shape if grid.shape in self.shapes else "sheet"
@@ -72,7 +83,9 @@ class Keeps:
         return som.replace(**changes)
 
 
-EVERYTHING = Keeps(scaling=True, mask=True, lattices=LATTICES, shapes=SHAPES, diagonals=True, meshes=True)
+EVERYTHING = Keeps(
+    scaling=True, mask=True, lattices=LATTICES, shapes=SHAPES, diagonals=True, meshes=True, users_work=True
+)
 
 
 def scaled_values(som: Map, matched: Dataset) -> np.ndarray:
@@ -95,5 +108,5 @@ def in_scaled_units(som: Map, data: Any) -> tuple[Map, Dataset]:
         block[np.isnan(block[:, factors > 0]).all(1)] = np.nan
     features = [Column(name, values[:, index]) for index, name in enumerate(som.names)]
     others = [replace(column, unit="") for column in matched.columns if column.role in ("label", "time")]
-    plain = som.replace(codebook=som.codebook * factors, mask=None, scaling=None)
+    plain = som.replace(codebook=som.codebook * factors, mask=np.ones(len(factors)), scaling=Scaling.none(len(factors)))
     return plain, Dataset.from_columns([*features, *others], name=matched.name, values=values)

@@ -1,5 +1,6 @@
 """The table from suffix to format, and reading and writing through it. A format's module loads on first use."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -56,15 +57,17 @@ _AS_TABLE: dict[str, Any] = {
 _TABLE = (
     Format(
         "somviewer project", (PROJECT_SUFFIX,), _BOTH, "project.project_reading:read", ("lazy",),
-        data_writer="project.project_writing:add_data", map_writer="project.project_writing:add_map",
+        data_writer="project.adding:add_data", map_writer="project.adding:add_map",
     ),
     Format("Delimited text", (".csv", ".tsv"), ("data",), "tables.text:read_text", _TEXT, **_AS_TABLE),
     Format("Text table", (".txt", ".tab", ".prn"), ("data",), "maps.sompak:read_data", _TEXT),
     Format("Excel workbook", (".xlsx",), ("data",), _SHEET_READER, _SHEET, **_AS_TABLE),
     Format("Other spreadsheet", (".xls", ".xlsm", ".xlsb", ".ods"), ("data",), _SHEET_READER, _SHEET),
     Format("Parquet", (".parquet", ".pq"), ("data",), "tables.parquet:read_parquet", ("roles",)),
-    Format("SOM_PAK data", (".dat", ".data"), ("data",), "maps.sompak:read_data", _TEXT,
-           data_writer="maps.sompak:write_data"),
+    Format(
+        "SOM_PAK data", (".dat", ".data"), ("data",), "maps.sompak:read_data", _TEXT,
+        data_writer="maps.sompak:write_data",
+    ),
     Format(
         "SOM_PAK map", (".cod",), ("map",), "maps.sompak:read_map", ("encoding", "shape"),
         map_writer="maps.sompak:write_map", keeps=Keeps(lattices=LATTICES), scaled_data=".dat",
@@ -74,7 +77,8 @@ _TABLE = (
         data_writer="maps.toolbox_writing:write_data", map_writer="maps.toolbox_writing:write_map",
         keeps=Keeps(scaling=True, mask=True, lattices=LATTICES, shapes=SHAPES),
     ),
-    Format("ESOM data", (".lrn",), ("data",), "maps.esom:read_data", ("encoding",), data_writer="maps.esom_writing:write_data"),
+    Format("ESOM data", (".lrn",), ("data",), "maps.esom:read_data", ("encoding",),
+           data_writer="maps.esom_writing:write_data"),
     Format(
         "ESOM and Somoclu map", (".wts",), ("map",), "maps.esom:read_map", ("encoding", *_GRID), _GRID,
         map_writer="maps.esom_writing:write_map", keeps=Keeps(lattices=("rect",), shapes=("sheet", "torus")),
@@ -153,11 +157,17 @@ def losses(som: Map, path: str | Path, *, scaled: bool = False) -> list[str]:
         return (replace(keeps, scaling=True, mask=True) if scaled else keeps).losses(som)
 
 
+def left_behind(som: Map, path: str | Path) -> str:
+    """A sentence on the names and limits that the format of `path` cannot keep, or '' if there are none."""
+    lost = _writable(Path(path), "map").keeps.left_behind(som)
+    return f"{Path(path).name} cannot keep {', '.join(lost)}. Only a {PROJECT_SUFFIX} file does." if lost else ""
+
+
 def write_map(som: Map, path: str | Path, *, lossy: bool = False, data: Any = None) -> None:
     """Write a map. If it would measure differently once read, this raises FormatLoss unless `lossy` is set.
 
     `data` goes into a .som.h5 or .mat file, and gives a .wts file its .bm. A project that is already at `path` gains
-    the map and keeps what it has.
+    the map and keeps what it has. Without `lossy`, a format that cannot keep segments, regions or limits warns.
     """
     path = Path(path)
     target = _writable(path, "map")
@@ -165,6 +175,8 @@ def write_map(som: Map, path: str | Path, *, lossy: bool = False, data: Any = No
         raise InputError(f"Cannot write a {type(som).__name__} to {path.name} as a map. Give the map first.")
     if (lost := losses(som, path)) and not lossy:
         raise FormatLoss(path, lost)
+    if not lossy and (warning := left_behind(som, path)):
+        warnings.warn(warning, stacklevel=2)
     with naming(path):
         _function(target.map_writer)(target.keeps.reduce(som), path, None if data is None else as_dataset(data))
 
@@ -178,6 +190,8 @@ def write_scaled(som: Map, data: Any, path: str | Path, *, lossy: bool = False) 
     target = _writable(path, "map")
     if (lost := losses(som, path, scaled=True)) and not lossy:
         raise FormatLoss(path, lost)
+    if not lossy and (warning := left_behind(som, path)):
+        warnings.warn(warning, stacklevel=2)
     if not target.scaled_data:
         write_map(som, path, lossy=True, data=data)
         return [path]
@@ -202,13 +216,13 @@ def write_data(data: Any, path: str | Path) -> None:
         writer(as_dataset(data), path)
 
 
-def write_project(project: Project, path: str | Path) -> None:
-    """Write a whole project, in place of whatever is at `path`."""
+def write_project(project: Project, path: str | Path, *, add: bool = False) -> None:
+    """Write a whole project in place of whatever is at `path` or, with `add`, join it to the project there."""
     path = Path(path)
     if suffix_of(path) != PROJECT_SUFFIX:
         raise InputError(f"Cannot write a project to {path.name}. End the name with {PROJECT_SUFFIX}.")
     with naming(path):
-        _function("project.project_writing:write")(project, path)
+        _function("project.adding:add_project" if add else "project.project_writing:write")(project, path)
 
 
 def _function(name: str) -> Callable[..., Any]:
@@ -265,8 +279,7 @@ def _refuse_kind(path: Path, want: Kind, other: bool = True) -> None:
 def _alone(found: Dataset | Map, name: str) -> Project:
     if isinstance(found, Map):
         return Project(maps=(found.replace(name=name),))
-    found.name = name
-    return Project(datasets=(found,))
+    return Project(datasets=(found.named(name),))
 
 
 def _activate(project: Project, want: Kind | None, name: str) -> Project:

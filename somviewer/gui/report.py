@@ -72,7 +72,7 @@ def prepare_report(workspace: Workspace) -> Callable[[Path], None]:
             alarms=None if entry.map.limit is None else _longest_alarms(Monitoring(evaluation, entry.map.limit)),
             groups=[_group(evaluation, *group) for group in groups],
             worst=[_row(evaluation, data, int(row)) for row in rows_by_error(evaluation)[:_WORST_ROWS]],
-            recipe=recipe(entry, data, entry.map.data_hash == data_hash(evaluation.data)),
+            recipe=recipe(entry, data, entry.map.training.data_hashes[:1] == (data_hash(evaluation.data),)),
         )
         with replacing(path) as scratch:
             scratch.write_text(page, "utf-8")

@@ -13,7 +13,7 @@ from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.selection.candidates import Candidate, MapSelection
 from somviewer.core.selection.model_selection import SHARED_OPTIONS, select_map
-from somviewer.core.training.settings import ALGORITHMS
+from somviewer.core.settings import SOM_ALGORITHMS
 from somviewer.workspace import edits
 from somviewer.workspace.options import choice
 from somviewer.workspace.state import DataEntry, MapEntry
@@ -60,7 +60,7 @@ def find_best(
     A size, kernel or last radius in the form is the only one tried. Only lattices have a cost function, so the search
     trains in batch where the form names an algorithm without one.
     """
-    form = form if form["algorithm"] in ALGORITHMS else form | {"algorithm": "batch"}
+    form = form if form["algorithm"] in SOM_ALGORITHMS else form | {"algorithm": "batch"}
     data, grid, options = training_arguments(entry, form)
     arguments = {name: value for name, value in options.items() if name in (*SHARED_OPTIONS, "seed")}
     arguments |= {name: form[name] for name in ("lattice", "shape", "diagonals")}
@@ -110,7 +110,7 @@ def _entry_of(workspace: Workspace, candidate: Candidate) -> MapEntry | None:
 
 def _is_same(one: Map, other: Map) -> bool:
     """By value, since a map is copied when it gets its alarm limit, and the same search gives the same maps again."""
-    a, b = ((som.seed, som.graph, som.kernel, som.last_radius, som.data_hash) for som in (one, other))
+    a, b = ((som.seed, som.graph, som.kernel, som.last_radius, som.training.data_hashes) for som in (one, other))
     return a == b and np.array_equal(one.codebook, other.codebook)
 
 

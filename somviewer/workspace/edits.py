@@ -9,7 +9,6 @@ import numpy as np
 
 from somviewer.core.data.columns import distinct_names
 from somviewer.core.data.dataset import Dataset, as_features, assign_roles
-from somviewer.core.data.matching import shares_features
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
 from somviewer.workspace.findings import cluster_hits
@@ -138,7 +137,7 @@ def _index_of(name: str, state: State) -> int | None:
 
 
 def _belong_together(entry: MapEntry, data: DataEntry) -> bool:
-    return entry.trained_on == data.name or shares_features(data.dataset, entry.map.names)
+    return entry.trained_on == data.name or entry.map.recipe.could_match(data.dataset)
 
 
 def _map_for(state: State) -> int | None:

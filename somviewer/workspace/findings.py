@@ -12,7 +12,7 @@ from somviewer.core.data.columns import Categories, Column
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
-from somviewer.core.monitoring.calibration import is_training_data
+from somviewer.core.maps.records import Training
 from somviewer.core.segmentation.clusters import Clustering
 from somviewer.core.wording import number
 from somviewer.workspace.derived import ALL
@@ -74,10 +74,10 @@ def unit_texts(workspace: Workspace, som: Map, evaluation: Evaluation | None) ->
 
 def training_evaluation(workspace: Workspace, entry: MapEntry) -> Evaluation | None:
     """The map measured on the rows that it was trained on, if those are open."""
-    for data in workspace.state.datasets if entry.map.data_hash else ():
+    for data in workspace.state.datasets if entry.map.training.data_hashes else ():
         with suppress(InputError):
             evaluation = workspace.evaluate(entry, data)
-            if workspace.derived.get(is_training_data, entry.map, evaluation.data, keep=ALL):
+            if workspace.derived.get(Training.saw, entry.map.training, evaluation.data, keep=ALL):
                 return evaluation
     return None
 

@@ -16,7 +16,7 @@ from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.alarms import Monitoring
-from somviewer.core.monitoring.calibration import calibrate, is_training_data
+from somviewer.core.monitoring.calibration import calibrate
 from somviewer.core.monitoring.episodes import Episodes, episodes
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.trajectory import Trajectory, periods, trajectory
@@ -71,7 +71,7 @@ def watch(workspace: Workspace) -> Watch | None:
 
 def limit_of(workspace: Workspace, entry: MapEntry) -> float | None:
     """The map's alarm limit or, if it has none, the one that follows from its training data, if that is open."""
-    if entry.map.limit is not None or not entry.map.data_hash:
+    if entry.map.limit is not None or not entry.map.training.data_hashes:
         return entry.map.limit
     for data in workspace.state.datasets:
         with suppress(InputError):
@@ -83,9 +83,9 @@ def limit_of(workspace: Workspace, entry: MapEntry) -> float | None:
 
 def with_limit(entry: MapEntry, datasets: Iterable[DataEntry]) -> Map:
     """The map as it is saved: with the limit that follows from its training data, if it lacks one. This may be slow."""
-    lacking = datasets if entry.map.limit is None and entry.map.data_hash else ()
+    lacking = datasets if entry.map.limit is None and entry.map.training.data_hashes else ()
     limits = (_own_limit(entry.map, data.dataset, entry.positional_features(data)) for data in lacking)
-    return next((entry.map.replace(limit=limit) for limit in limits if limit is not None), entry.map)
+    return next((entry.map.with_limit(limit) for limit in limits if limit is not None), entry.map)
 
 
 def calibrated(entry: MapEntry, normal: DataEntry, quantile: float) -> Map:
@@ -125,7 +125,7 @@ def set_cursor(workspace: Workspace, timeline: Timeline, time: float) -> None:
 def _own_limit(som: Map, data: Dataset, features: tuple[str, ...] | None) -> float | None:
     with suppress(InputError):
         matched = som.match(with_features(data, features))
-        return calibrate(som, matched).limit if is_training_data(som, matched) else None
+        return calibrate(som, matched).limit if som.training.saw(matched) else None
     return None
 
 

@@ -28,7 +28,7 @@ def keep_calibrated(workspace: Workspace) -> None:
         evaluation = workspace.evaluation()
         if (limit := limit_of(workspace, entry)) is None:
             return
-        old, new = entry.map, entry.map.replace(limit=limit)
+        old, new = entry.map, entry.map.with_limit(limit)
         swap = cache(lambda each: replace(each, map=new) if each.map is old else each)
         workspace.amend(lambda state: replace(state, maps=tuple(map(swap, state.maps))))
         if data and evaluation:

@@ -9,7 +9,7 @@ import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.data.columns import Column, is_default_name
-from somviewer.core.data.dataset import Dataset, assign_roles, mask_by_column
+from somviewer.core.data.dataset import Dataset, assign_roles
 from somviewer.core.maps.map import Map
 from somviewer.workspace.selection import Selection
 
@@ -51,7 +51,7 @@ class DataEntry:
 
     def mask(self) -> np.ndarray:
         """One weight per feature of `resolve()`."""
-        return mask_by_column(self.columns, self.weights)
+        return self.resolve().with_weights(self.weights).mask
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,7 @@ def training_arguments(entry: DataEntry, form: dict[str, Any]) -> tuple[Dataset,
     The form describes the grid by `rows` and `cols` (0 for automatic), `lattice`, `shape` and `diagonals`, the
     radius by `first_radius` and `last_radius` (0 for automatic), and names a column as `row_weights`.
     """
-    takes = ALGORITHMS[form["algorithm"]].options
+    takes = [*ALGORITHMS[form["algorithm"]].settings.declared(), *["grid"] * ALGORITHMS[form["algorithm"]].has_lattice]
     if form["row_weights"] and "weights" in takes:
         entry = replace(entry, roles={**entry.roles, form["row_weights"]: "label"})
     data, mask = entry.resolve(), entry.mask()

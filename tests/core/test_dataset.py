@@ -6,7 +6,6 @@ from numpy.testing import assert_array_equal
 import somviewer as sv
 from somviewer.core.data.columns import Column, distinct_names
 from somviewer.core.data.dataset import as_dataset
-from somviewer.core.data.matching import match_columns
 from somviewer.core.data.roles import suggest_roles
 
 DATA = sv.Dataset([[1, 2], [3, np.nan], [5, 6]], ["Body mass", "depth"], {"sex": ["f", None, "m"]})
@@ -31,6 +30,10 @@ DATA = sv.Dataset([[1, 2], [3, np.nan], [5, 6]], ["Body mass", "depth"], {"sex":
 def test_bad_tables(arguments, message):
     with pytest.raises(sv.InputError, match=message):
         sv.Dataset(*arguments)
+
+
+def match_columns(data, names, absent="error"):
+    return sv.Map(sv.Grid(1, 2), np.zeros((2, len(names))), names=names).match(data, absent)
 
 
 def test_large_single_precision_values_and_masked_arrays():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import somviewer as sv
-from somviewer.core.maps.neighbourhood import KERNELS
+from somviewer.core.settings import KERNELS
 from tests.core import slow
 
 
@@ -28,7 +28,7 @@ def test_the_default_is_the_neighbourhood_that_ended_training():
     rows = slow.clustered(60, 2)
     som = sv.train(rows, kernel="ep", radius=(3, 2))
     assert som.distortion(rows) == som.distortion(rows, "ep", 2)
-    assert som.replace(settings={}).distortion(rows) == som.distortion(rows, "gaussian", 1)
+    assert som.replace(training=None).distortion(rows) == som.distortion(rows, "gaussian", 1)
 
 
 @pytest.mark.parametrize("options", [{"kernel": "box"}, {"radius": -1}, {"radius": np.inf}])

@@ -17,7 +17,7 @@ def test_lazy_rows_give_the_same_map_and_errors(options, tmp_path, monkeypatch):
     data = lazy_dataset(VALUES, tmp_path)
     lazy, held = (sv.train(each, sv.Grid(4, 5), epochs=2, **options) for each in (data, VALUES))
     assert_array_equal(lazy.codebook, held.codebook)
-    assert lazy.data_hash == held.data_hash
+    assert lazy.training.data_hashes == held.training.data_hashes
     assert_array_equal(lazy.evaluate(data).distance, held.evaluate(VALUES).distance)
     assert lazy.distortion(data) == held.distortion(VALUES)
     (read,) = data.values.source.ranges_read().values()

@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose
 
 from somviewer.core.maps import neighbourhood
 from somviewer.core.maps.grid import LATTICES, SHAPES, Grid
-from somviewer.core.maps.neighbourhood import KERNELS, smooth
+from somviewer.core.maps.neighbourhood import smooth
+from somviewer.core.settings import KERNELS
 from tests.core import slow
 
 

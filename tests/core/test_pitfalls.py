@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import somviewer as sv
 from somviewer.core.chunks import using_threads
-from somviewer.core.training.som import som_snapshots
+from somviewer.core.training.algorithms import snapshots
 from tests.core import slow
 
 
@@ -56,7 +56,7 @@ def test_the_map_is_not_transposed():
 
 def test_the_pca_start_spans_the_two_main_axes():
     arms = np.array([(3, 0, 0), (0, 0, 2), (0, 1, 0)])
-    start = next(som_snapshots(100 + np.vstack([arms, -arms]), sv.Grid(3, 5), scaling=None)).map.codebook
+    start = next(snapshots(100 + np.vstack([arms, -arms]), sv.Grid(3, 5), scaling=None)).map.codebook
     assert_allclose(start.mean(0), 100)
     assert_allclose(start[4] - start[0], [2 * np.sqrt(3), 0, 0], atol=1e-12)
     assert_allclose(start[10] - start[0], [0, 0, 4 / np.sqrt(3)], atol=1e-12)

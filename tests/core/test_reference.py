@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import somviewer as sv
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.data.statistics import column_statistics
-from somviewer.core.maps.neighbourhood import KERNELS
-from somviewer.core.training.som import som_snapshots
+from somviewer.core.settings import KERNELS
+from somviewer.core.training.algorithms import snapshots
 
 FOLDER = Path(__file__).parents[1] / "data" / "reference"
 OURS = {"hexa": "hex", "cyl": "cylinder", "toroid": "torus", "inv": "inverse"}
@@ -151,7 +151,7 @@ def test_pca_start(given, target):
         corner, first, second = planes[0, 0], planes[-1, 0] - planes[0, 0], planes[0, -1] - planes[0, 0]
         row, col = np.linspace(0, 1, grid.rows)[:, None, None], np.linspace(0, 1, grid.cols)[:, None]
         planes = corner + col * first + row * second
-    start = next(som_snapshots(given["data"], grid, scaling=None)).map.codebook.reshape(planes.shape)
+    start = next(snapshots(given["data"], grid, scaling=None)).map.codebook.reshape(planes.shape)
     assert any(codebooks_agree(start[::down, ::across], planes) for down in (1, -1) for across in (1, -1))
 
 

@@ -9,6 +9,8 @@ import somviewer as sv
 from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.scaling import Scaling, Step
 from somviewer.core.maps.mesh import Mesh
+from somviewer.core.maps.records import Limits, Training
+from somviewer.core.settings import ImportedSettings
 
 FILES = Path(__file__).parents[1] / "data" / "files"
 
@@ -63,14 +65,13 @@ def project():
         notes=["Left out a totals row."],
     )
     settings = {"radius": (3.0, 1.0), "radii": [3, 2], "init": numbers(12, 3), "seed": 2**70, "scaling": None}
+    settings["more"] = {"array": "text", "weights": np.arange(3)}
     trained = som(
         sv.Grid(4, 3, "rect", "torus", True),
         mask=[1, 0, 2.5],
         scaling=scaling(),
-        settings=settings | {"more": {"array": "text", "weights": np.arange(3)}},
-        data_hash="abc",
-        partial=True,
-        limit=1.25,
+        training=Training(ImportedSettings(settings), data_hashes=("abc",), partial=True),
+        limits=Limits(1.25),
         name="first",
     )
     mesh = sv.Map(Mesh(numbers(4, 2), np.array([[0, 1, 2], [1, 2, 3]])), numbers(4, 2), name="grown")
@@ -84,7 +85,7 @@ def described(value):
     if isinstance(value, sv.Dataset):
         return described([value.name, value.notes, value.names, value.values[:], value.columns])
     if isinstance(value, Column):
-        return described([value.name, value.role, value.reason, value.unit, value.array()])
+        return described([value.name, value.role, value.reason, value.unit, value.weight, value.array()])
     if hasattr(value, "__dataclass_fields__"):
         return {name: described(getattr(value, name)) for name in value.__dataclass_fields__}
     if isinstance(value, np.ndarray):

@@ -43,7 +43,7 @@ def test_a_trained_map_trains_again_from_its_settings(tmp_path):
     np.testing.assert_array_equal(sv.train(data, back.grid, mask=back.mask, **back.settings).codebook, som.codebook)
 
 
-def test_a_map_is_added_to_a_project_and_replaces_a_lone_map(path, tmp_path):
+def test_a_map_is_added_to_a_project_and_replaces_a_bare_one(path, tmp_path):
     before = samples.project()
     sv.write_map(samples.som(name="first"), path, data=before.datasets[0])
     after = sv.read_project(path)
@@ -53,19 +53,30 @@ def test_a_map_is_added_to_a_project_and_replaces_a_lone_map(path, tmp_path):
     assert (sv.read_map(path).name, after.active_data) == ("first (2)", 0)
     sv.write_map(samples.som(), path, data=samples.data())
     assert [data.name for data in sv.read_project(path).datasets] == ["plant / 1", "data", "data (2)"]
-    for name in ("old", "new"):
-        sv.write_map(samples.som(name=name), tmp_path / "m.som.h5")
-    assert [som.name for som in sv.read_project(tmp_path / "m.som.h5").maps] == ["new"]
+    for rows in (2, 3):
+        sv.write_map(sv.train(samples.data(), sv.Grid(rows, 2)), tmp_path / "m.som.h5")
+    assert [som.units for som in sv.read_project(tmp_path / "m.som.h5").maps] == [6]
+
+
+def test_a_search_and_a_maps_records_come_back(tmp_path):
+    data = samples.data()
+    search = sv.select_map(data, [6], restarts=2, holdout=0.2, weights=np.arange(40.0))
+    som = (
+        sv.segment(search.best, data, 2, "kmeans").with_segment_names({1: "läst"}).with_region([2], "r").with_limit(3.0)
+    )
+    project = sv.Project((data.with_weights({"pH": 2.0}),), (som,), searches={data.name: search})
+    sv.write_project(project, tmp_path / "p.som.h5")
+    assert described(sv.read_project(tmp_path / "p.som.h5")) == described(project)
 
 
 @pytest.mark.parametrize("fault", ["newer", "cut short", "not a project"])
 def test_a_file_that_cannot_be_read_is_not_written_to(path, fault):
     with h5py.File(path, "r+") as file:
-        file.attrs.update({"newer": {"version": 2}, "not a project": {"format": 1}}.get(fault, {}))
+        file.attrs.update({"newer": {"version": 3}, "not a project": {"format": 1}}.get(fault, {}))
     content = path.read_bytes()[: -100 if fault == "cut short" else None]
     path.write_bytes(content)
     for attempt in (sv.read_project, lambda path: sv.write_map(samples.som(), path)):
-        with pytest.raises(sv.InputError, match=fault.replace("newer", "version 2")):
+        with pytest.raises(sv.InputError, match=fault.replace("newer", "version 3")):
             attempt(path)
     assert path.read_bytes() == content
 

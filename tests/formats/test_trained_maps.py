@@ -43,13 +43,14 @@ def test_other_programs_formats_keep_the_measures(tmp_path, name, suffix):
         return
     if suffix == ".wts":
         som = som.replace(graph=sv.Grid(4, 3, "rect"))
-    paths = sv.write_scaled(som, data, path)
+    with pytest.warns(UserWarning, match="cannot keep the alarm limit"):
+        paths = sv.write_scaled(som, data, path)
     assert_same_measures(som, data, sv.read_map(paths[0]), sv.read_data(paths[-1]))
 
 
 @pytest.mark.parametrize(("name", "radii"), [("radii", (3, 0.5)), ("sequential", (2, 0.5))])
 def test_a_mat_file_keeps_the_kernel_and_radii(tmp_path, name, radii):
-    sv.write_map(trained(name), tmp_path / "m.mat")
+    sv.write_map(trained(name), tmp_path / "m.mat", lossy=True)
     assert sv.read_map(tmp_path / "m.mat").settings == {"kernel": trained(name).kernel, "radius": radii}
 
 

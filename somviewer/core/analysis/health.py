@@ -13,7 +13,6 @@ from somviewer.core.analysis.samples import affordable, euclidean, sample_rows
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
-from somviewer.core.monitoring.calibration import is_training_data
 from somviewer.core.progress import stage
 from somviewer.core.wording import counted, listed, number, percent
 
@@ -48,7 +47,7 @@ def health_check(ev: Evaluation, holdout: bool = False) -> list[Finding]:
         with stage(0.2, 1):
             findings.append(_held_out(ev))
     found = [finding for finding in findings if finding]
-    return _on_other_rows(found) if ev.map.data_hash and not is_training_data(ev.map, ev.data) else found
+    return _on_other_rows(found) if ev.map.training.data_hashes and not ev.map.training.saw(ev.data) else found
 
 
 def _on_other_rows(findings: list[Finding]) -> list[Finding]:

@@ -28,8 +28,9 @@ def row_table(
 ) -> list[Column]:
     """The `rows` (indices or a boolean mask, by default all), numbered from 1, with their BMUs and errors.
 
-    `groups` maps a column title to one name per unit. `fill_missing` takes missing values from the BMU, and lists them
-    in a column "filled". A map with an alarm limit adds "alarm" and "alarm_cause". A cell that does not apply is empty.
+    The map's segments and regions add "segment" and "region", and its alarm limit "alarm" and "alarm_cause". `groups`
+    adds more columns, each a title with one name per unit. `fill_missing` takes missing values from the BMU, and lists
+    them in a column "filled". A cell that does not apply is empty.
     """
     som, picked = ev.map, _picked(rows, len(ev.data), "rows")
     own = [column if rows is None else column.take(picked) for column in ev.data.columns]
@@ -141,7 +142,8 @@ def _group_names(groups: Groups | None, som: Map) -> list[tuple[str, list[str]]]
     for title, names in (groups or {}).items():
         if len(names) != som.units:
             raise InputError(f"'{title}' has {len(names):,} names for {som.units:,} units. Give one per unit.")
-    return [(title, ["" if name is None else str(name) for name in names]) for title, names in (groups or {}).items()]
+    own = [(title, each.unit_names()) for title, each in (("segment", som.segments), ("region", som.regions)) if each]
+    return own + [(title, ["" if n is None else str(n) for n in names]) for title, names in (groups or {}).items()]
 
 
 def _lookup(texts: Sequence[str], indices: np.ndarray) -> Categories:
@@ -173,6 +175,7 @@ def _path_texts(som: Map, first: np.ndarray, second: np.ndarray) -> Categories:
 def _filled(ev: Evaluation, columns: list[Column], bmu: np.ndarray) -> tuple[list[Column], Categories]:
     """The columns with their gaps filled from each row's BMU, and the names of those filled in each row."""
     feature = {name: index for index, name in enumerate(ev.data.names)}
+    category = {(each.column, each.category): index for index, each in enumerate(ev.data.features)}
     # Each row points at its list of names among `texts`, which rows with the same gaps share.
     result, texts, lists = list(columns), [""], np.zeros(len(bmu), np.intp)
     for place, column in enumerate(columns):
@@ -180,7 +183,7 @@ def _filled(ev: Evaluation, columns: list[Column], bmu: np.ndarray) -> tuple[lis
         if column.role != "feature":
             continue
         if isinstance(cells := column.cells, Categories):
-            indicators = [feature[f"{column.name}={name}"] for name in cells.names]
+            indicators = [category[column.name, name] for name in cells.names]
             gaps = (cells.codes < 0) & (bmu >= 0) & bool(indicators)
             if gaps.any():
                 likeliest = ev.map.prototypes[:, indicators].argmax(1).astype(cells.codes.dtype)

@@ -45,11 +45,23 @@ class Categories:
         return np.append(self.names, "")[self.codes]
 
 
+@dataclass(frozen=True)
+class Feature:
+    """One feature of a map, and the `column` of a table that it comes from. With a `category`, it is 1 in that
+    category's rows and 0 in the others. `column` is None where a file records only the feature's name.
+    """
+
+    name: str
+    column: str | None = None
+    category: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """`cells` are floats (NaN is missing), datetime64 (NaT is missing) or text.
 
     `reason` says why a column of numbers or dates is not a feature by default; `unit` comes from a file's units row.
+    `weight` is how much a feature counts in training. `derived_from` marks a column that was made from another.
     """
 
     name: str
@@ -57,6 +69,8 @@ class Column:
     role: Role = "feature"
     reason: str = ""
     unit: str = ""
+    weight: float = 1.0
+    derived_from: Feature | None = None
 
     @classmethod
     def of(cls, name: str, cells: Any, role: Role = "feature") -> "Column":
@@ -86,6 +100,11 @@ class Column:
         if isinstance(self.cells, Categories):
             return "text"
         return "date" if self.cells.dtype.kind == "M" else "number"
+
+    @property
+    def feature(self) -> Feature:
+        """What a column of numbers is to a map."""
+        return replace(self.derived_from, name=self.name) if self.derived_from else Feature(self.name, self.name)
 
     def take(self, rows: Any) -> "Column":
         return replace(self, cells=self.cells[rows])

@@ -1,5 +1,6 @@
 """A table of rows: the matrix of its features, and every other column that came with it."""
 
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
-from somviewer.core.data.columns import ROLES, Categories, Column, Role, default_names, distinct_names
+from somviewer.core.data.columns import ROLES, Categories, Column, Feature, Role, default_names, distinct_names
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix
 from somviewer.core.data.roles import suggest_roles
 from somviewer.core.errors import InputError, require_one_of
@@ -21,12 +22,15 @@ MAX_ONE_HOT = 200
 class Dataset:
     """Rows to train on or to measure. Treat it as immutable.
 
-    `values` is rows x features with NaN for missing, and `names` has one entry per feature. `columns` is the whole
-    table in file order, whatever each column's role. `notes` tell the user what reading the file left out or changed.
+    `values` is rows x features with NaN for missing, and `names`, `features` and `mask` have one entry per feature.
+    `columns` is the whole table in file order, whatever each column's role. `notes` tell the user what reading the
+    file left out or changed.
     """
 
     values: np.ndarray | LazyMatrix
     names: tuple[str, ...]
+    features: tuple[Feature, ...]
+    mask: np.ndarray
     columns: tuple[Column, ...]
     name: str
     notes: tuple[str, ...]
@@ -83,6 +87,7 @@ class Dataset:
             raise InputError("The data has no feature. At least one column of numbers must have the role 'feature'.")
         self.name, self.notes = name, tuple(notes)
         self.names = tuple(feature.name for feature in features)
+        self.features, self.mask = tuple(each.feature for each in features), np.array([f.weight for f in features])
         self.values = _stack(features) if matrix is None else matrix
         if isinstance(self.values, np.ndarray):
             require_finite(self.values, self.names)
@@ -135,6 +140,19 @@ class Dataset:
         """The same table with the named columns in other roles."""
         return Dataset.from_columns(assign_roles(self.columns, roles), name=self.name, notes=self.notes)
 
+    def with_weights(self, weights: Mapping[str, float]) -> "Dataset":
+        """The same table with other weights for the named columns. A text column's categories all take its weight."""
+        changed = {self.column(name): weight for name, weight in weights.items()}
+        columns = [replace(column, weight=changed.get(column, column.weight)) for column in self.columns]
+        values = self.values if isinstance(self.values, np.ndarray) else None
+        return Dataset.from_columns(columns, name=self.name, notes=self.notes, values=values)
+
+    def named(self, name: str) -> "Dataset":
+        """The same table under another name."""
+        renamed = copy.copy(self)
+        renamed.name = name
+        return renamed
+
     def take(self, rows: Any) -> "Dataset":
         """The rows picked by a slice, indices or a boolean mask, in memory."""
         return Dataset.from_columns([column.take(rows) for column in self.columns], name=self.name)
@@ -186,17 +204,12 @@ def as_features(column: Column) -> Iterator[Column]:
         yield indicator(column, category)
 
 
-def mask_by_column(columns: Sequence[Column], weights: Mapping[str, float]) -> np.ndarray:
-    """One weight per feature, from weights by column name. All categories of a text column take its weight."""
-    features = (column for column in columns if column.role == "feature")
-    return np.array([weights.get(column.name, 1.0) for column in features for _ in as_features(column)])
-
-
 def indicator(column: Column, category: str) -> Column:
     """1 where a column holds `category`, 0 where it holds another, and missing where it is empty."""
     groups = column.categories
     cells = np.append(groups.names == category, np.nan)[groups.codes]
-    return Column(f"{column.name}={category}", cells)
+    name = f"{column.name}={category}"
+    return Column(name, cells, weight=column.weight, derived_from=Feature(name, column.name, category))
 
 
 def require_finite(values: np.ndarray, names: Sequence[str], first_row: int = 0) -> None:

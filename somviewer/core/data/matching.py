@@ -6,30 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from somviewer.core.data.columns import Categories, Column, default_names, is_default_name
+from somviewer.core.data.columns import Categories, Column, Feature, default_names, is_default_name
 from somviewer.core.data.dataset import Dataset, indicator
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix
-from somviewer.core.errors import AbsentColumns, InputError, require_one_of
+from somviewer.core.errors import AbsentColumns, InputError
 from somviewer.core.wording import counted, listed
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
-def match_columns(data: Dataset, names: Sequence[str], absent: str = "error") -> Dataset:
-    """`data` with exactly the features `names`, in that order; its other features become labels.
-
-    Columns match by name where both sides have real names, and else by position.
-    """
-    require_one_of("answer to absent columns", absent, ("error", "missing"))
-    if data.names == tuple(names):
-        return data
-    if _is_by_position(data, names):
-        return _by_position(data, len(names))
+def match_by_name(data: Dataset, features: Sequence[Feature], absent: str) -> Dataset:
+    """`data` with exactly these features, in their order. With `absent="missing"` it may lack some."""
+    names = [feature.name for feature in features]
     alike: dict[str, list[Column]] = {}
     for column in data.columns:
         alike.setdefault(_key(column.name), []).append(column)
     notes = list(data.notes)
-    found = [_find(name, alike, notes) for name in names]
+    found = [_find(feature, alike, notes) for feature in features]
     lacking = [name for name, column in zip(names, found, strict=True) if column is None]
     if len(lacking) == len(names):
         raise InputError(
@@ -44,27 +37,26 @@ def match_columns(data: Dataset, names: Sequence[str], absent: str = "error") ->
         )
     lazy = isinstance(data.values, LazyMatrix)
     blank = LazyColumn(data.values.source, -1) if isinstance(data.values, LazyMatrix) else np.full(len(data), np.nan)
-    features = [
-        Column(name, blank) if column is None else replace(column, name=name, role="feature")
-        for name, column in zip(names, found, strict=True)
+    taken, own = set(found), set(names)
+    matched = [
+        replace(column or Column("", blank), name=feature.name, role="feature", derived_from=feature)
+        for feature, column in zip(features, found, strict=True)
     ]
     others = [
         replace(column, role="ignored" if lazy else "label") if column.role == "feature" else column
         for column in data.columns
-        if column not in found and column.name not in names
+        if column not in taken and column.name not in own
     ]
-    return Dataset.from_columns([*features, *others], name=data.name, notes=notes)
+    return Dataset.from_columns([*matched, *others], name=data.name, notes=notes)
 
 
-def shares_features(data: Dataset, names: Sequence[str]) -> bool:
-    """Whether `data` could be meant for a map with these features, judged without reading its values."""
-    if _is_by_position(data, names):
-        return len(data.names) == len(names)
+def shares_columns(data: Dataset, names: Sequence[str]) -> bool:
+    """Whether `data` has the column of any of these features."""
     keys = {_key(column.name) for column in data.columns}
     return any(_key(name) in keys or _key(name.partition("=")[0]) in keys for name in names)
 
 
-def _is_by_position(data: Dataset, names: Sequence[str]) -> bool:
+def matches_by_position(data: Dataset, names: Sequence[str]) -> bool:
     if not all(map(is_default_name, data.names)):
         return all(map(is_default_name, names))
     # A map from a file with no header knows its features' places, if it skipped a column or expanded one.
@@ -82,7 +74,9 @@ def _key(name: str) -> str:
     return re.sub(r"[\s_]+", " ", name).strip().casefold()
 
 
-def _find(name: str, alike: dict[str, list[Column]], notes: list[str]) -> Column | None:
+def _find(feature: Feature, alike: dict[str, list[Column]], notes: list[str]) -> Column | None:
+    """A column of the feature's own name comes first, since an exported table holds its indicators as such."""
+    name = feature.name
     candidates = alike.get(_key(name), [])
     candidates = [column for column in candidates if column.name == name] or candidates
     if len(candidates) > 1:
@@ -90,9 +84,12 @@ def _find(name: str, alike: dict[str, list[Column]], notes: list[str]) -> Column
         raise InputError(f"The map's feature '{name}' could be any of the columns {names}. Rename all but one.")
     if candidates:
         return candidates[0] if candidates[0].kind == "number" else _as_numbers(candidates[0], name, notes)
-    for equals in re.finditer("=", name):
-        for column in alike.get(_key(name[: equals.start()]), []):
-            return indicator(column, name[equals.end() :])
+    sources = [(feature.column, feature.category)]
+    if feature.column is None:
+        sources = [(name[: equals.start()], name[equals.end() :]) for equals in re.finditer("=", name)]
+    for source, category in sources:
+        if source and category is not None and (columns := alike.get(_key(source))):
+            return indicator(next((each for each in columns if each.name == source), columns[0]), category)
     return None
 
 
@@ -112,7 +109,7 @@ def _as_numbers(column: Column, name: str, notes: list[str]) -> Column:
     return replace(column, cells=numbers[column.categories.codes])
 
 
-def _by_position(data: Dataset, features: int) -> Dataset:
+def match_by_position(data: Dataset, features: int) -> Dataset:
     if len(data.names) == features:
         return data
     numeric = [column.name for column in data.columns if column.kind == "number"]

@@ -10,8 +10,8 @@ import numpy as np
 from somviewer.core.caching import cached_property
 from somviewer.core.data.statistics import ColumnStatistics
 from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.settings import SCALINGS
 
-SCALINGS = ("zscore", "range", "log", "logistic", "rank", "histogram")
 _PARAMETERS = {"zscore": 2, "range": 2, "log": 1, "logistic": 2}
 
 

@@ -10,8 +10,9 @@ from somviewer.core.chunks import map_chunks
 from somviewer.core.errors import require_one_of
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.grid import Grid
-from somviewer.core.maps.neighbourhood import KERNELS, as_radius, kernel_weights, smooth
+from somviewer.core.maps.neighbourhood import kernel_weights, smooth
 from somviewer.core.search.scores import zero_missing
+from somviewer.core.settings import KERNELS, as_radius
 from somviewer.core.sums import sum_by_unit
 
 # A difference this small beside its terms has fewer than 10 good digits.

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from somviewer.core.maps.map import Map
 
 _PAIR_ROWS = 2**20
+# The cached properties that depend on a map's annotations.
+_ANNOTATED = ("segment", "region")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +49,16 @@ class Evaluation:
     def has_topology(self) -> bool:
         """Whether topographic measures apply: they do not where no units are linked."""
         return self.map.grid is not None or len(self.map.edges) > 0
+
+    @cached_property
+    def segment(self) -> np.ndarray:
+        """Each row's index into `map.segments.names`; -1 without a BMU, or if the map has no segments."""
+        return self.map.segments.of_rows(self.bmu) if self.map.segments else np.full_like(self.bmu, -1)
+
+    @cached_property
+    def region(self) -> np.ndarray:
+        """Each row's index into `map.regions.names`, or -1."""
+        return self.map.regions.of_rows(self.bmu) if self.map.regions else np.full_like(self.bmu, -1)
 
     @cached_property
     def hits(self) -> np.ndarray:
@@ -115,6 +127,12 @@ class Evaluation:
     def unreachable(self) -> int:
         """How many rows have their two BMUs in parts of the map that no path joins."""
         return int(np.count_nonzero(np.isinf(self.path_length)))
+
+    def on(self, som: "Map") -> "Evaluation":
+        """This evaluation for a copy of its map with other names, segments or limits. Nothing is measured again."""
+        twin = object.__new__(Evaluation)
+        vars(twin).update({key: value for key, value in dict(vars(self)).items() if key not in _ANNOTATED}, map=som)
+        return twin
 
     def per_unit(self, values: np.ndarray, statistic: str = "mean") -> np.ndarray:
         """The mean or max of any per-row `values` over each unit's rows; NaN for a unit with no finite value."""

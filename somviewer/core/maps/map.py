@@ -1,16 +1,17 @@
 """A map: a codebook on a graph of units, and everything needed to measure new data with it."""
 
+import copy
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import dataclass, fields, replace
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.data.columns import default_names, distinct_names
-from somviewer.core.data.dataset import Dataset, as_dataset
-from somviewer.core.data.matching import match_columns
+from somviewer.core.data.columns import default_names
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.recipe import Recipe, as_floats, named_features
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.errors import InputError
 from somviewer.core.limits import MAX_MAGNITUDE
@@ -19,60 +20,109 @@ from somviewer.core.maps.evaluation import Evaluation, evaluate
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.mesh import Mesh
 from somviewer.core.maps.paths import shortest_paths
+from somviewer.core.maps.records import Limits, Training
 from somviewer.core.maps.u_matrix import u_matrix
+from somviewer.core.maps.unit_groups import Regions, Segments
 from somviewer.core.wording import counted
 
-UNSET: Any = None
+# Changing these fields leaves every BMU and every measure as it is.
+_ANNOTATIONS = {"training", "segments", "regions", "limits", "name"}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class Map:
-    """An immutable map. `codebook` is units x features in scaled units; `mask` weights each squared difference.
+    """An immutable map: a codebook on a graph, and all that is known about it.
 
-    `labels` holds any number of texts per unit. `settings` are the arguments that trained it, `algorithm` and `seed`
-    among them, and `data_hash` identifies the rows it was trained on. `partial` marks a run that was stopped, and
-    `limit` is the alarm limit that `calibrate` sets.
+    codebook: units x features in scaled units.
+    recipe: the way from a table's columns to those features. `names`, `scaling` and `mask` (the weight of each
+        squared difference) are its parts, and make one for a bare array.
+    labels: any number of texts per unit.
+    training: the settings, data and hits of its training.
+    segments, regions: named groups of units, or None.
+    limits: what `calibrate` has set, or None.
     """
 
     graph: Grid | Mesh
     codebook: np.ndarray
-    mask: np.ndarray = UNSET
-    _: KW_ONLY
-    names: Sequence[str] = UNSET
-    scaling: Scaling = UNSET
-    labels: Sequence[Sequence[str]] = ()
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    data_hash: str = ""
-    partial: bool = False
-    limit: float | None = None
-    name: str = "map"
+    recipe: Recipe
+    labels: Sequence[Sequence[str]]
+    training: Training
+    segments: Segments | None
+    regions: Regions | None
+    limits: Limits | None
+    name: str
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.graph, Grid | Mesh):
-            raise InputError(f"A map needs a Grid, such as Grid(8, 12), not {self.graph!r}.")
-        codebook = as_codebook(self.codebook, self.graph)
-        units, features = codebook.shape
-        checked = {
-            "codebook": codebook,
-            "mask": as_mask(self.mask, features),
-            "names": default_names(features) if self.names is None else distinct_names([*map(str, self.names)]),
-            "scaling": self.scaling or Scaling.none(features),
-            "labels": tuple(map(tuple, self.labels)) or ((),) * units,
-            "settings": MappingProxyType(dict(self.settings)),
-        }
-        for key, value in checked.items():
-            object.__setattr__(self, key, value)
-        if (len(self.names), len(self.scaling.steps), len(self.labels)) != (features, features, units):
+    def __init__(
+        self,
+        graph: Grid | Mesh,
+        codebook: Any,
+        mask: Any = None,
+        *,
+        names: Sequence[str] | None = None,
+        scaling: Scaling | None = None,
+        recipe: Recipe | None = None,
+        labels: Sequence[Sequence[str]] = (),
+        training: Training | None = None,
+        segments: Segments | None = None,
+        regions: Regions | None = None,
+        limits: Limits | None = None,
+        name: str = "map",
+    ) -> None:
+        if not isinstance(graph, Grid | Mesh):
+            raise InputError(f"A map needs a Grid, such as Grid(8, 12), not {graph!r}.")
+        codebook = as_codebook(codebook, graph)
+        units, width = codebook.shape
+        recipe = recipe or Recipe(named_features(default_names(width)), Scaling.none(width), np.ones(width))
+        parts: dict[str, Any] = {"features": None if names is None else named_features(names), "scaling": scaling}
+        parts = {key: value for key, value in (parts | {"mask": mask}).items() if value is not None}
+        labels = tuple(map(tuple, labels)) or ((),) * units
+        if (len(parts.get("features", recipe.features)), len(labels)) != (width, units):
             raise InputError(
-                f"A map of {counted(units, 'unit')} and {counted(features, 'feature')} cannot have {len(self.names)} "
-                f"feature names, {len(self.scaling.steps)} scalings and labels for {len(self.labels)} units."
+                f"A map of {counted(units, 'unit')} and {counted(width, 'feature')} cannot have "
+                f"{len(parts.get('features', recipe.features))} feature names and labels for {len(labels)} units."
             )
+        recipe = replace(recipe, **parts) if parts else recipe
+        vars(self).update(graph=graph, codebook=codebook, recipe=recipe, labels=labels)
+        self._annotate(training=training, segments=segments, regions=regions, limits=limits, name=name)
+
+    def _annotate(self, **annotations: Any) -> None:
+        vars(self).update(annotations, training=annotations["training"] or Training())
+        per_unit = [groups.of_unit for groups in (self.segments, self.regions) if groups is not None]
+        if any(each is not None and each.shape != (self.units,) for each in (*per_unit, self.training.hits)):
+            raise InputError(f"Segments, regions and hits must have one entry for each of {self.units:,} units.")
 
     def __repr__(self) -> str:
         return f"<Map {self.name!r}: {self.graph}, {counted(len(self.names), 'feature')}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in self.__dataclass_fields__} | {"settings": dict(self.settings)}
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.recipe.names
+
+    @property
+    def mask(self) -> np.ndarray:
+        return self.recipe.mask
+
+    @property
+    def scaling(self) -> Scaling:
+        return self.recipe.scaling
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """The keyword arguments that trained the map, `algorithm` and `seed` among them."""
+        return MappingProxyType(self.training.settings.recorded())
+
+    @property
+    def partial(self) -> bool:
+        """Whether training was stopped before its end."""
+        return self.training.partial
+
+    @property
+    def limit(self) -> float | None:
+        """The alarm limit, if one is set."""
+        return self.limits.distance if self.limits else None
 
     @property
     def grid(self) -> Grid | None:
@@ -112,7 +162,7 @@ class Map:
     @cached_property
     def prototypes(self) -> np.ndarray:
         """The codebook in the data's own units."""
-        return _frozen(self.scaling.undo(self.codebook))
+        return as_floats("codebook", self.scaling.undo(self.codebook))
 
     @cached_property
     def edge_lengths(self) -> np.ndarray:
@@ -136,12 +186,38 @@ class Map:
         return np.sqrt(lengths)
 
     def replace(self, **changes: Any) -> "Map":
-        """A copy with some fields changed."""
-        return replace(self, **changes)
+        """A copy with some of the constructor's arguments changed."""
+        if not changes.keys() <= _ANNOTATIONS:
+            return Map(**self.__getstate__() | changes)
+        # It shares the codebook, which is how callers can tell that it measures alike, and all that is computed.
+        twin = copy.copy(self)
+        twin._annotate(**vars(self) | changes)
+        return twin
+
+    def with_training(self, **changes: Any) -> "Map":
+        """A copy with some fields of its training record changed."""
+        return self.replace(training=replace(self.training, **changes))
+
+    def with_limit(self, distance: float) -> "Map":
+        """A copy with this alarm limit on the distance to the BMU."""
+        return self.replace(limits=Limits(distance))
+
+    def with_segment_names(self, names: Mapping[int, str]) -> "Map":
+        """A copy in which the segments at these indices have these names."""
+        if not self.segments:
+            raise InputError("This map has no segments to name. Give it some with segment(map, data).")
+        return self.replace(segments=self.segments.with_names(names))
+
+    def with_region(self, units: Any, name: str) -> "Map":
+        """A copy in which `units` (indices or a boolean mask) are a region of this name, or with '' lie in none."""
+        members = np.zeros(self.units, bool)
+        members[units] = True
+        regions = (self.regions or Regions(np.full(self.units, -1), ())).with_region(members, name.strip())
+        return self.replace(regions=regions or None)
 
     def match(self, data: Any, absent: str = "error") -> Dataset:
         """`data` with this map's features in this map's order. `absent="missing"` lets it lack some."""
-        return match_columns(as_dataset(data), self.names, absent)
+        return self.recipe.match(data, absent)
 
     def evaluate(self, data: Any, absent: str = "error") -> Evaluation:
         """Both BMUs and all errors for each row of raw `data`; the map applies its own scaling."""
@@ -166,15 +242,6 @@ class Map:
         return distortion_terms(self.evaluate(data), kernel, radius)
 
 
-def as_mask(mask: Any, features: int) -> np.ndarray:
-    weights = np.ones(features) if mask is None else as_floats("mask", mask)
-    if weights.shape != (features,):
-        raise InputError(f"The mask has {counted(weights.size, 'weight')} for {counted(features, 'feature')}.")
-    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-        raise InputError("Mask weights must be finite and at least 0, and at least one must be above 0.")
-    return _frozen(weights)
-
-
 def as_codebook(values: Any, graph: Grid | Mesh) -> np.ndarray:
     codebook = as_floats("codebook", values)
     if isinstance(graph, Grid) and codebook.ndim == 3 and codebook.shape[:2] == (graph.rows, graph.cols):
@@ -184,16 +251,4 @@ def as_codebook(values: Any, graph: Grid | Mesh) -> np.ndarray:
     if not np.abs(codebook).max() <= MAX_MAGNITUDE:
         unit = np.argwhere(~(np.abs(codebook) <= MAX_MAGNITUDE))[0, 0]
         raise InputError(f"The codebook vector of {graph.unit_name(unit)} holds a missing or infinite value.")
-    return _frozen(codebook)
-
-
-def as_floats(what: str, values: Any) -> np.ndarray:
-    try:
-        return np.array(values, float, order="C")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The {what} must be an array of numbers ({error}).") from error
-
-
-def _frozen(array: np.ndarray) -> np.ndarray:
-    array.flags.writeable = False
-    return array
+    return codebook

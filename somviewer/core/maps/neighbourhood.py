@@ -1,27 +1,16 @@
 """Neighbourhood kernels, and smoothing with them over a lattice."""
 
 from functools import lru_cache
-from numbers import Real
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from somviewer.core.chunks import even_size, map_chunks, one_blas_thread, ranges
-from somviewer.core.errors import InputError
-from somviewer.core.limits import MAX_MAGNITUDE
 from somviewer.core.maps.grid import Grid
 from somviewer.core.progress import report
 
-KERNELS = ("gaussian", "cutgauss", "bubble", "ep")
 # Up to this many units, one units x units product is quicker than one along each side.
 _SMALL = 100
-
-
-def as_radius(radius: Any) -> float:
-    if isinstance(radius, bool) or not isinstance(radius, Real) or not 0 <= float(radius) <= MAX_MAGNITUDE:
-        raise InputError(f"A radius must be a finite number of at least 0, not {radius!r}.")
-    return float(radius)
 
 
 def kernel_weights(kernel: str, squared_distances: np.ndarray, radius: float | np.ndarray) -> np.ndarray:

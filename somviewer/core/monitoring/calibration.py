@@ -7,7 +7,6 @@ import numpy as np
 
 from somviewer.core.analysis.samples import sample
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.data.statistics import data_hash
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.alarms import Monitoring
@@ -31,7 +30,7 @@ def calibrate(som: Map, normal_data: Any, quantile: float = QUANTILE) -> Map:
     if isinstance(quantile, bool) or not isinstance(quantile, Real) or not 0 < float(quantile) <= 1:
         raise InputError(f"The quantile must be above 0 and at most 1, such as 0.99, not {quantile!r}.")
     data = som.match(normal_data)
-    errors = _held_out_errors(som, data) if is_training_data(som, data) else _errors(som, data)
+    errors = _held_out_errors(som, data) if som.training.saw(data) else _errors(som, data)
     if len(errors) < BLOCKS:
         raise InputError(
             f"An alarm limit needs at least {BLOCKS} rows of normal operation that have their sensor values, and "
@@ -39,12 +38,7 @@ def calibrate(som: Map, normal_data: Any, quantile: float = QUANTILE) -> Map:
         )
     # A run that was stopped may fit even its own rows worse than the finished runs fit those left out.
     pools = [errors, _errors(som, data)] if som.partial else [errors]
-    return som.replace(limit=max(float(np.quantile(pool, quantile)) for pool in pools))
-
-
-def is_training_data(som: Map, data: Dataset) -> bool:
-    """`data` has been matched to the map."""
-    return bool(som.data_hash) and data_hash(data) in som.data_hash.split()
+    return som.with_limit(max(float(np.quantile(pool, quantile)) for pool in pools))
 
 
 def _errors(som: Map, data: Dataset) -> np.ndarray:

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.analysis.samples import euclidean, sample
+from somviewer.core.data.recipe import as_floats
 from somviewer.core.errors import InputError, require_count, require_one_of
-from somviewer.core.maps.map import Map, as_floats
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.segmentation.kmeans import assign, centroids, kmeans
 from somviewer.core.segmentation.ward import ward_partitions

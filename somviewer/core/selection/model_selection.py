@@ -1,6 +1,5 @@
 """Finding the best map: which candidates to train, on which rows."""
 
-from bisect import insort
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
@@ -12,14 +11,14 @@ import numpy as np
 
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError, require_count, require_one_of
-from somviewer.core.limits import memory
+from somviewer.core.limits import memory, require_room
 from somviewer.core.maps.grid import Grid
-from somviewer.core.maps.neighbourhood import KERNELS, as_radius
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import Cancelled, stage
 from somviewer.core.selection.candidates import Candidate, MapSelection
 from somviewer.core.selection.trials import Trial, TrialSettings, run_here, run_on_cluster, some_rows
+from somviewer.core.settings import KERNELS, SequentialSettings, as_radius
 from somviewer.core.training.defaults import default_radius, grid_for
-from somviewer.core.training.settings import require_room
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 from somviewer.core.wording import counted, listed
 
@@ -27,11 +26,9 @@ RESTARTS = 5
 MAX_CANDIDATES = 10_000
 # The default sizes, as multiples of the default number of units.
 _SIZES = (0.5, 0.7, 1.4, 2)
+_OWN_OPTIONS = ("init", "kernel", "radius", "seed")
 # The options of `train` that are the same for every candidate.
-SHARED_OPTIONS = (
-    *("algorithm", "epochs", "radius_decay", "learning_rate", "learning_rate_decay", "shuffle"),
-    *("scaling", "mask", "weights"),
-)
+SHARED_OPTIONS = ("algorithm", *(name for name in SequentialSettings.declared() if name not in _OWN_OPTIONS))
 
 
 def select_map(
@@ -70,7 +67,7 @@ def select_map(
     if first_radius is not None and as_radius(first_radius) < max(radii):
         raise InputError(f"The first radius, {first_radius:g}, is smaller than the last, {max(radii):g}. Raise it.")
     with stage(0, 0):
-        trial, rows, held_out = _prepare(data, holdout, seed, train_options)
+        trial, rows, held_out, whole = _prepare(data, holdout, seed, train_options)
         grids = _as_grids(grids, rows, (lattice, shape, diagonals))
     _require_room(grids, restarts * len(kernels) * len(radii), len(trial.names))
     planned: list[TrialSettings] = []
@@ -84,7 +81,7 @@ def select_map(
     with closing(run_here(trial, planned) if client is None else run_on_cluster(trial, planned, client)) as finished:
         try:
             for candidate in finished:
-                selection = _joined(selection, candidate, rows)
+                selection = _joined(selection, replace(candidate, map=_completed(candidate.map, rows, whole, held_out)))
                 answer = progress(selection) if progress else None
                 if answer is not None and not answer:
                     break
@@ -107,30 +104,41 @@ def _start(index: int, seed: int, grid: Grid) -> tuple[str, int, float]:
     return "random", int(np.random.default_rng([seed, index]).integers(2**31 - 1)), round(first, 2)
 
 
-def _joined(selection: MapSelection, candidate: Candidate, rows: TrainingRows) -> MapSelection:
-    """All maps share the one scaling and the one array of row weights."""
-    settings = {**candidate.map.settings, **({} if rows.weights is None else {"weights": rows.weights})}
-    som = candidate.map.replace(scaling=rows.scaling, settings=settings, data_hash=rows.data_hash)
-    candidates = list(selection.candidates)
-    insort(candidates, replace(candidate, map=som), key=lambda each: each.number)
-    return replace(selection, candidates=candidates)
+def _joined(selection: MapSelection, candidate: Candidate) -> MapSelection:
+    return replace(selection, candidates=sorted([*selection.candidates, candidate], key=lambda each: each.number))
 
 
-def _prepare(data: Any, holdout: Any, seed: int, options: dict[str, Any]) -> tuple[Trial, TrainingRows, np.ndarray]:
-    """The trial, its training rows, and the indices of the rows that are held out."""
-    scaling = options.get("scaling", "zscore")
-    rows = training_rows(data, scaling, options.get("mask"), options.get("weights"))
-    whole, whole_hash, held_out = rows.data, rows.data_hash, _held_out(rows, holdout, seed)
+def _completed(som: Map, rows: TrainingRows, whole: TrainingRows, held_out: np.ndarray) -> Map:
+    """A trial's map with the recipe and the row weights that all candidates share, and the rows that it saw."""
+    seen = None
     if len(held_out):
-        kept = np.delete(np.arange(len(whole)), held_out)
-        training = Dataset(some_rows(whole.values, kept), whole.names, name=whole.name)
-        rows = training_rows(training, scaling, rows.mask, None if rows.weights is None else rows.weights[kept])
-        # Most of the whole table was seen too, so an alarm limit must not take it for new rows.
-        rows = replace(rows, data_hash=f"{rows.data_hash} {whole_hash}")
+        seen = np.ones(len(whole.data), bool)
+        seen[held_out] = False
+    return som.replace(recipe=replace(whole.recipe, scaling=rows.scaling)).with_training(
+        settings=replace(som.training.settings, weights=rows.weights),  # type: ignore[call-arg]
+        data_name=whole.data.name,
+        data_hashes=tuple(dict.fromkeys((rows.data_hash, whole.data_hash))),
+        rows=seen,
+    )
+
+
+def _prepare(
+    data: Any, holdout: Any, seed: int, options: dict[str, Any]
+) -> tuple[Trial, TrainingRows, np.ndarray, TrainingRows]:
+    """The trial, its training rows, the indices of the rows that are held out, and all rows."""
+    settings = SequentialSettings.picked_from(options).checked()
+    rows = whole = training_rows(data, settings)
+    table, held_out = whole.data, _held_out(whole, holdout, seed)
+    if len(held_out):
+        kept = np.delete(np.arange(len(table)), held_out)
+        training = Dataset(some_rows(table.values, kept), table.names, name=table.name)
+        weights = None if whole.weights is None else whole.weights[kept]
+        rows = training_rows(training, replace(settings, mask=whole.mask, weights=weights))
     values = rows.data.values
     fitted = values if rows.weights is None else some_rows(values, np.flatnonzero(rows.weights))
-    judged = some_rows(whole.values, held_out) if len(held_out) else fitted
-    return Trial(values, fitted, judged, whole.names, options | {"weights": rows.weights}), rows, held_out
+    judged = some_rows(table.values, held_out) if len(held_out) else fitted
+    shared = options | {"weights": rows.weights, "mask": rows.mask}
+    return Trial(values, fitted, judged, table.names, shared), rows, held_out, whole
 
 
 def _held_out(rows: TrainingRows, share: Any, seed: int) -> np.ndarray:
@@ -185,6 +193,6 @@ def _require_room(grids: list[Grid], each: int, features: int) -> None:
     advice = "Try fewer sizes, kernels, radii or starts."
     if each * len(grids) > MAX_CANDIDATES:
         raise InputError(f"{planned} are beyond the limit of {MAX_CANDIDATES:,}. {advice}")
-    require_room(max(grids, key=lambda grid: grid.units), features)
+    require_room(max(grid.units for grid in grids), features)
     if needed > memory() / 2:
         raise InputError(f"Keeping {planned} needs {needed / 1e9:,.0f} GB, over half of the memory. {advice}")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,10 @@ from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.errors import InputError
 from somviewer.core.maps.distortion import distortion_terms
 from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import Cancelled, report, stage
 from somviewer.core.selection.candidates import Candidate
-from somviewer.core.training.som import train
+from somviewer.core.training.algorithms import train
 
 Matrix = np.ndarray | LazyMatrix
 
@@ -55,7 +56,7 @@ class Trial:
     options: dict[str, Any]
 
     def run(self, settings: TrialSettings) -> Candidate:
-        """The map comes without its scaling and row weights, which all candidates share and which can be large."""
+        """The map comes without its recipe and row weights, which all candidates share and which can be large."""
         data = Dataset(self.training, self.names)
         own: dict[str, Any] = {"kernel": settings.kernel, "init": settings.init, "seed": settings.seed}
         with stage(0, 0.8):
@@ -68,12 +69,13 @@ class Trial:
             terms = distortion_terms(evaluation)
             if self.judged is not self.fitted:
                 evaluation = som.evaluate(Dataset(self.judged, self.names))
+            unweighted = replace(som.training.settings, weights=None)  # type: ignore[call-arg]
             return Candidate(
                 settings.number,
                 settings.grid,
                 radius=settings.radii[1],
                 **own,
-                map=som.replace(scaling=None, settings={k: v for k, v in som.settings.items() if k != "weights"}),
+                map=Map(som.graph, som.codebook, training=replace(som.training, settings=unweighted)),
                 accuracy=terms.accuracy,
                 ordering=terms.ordering,
                 quantization_error=evaluation.quantization_error,

@@ -9,6 +9,7 @@ from somviewer.core.analysis.samples import sample
 from somviewer.core.caching import cached_property
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.principal import principal_axes
+from somviewer.core.settings import CommonSettings
 from somviewer.core.training.training_rows import training_rows
 from somviewer.core.wording import percent
 
@@ -126,7 +127,9 @@ def painted_toy(strokes: Sequence[np.ndarray]) -> Toy:
 def table_toy(data: Dataset, mask: np.ndarray, most: int) -> Toy:
     """Up to `most` rows of a table, as the first two principal components of its z-scored, weighted features."""
     random = np.random.default_rng(0)
-    rows = training_rows(data.take(sample(np.arange(len(data)), most + HELD_OUT)), "zscore", mask)
+    rows = training_rows(
+        data.take(sample(np.arange(len(data)), most + HELD_OUT)), CommonSettings(scaling="zscore", mask=mask)
+    )
     vectors = rows.filled(random.permutation(rows.usable)) * np.sqrt(mask)
     found = principal_axes(vectors)
     places = (vectors - found.mean) @ found.axes.T

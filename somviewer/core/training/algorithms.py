@@ -1,8 +1,10 @@
-"""The training algorithms by name: what each is called, the options that it takes, and the way to run it."""
+"""The training functions. Each takes its algorithm's settings as keyword arguments, and drains `snapshots`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -10,45 +12,133 @@ from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import Cancelled
+from somviewer.core.settings import (
+    ALGORITHMS,
+    SOM_ALGORITHMS,
+    BatchSettings,
+    CellSettings,
+    MsclSettings,
+    SequentialSettings,
+    Settings,
+)
 from somviewer.core.training.competitive.growing_cells import cell_snapshots
 from somviewer.core.training.competitive.mscl import mscl_snapshots
-from somviewer.core.training.snapshot import Snapshot, drain
+from somviewer.core.training.snapshot import Progress, Snapshot, drain
 from somviewer.core.training.som import som_snapshots
 from somviewer.core.wording import listed
 
-
-@dataclass(frozen=True)
-class Algorithm:
-    """`options` are its keyword arguments; it takes a lattice if "grid" is among them."""
-
-    title: str
-    options: tuple[str, ...]
+P = ParamSpec("P")
+Arguments = TypeVar("Arguments", bound=Settings)
 
 
-_COMMON = ("scaling", "mask", "seed", "every")
-_SOM = ("grid", "init", "kernel", "epochs", "radius", "radius_decay", "weights", "schedule", *_COMMON)
+def _taking(arguments: Callable[P, Arguments]) -> Callable[[Callable[[Arguments], Map]], Callable[P, Map]]:
+    """Give a function a dataclass's fields as its parameters, for callers, type checkers and `help` alike."""
 
-ALGORITHMS = {
-    "batch": Algorithm("Batch SOM", (*_SOM, "client")),
-    "sequential": Algorithm("Sequential SOM", (*_SOM, "learning_rate", "learning_rate_decay", "shuffle")),
-    "cells": Algorithm("Growing cell structures", ("units", "measure", "dimension", *_COMMON)),
-    "mscl": Algorithm("Magnitude sensitive competitive learning", ("units", "magnitude", *_COMMON)),
-}
+    def decorate(function: Callable[[Arguments], Map]) -> Callable[P, Map]:
+        @wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> Map:
+            return function(arguments(*args, **kwargs))
+
+        lines = [
+            f"{name}={each.default!r}: {each.about} {', '.join(map(repr, each.choices))}".strip()
+            for name, each in arguments.declared().items()  # type: ignore[attr-defined]
+        ]
+        call.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *lines])
+        vars(call)["__signature__"] = inspect.signature(arguments).replace(return_annotation=Map)
+        return call
+
+    return decorate
 
 
-def snapshots(data: Any, grid: Grid | None = None, *, algorithm: str = "batch", **options: Any) -> Iterator[Snapshot]:
-    """The run of any algorithm, as a generator of snapshots."""
+@dataclass(frozen=True, eq=False)
+class TrainArguments(SequentialSettings):
+    data: Any
+    grid: Grid | None = None
+    _: KW_ONLY
+    algorithm: str = "batch"
+    progress: Progress | None = None
+    client: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class CellArguments(CellSettings):
+    data: Any
+    _: KW_ONLY
+    progress: Progress | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class MsclArguments(MsclSettings):
+    data: Any
+    _: KW_ONLY
+    progress: Progress | None = None
+
+
+@_taking(TrainArguments)
+def train(given: TrainArguments) -> Map:
+    """Train a self-organizing map. `train(data, som.grid, mask=som.mask, **som.settings)` trains `som` again.
+
+    data: a Dataset, a data frame, or a rows x features array with NaN for missing.
+    grid: the lattice; by default `default_grid(data)`.
+    algorithm: "batch" or "sequential". The learning rate and `shuffle` are for sequential training only.
+    progress: a function of each snapshot. If it returns False, training stops with the map as it stands.
+    client: a Dask client, on whose workers batch epochs run.
+
+    `init` may also be a units x features codebook in scaled units. `radius` is a (first, last) tuple or a list with one
+    per epoch. `mask` has one weight per feature, and `weights` one per row.
+    """
+    require_one_of("algorithm", given.algorithm, SOM_ALGORITHMS)
+    return _drained(given.algorithm, given.checked(), grid=given.grid, client=given.client)
+
+
+@_taking(CellArguments)
+def grow_cells(given: CellArguments) -> Map:
+    """Grow a mesh of segments, triangles or tetrahedra (Fritzke's growing cell structures).
+
+    `data` and `progress` are as in `train`. The measure "error" evens out the error, and "hits" follows the density.
+    """
+    return _drained("cells", given)
+
+
+@_taking(MsclArguments)
+def train_mscl(given: MsclArguments) -> Map:
+    """Train units with no links between them, by magnitude sensitive competitive learning.
+
+    `data` and `progress` are as in `train`. A unit's `magnitude` is its mean "error", a "constant" (plain competitive
+    learning), the mean of the named column over the rows that it wins, or a function from its vector, in the data's
+    own units, to a number of at least 0.
+    """
+    return _drained("mscl", given)
+
+
+def _drained(algorithm: str, given: TrainArguments | CellArguments | MsclArguments, **run: Any) -> Map:
+    if given.progress is not None and not callable(given.progress):
+        raise InputError(f"progress must be a function that takes a snapshot, not {given.progress!r}.")
+    options = {name: getattr(given, name) for name in ALGORITHMS[algorithm].settings.declared()}
+    return drain(snapshots(given.data, algorithm=algorithm, **run, **options), given.progress)
+
+
+def snapshots(
+    data: Any, grid: Grid | None = None, *, algorithm: str = "batch", every: int | None = None, **options: Any
+) -> Iterator[Snapshot]:
+    """The run of any algorithm, as a generator of snapshots. One that takes samples yields after `every` of them.
+
+    `options` are the algorithm's settings. A SOM also takes a Dask `client`, and a `schedule` in place of its decays.
+    """
     require_one_of("algorithm", algorithm, ALGORITHMS)
-    takes = ALGORITHMS[algorithm].options
-    if foreign := [name for name in (*options, *(["grid"] if grid else [])) if name not in takes]:
+    kind = ALGORITHMS[algorithm]
+    takes = [*kind.settings.declared(), *("grid", "client", "schedule") * kind.has_lattice]
+    if foreign := [name for name in (*options, *["grid"] * bool(grid)) if name not in takes]:
         raise InputError(
             f"The algorithm '{algorithm}' does not take {listed(foreign)}. Its options are {', '.join(takes)}."
         )
-    if algorithm == "cells":
-        return cell_snapshots(data, **options)
-    if algorithm == "mscl":
-        return mscl_snapshots(data, **options)
-    return som_snapshots(data, grid, algorithm=algorithm, **options)
+    settings = kind.settings.picked_from(options).checked()
+    if isinstance(settings, BatchSettings):
+        return som_snapshots(data, grid, settings, every, options.get("client"), options.get("schedule"))
+    if isinstance(settings, CellSettings):
+        return cell_snapshots(data, settings, every)
+    assert isinstance(settings, MsclSettings)
+    return mscl_snapshots(data, settings, every)
 
 
 def retrain(som: Map, data: Any, rows: Any = None) -> Map:
@@ -58,10 +148,7 @@ def retrain(som: Map, data: Any, rows: Any = None) -> Map:
     """
     if "algorithm" not in som.settings:
         raise InputError("This map does not record how it was trained, so it cannot be trained again.")
-    # Settings may record options that the algorithm has no use for.
-    require_one_of("algorithm", som.settings["algorithm"], ALGORITHMS)
-    takes = ("algorithm", *ALGORITHMS[som.settings["algorithm"]].options)
-    data, settings = som.match(data), {key: value for key, value in som.settings.items() if key in takes}
+    data, settings = som.match(data), dict(som.settings)
     if rows is not None:
         if (weights := settings.get("weights")) is not None:
             if len(weights) != len(data):

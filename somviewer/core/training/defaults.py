@@ -1,10 +1,12 @@
 """The size and schedule that a map gets when the user names none."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from somviewer.core.errors import require_count
 from somviewer.core.maps.grid import Grid
+from somviewer.core.settings import BatchSettings, CommonSettings, GridSettings
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 
 EPOCHS = 20
@@ -18,11 +20,21 @@ def default_grid(
     diagonals: bool = False,
     *,
     units: int | None = None,
-    scaling: str | None = "zscore",
+    scaling: str | None = CommonSettings.scaling,
     mask: Any = None,
 ) -> Grid:
     """About `units` units, by default 5 * sqrt(rows) and at most half the rows, sides in the data's proportions."""
-    return grid_for(training_rows(data, scaling, mask), lattice, shape, diagonals, units)
+    return grid_for(
+        training_rows(data, CommonSettings(scaling=scaling, mask=mask).checked()), lattice, shape, diagonals, units
+    )
+
+
+def described_grid(data: Any, lattice: GridSettings, options: Mapping[str, Any]) -> Grid:
+    """The grid that flags or a form describe. Without a size, it suits the data under the training `options`."""
+    kind = lattice.lattice, lattice.shape, lattice.diagonals
+    if lattice.size:
+        return Grid(lattice.size[0], lattice.size[1], *kind)
+    return grid_for(training_rows(data, BatchSettings.picked_from(options).checked()), *kind)
 
 
 def grid_for(

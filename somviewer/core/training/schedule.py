@@ -5,8 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-RADIUS_DECAYS = ("geometric", "linear")
-LEARNING_RATE_DECAYS = ("inverse", "linear", "power")
+from somviewer.core.settings import SequentialSettings
 
 
 class Schedule(Protocol):
@@ -25,6 +24,13 @@ class Decay:
     radius_decay: str | None
     learning_rate: float
     learning_rate_decay: str
+
+    @classmethod
+    def of(cls, settings: SequentialSettings) -> "Decay":
+        radius, rates = settings.radius, (settings.learning_rate, settings.learning_rate_decay)
+        if isinstance(radius, list):
+            return cls(tuple(radius), None, *rates)
+        return cls((radius["first"], radius["last"]), settings.radius_decay, *rates)
 
     def radii(self, step: np.ndarray, steps: int) -> np.ndarray:
         if self.radius_decay is None:

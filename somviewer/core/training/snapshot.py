@@ -28,8 +28,7 @@ class Snapshot:
     @cached_property
     def map(self) -> Map:
         """The map as it stands, marked as partial unless the run is over."""
-        som = self.build_map()
-        return som.replace(partial=True) if self.step < self.steps else som
+        return self.build_map()
 
     @property
     def fraction(self) -> float:

@@ -10,11 +10,9 @@ from somviewer.core.maps.map import as_codebook
 from somviewer.core.training.training_rows import TrainingRows
 from somviewer.core.wording import counted
 
-INITS = ("pca", "random", "samples")
-
 
 def start_codebook(rows: TrainingRows, grid: Grid, init: Any, random: np.random.Generator) -> np.ndarray:
-    """Units x features in scaled units, for one of `INITS` or a codebook."""
+    """Units x features in scaled units, for the name of a start or a codebook."""
     features = len(rows.mask)
     if not isinstance(init, str):
         codebook = as_codebook(init, grid)

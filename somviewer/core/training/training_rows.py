@@ -7,15 +7,20 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.caching import cached_property
+from somviewer.core.chunks import map_chunks
 from somviewer.core.data.dataset import Dataset, as_dataset
-from somviewer.core.data.scaling import SCALINGS, Scaling
+from somviewer.core.data.recipe import Recipe, as_floats, as_mask, column_kinds
+from somviewer.core.data.scaling import Scaling
 from somviewer.core.data.statistics import ColumnStatistics, Scan, column_statistics, data_hash, local_scan
-from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.errors import InputError
 from somviewer.core.maps.grid import Grid
-from somviewer.core.maps.map import Map, as_floats, as_mask
+from somviewer.core.maps.map import Map
 from somviewer.core.maps.mesh import Mesh
+from somviewer.core.maps.records import Training
 from somviewer.core.principal import PrincipalAxes, principal_axes
+from somviewer.core.search import Search
 from somviewer.core.search.scores import layout
+from somviewer.core.settings import BatchSettings, CommonSettings, Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,20 +71,28 @@ class TrainingRows:
         sample = np.sort(np.random.default_rng(0).choice(len(self.usable), size, replace=False))
         return principal_axes(self.scaled(self.usable[sample]))
 
-    def make_map(self, graph: Grid | Mesh, codebook: np.ndarray, settings: dict[str, Any]) -> Map:
-        names, scaling = self.data.names, self.scaling
-        return Map(
-            graph, codebook, self.mask, names=names, scaling=scaling, settings=settings, data_hash=self.data_hash
-        )
+    @cached_property
+    def recipe(self) -> Recipe:
+        return Recipe(self.data.features, self.scaling, self.mask, column_kinds(self.data))
+
+    def hits(self, codebook: np.ndarray) -> np.ndarray:
+        """How many of the rows each unit wins, each counting by its weight."""
+        search = Search(codebook, self.mask)
+        winners = map_chunks(lambda rows: search.nearest(self.scaled(rows), 1)[0], len(self.data), search.chunk_rows)
+        return np.bincount(np.concatenate(list(winners))[:, 0] + 1, self.weights, len(codebook) + 1)[1:].astype(float)
+
+    def make_map(self, graph: Grid | Mesh, codebook: np.ndarray, settings: Settings, hits: np.ndarray | None) -> Map:
+        """A run has `hits` once it is over."""
+        training = Training(settings, self.data.name, (self.data_hash,), hits=hits, partial=hits is None)
+        return Map(graph, codebook, recipe=self.recipe, training=training)
 
 
-def training_rows(
-    data: Any, scaling: str | None, mask: Any, weights: Any = None, scan: Scan | None = None
-) -> TrainingRows:
+def training_rows(data: Any, settings: CommonSettings, scan: Scan | None = None) -> TrainingRows:
+    """`settings` have been checked."""
     data = as_dataset(data)
     scan = scan or local_scan(data)
-    mask = as_mask(mask, len(data.names))
-    require_one_of("scaling", scaling, (*SCALINGS, None))
+    mask = as_mask(data.mask if settings.mask is None else settings.mask, len(data.names))
+    weights = settings.weights if isinstance(settings, BatchSettings) else None
     weights = None if weights is None else _as_weights(weights, len(data))
     statistics = column_statistics(data, scan)
     if (statistics.count[mask > 0] == len(data)).any():
@@ -91,7 +104,7 @@ def training_rows(
     if (count := np.count_nonzero(usable)) < 2:
         wanted = "a value in a feature that counts" + ("" if weights is None else " and a weight above 0")
         raise InputError(f"Training needs at least 2 rows with {wanted}, and {data.name} has {count}. Add rows.")
-    fitted = Scaling.fit(scaling, statistics)
+    fitted = Scaling.fit(settings.scaling, statistics)
     return TrainingRows(data, statistics, fitted, mask, weights, np.flatnonzero(usable), data_hash(data, scan))
 
 
@@ -99,7 +112,6 @@ def _as_weights(values: Any, rows: int) -> np.ndarray:
     weights = as_floats("row weights", values)
     if weights.shape != (rows,) or not (np.isfinite(weights).all() and (weights >= 0).all()):
         raise InputError(f"Row weights must be {rows:,} finite numbers of at least 0, one per row.")
-    weights.flags.writeable = False
     return weights
 
 

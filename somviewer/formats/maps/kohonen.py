@@ -15,6 +15,8 @@ from somviewer.core.errors import InputError
 from somviewer.core.limits import memory
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
+from somviewer.core.maps.records import Training
+from somviewer.core.settings import ImportedSettings
 from somviewer.formats.arrays.bare_arrays import mirrored
 from somviewer.formats.files import parsing, stem_of
 from somviewer.formats.project.contents import Project
@@ -44,7 +46,7 @@ def read(path: Path, *, want: str | None) -> Project:
             mirrored(codebook) if grid.lattice == "hex" else codebook,
             names=names or default_names(codebook.shape[2]),
             scaling=scaling,
-            settings={"kernel": kernel} if kernel in ("bubble", "gaussian") else {},
+            training=Training(ImportedSettings({"kernel": kernel} if kernel in ("bubble", "gaussian") else {})),
             name=stem_of(path),
         )
         if stored is None or want == "map":

@@ -17,6 +17,8 @@ from somviewer.core.errors import InputError
 from somviewer.core.limits import MAX_FEATURES, require_cells
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
+from somviewer.core.maps.records import Training
+from somviewer.core.settings import ImportedSettings
 from somviewer.core.wording import counted
 from somviewer.formats.atomic import replacing
 from somviewer.formats.files import suffix_of
@@ -118,8 +120,8 @@ def read_map(path: Path, *, encoding: str | None = None, shape: str = "sheet") -
             f"The header promises {grid.rows} × {grid.cols} units, but the file has "
             f"{counted(len(codebook), 'vector')}. Save it again, or use another copy."
         )
-    settings = {"kernel": header[4]} if header[4:5] in (["bubble"], ["gaussian"]) else {}
-    return Map(grid, codebook, names=content.names(width) or default_names(width), labels=labels, settings=settings)
+    training = Training(ImportedSettings({"kernel": header[4]} if header[4:5] in (["bubble"], ["gaussian"]) else {}))
+    return Map(grid, codebook, names=content.names(width) or default_names(width), labels=labels, training=training)
 
 
 def _data_layout(first: list[Line], content: _Content, expected: bool) -> tuple[int, int] | None:

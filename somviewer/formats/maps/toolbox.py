@@ -12,6 +12,8 @@ from somviewer.core.data.scaling import Scaling, Step
 from somviewer.core.errors import InputError
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
+from somviewer.core.maps.records import Training
+from somviewer.core.settings import KERNELS, ImportedSettings
 from somviewer.formats.arrays.bare_arrays import as_data, read_arrays
 from somviewer.formats.arrays.stored import float_type, load
 from somviewer.formats.files import choose, slabs, stem_of
@@ -25,7 +27,6 @@ SHAPES = {"sheet": "sheet", "cyl": "cylinder", "toroid": "torus"}
 METHODS = {
     "var": "zscore", "range": "range", "log": "log", "logistic": "logistic", "histD": "rank", "histC": "histogram",
 }  # fmt: skip
-KERNELS = ("gaussian", "cutgauss", "bubble", "ep")
 _TYPES = {"map": "som_map", "data": "som_data"}
 
 Struct = Mapping[str, Any]
@@ -150,7 +151,7 @@ def _map(struct: Struct, name: str, data_structs: Mapping[str, Struct]) -> Map:
         names=_names(struct) or default_names(codebook.shape[1]),
         scaling=_scaling(struct, codebook.shape[1]),
         labels=[[column[unit] for column in columns if column[unit]] for unit in order.tolist()],
-        settings=_settings(struct),
+        training=Training(ImportedSettings(_settings(struct))),
         name=name,
     )
     return som if not som.scaling.is_identity else _with_scaling_of_data(som, data_structs)

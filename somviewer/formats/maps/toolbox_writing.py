@@ -16,7 +16,7 @@ from somviewer.formats.atomic import replacing
 from somviewer.formats.losses import scaled_values
 from somviewer.formats.maps.matlab import write_variables
 from somviewer.formats.maps.number_lines import label_columns
-from somviewer.formats.maps.toolbox import KERNELS, LATTICES, METHODS, SHAPES
+from somviewer.formats.maps.toolbox import LATTICES, METHODS, SHAPES
 
 _EMPTY = np.empty((0, 0))
 
@@ -66,7 +66,7 @@ def _map_struct(som: Map) -> dict[str, Any]:
     order = np.arange(grid.units).reshape(grid.rows, grid.cols).T.ravel()
     labels = [som.labels[unit] for unit in order.tolist()]
     places = range(max(1, *map(len, labels)))
-    kernel = som.settings["kernel"] if som.settings.get("kernel") in KERNELS else "gaussian"
+    kernel = som.kernel
     radius = som.settings.get("radius", np.nan)
     radii = np.array([radius["first"], radius["last"]] if isinstance(radius, Mapping) else radius, float).ravel()
     training = {

@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -12,19 +13,28 @@ import numpy as np
 from somviewer.core.data.columns import ROLES, Categories, Column
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.lazy import LazyColumn
+from somviewer.core.data.recipe import Recipe, named_features
 from somviewer.core.data.scaling import Scaling, Step
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.limits import is_large, require_cells
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.mesh import Mesh
+from somviewer.core.maps.records import Limits, Training
+from somviewer.core.maps.unit_groups import Regions, Segments
 from somviewer.core.progress import stage
+from somviewer.core.selection.candidates import Candidate, MapSelection
+from somviewer.core.settings import settings_from
 from somviewer.formats.arrays.hdf5 import is_project, open_dataset, open_hdf5
 from somviewer.formats.arrays.stored import StoredRows, load
 from somviewer.formats.files import slabs
 from somviewer.formats.project.contents import Project
+from somviewer.formats.project.stored_records import from_record, setting_from
+from somviewer.formats.project.version_1 import migrated
 
-VERSION = 1
+VERSION = 2
+# The parts of a map that it may lack, by their key in the file and their field in `Map`.
+RECORDS: dict[str, Any] = {"segments": Segments, "regions": Regions, "limits": Limits}
 
 
 def read(path: Path, *, want: str | None = None, lazy: bool | None = None) -> Project:
@@ -39,12 +49,20 @@ def read(path: Path, *, want: str | None = None, lazy: bool | None = None) -> Pr
         info = _info(file)
         with stage(0, 0):
             maps = tuple(_map(file[f"maps/{index}"]) for index in range(info["maps"]))
-        datasets, count = [], 0 if want == "map" and maps else info["datasets"]
-        for index in range(count):
-            with stage(index / count, (index + 1) / count):
-                datasets.append(_dataset(file[f"data/{index}"], path, lazy))
+
+        def read_datasets() -> tuple[Dataset, ...]:
+            datasets, count = [], info["datasets"]
+            for index in range(count):
+                with stage(index / count, (index + 1) / count):
+                    datasets.append(_dataset(file[f"data/{index}"], path, lazy))
+            return tuple(datasets)
+
+        datasets = () if want == "map" and maps else read_datasets()
+        groups = [(data.name, file[f"data/{index}"]) for index, data in enumerate(datasets) if want is None]
+        searches = {name: _search(group["search"]) for name, group in groups if "search" in group}
         active = _index(info["active_data"], len(datasets)), _index(info["active_map"], len(maps))
-        return Project(tuple(datasets), maps, *active, dict(info["view"]))
+        project = Project(datasets, maps, *active, dict(info["view"]), searches)
+        return migrated(project, read_datasets) if version == 1 else project
 
 
 def _index(value: Any, count: int) -> int:
@@ -94,7 +112,8 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
             cells = matrix[:, index] if index >= 0 else np.full(rows, np.nan, matrix.dtype)
         if len(cells) != rows:
             raise ValueError(f"column {number} has {len(cells)} of {rows} rows")
-        columns.append(Column(entry["name"], cells, entry["role"], str(entry["reason"]), str(entry["unit"])))
+        about = entry["role"], str(entry["reason"]), str(entry["unit"]), float(entry.get("weight", 1))
+        columns.append(Column(entry["name"], cells, *about))
     places = [entry.get("index") for entry in info["columns"] if entry["role"] == "feature"]
     values = matrix if isinstance(matrix, np.ndarray) and places == list(range(width)) else None
     with stage(0.6, 1):
@@ -128,29 +147,30 @@ def _map(group: h5py.Group) -> Map:
     labels: list[tuple[str, ...]] = [()] * graph.units
     for unit, texts in info["labels"].items():
         labels[int(unit)] = tuple(map(str, texts))
-    return Map(
-        graph,
-        _array(group, "codebook"),
-        _array(group, "mask"),
-        names=info["names"],
-        scaling=scaling,
-        labels=labels,
-        settings={key: _setting(group, value) for key, value in info["settings"].items()},
-        data_hash=str(info["data_hash"]),
+    load = partial(_array, group, kinds="biuf")
+    parts: dict[str, Any] = {"scaling": scaling, "mask": _array(group, "mask")}
+    if "recipe" in info:
+        recipe = from_record(Recipe, info["recipe"], load, **parts)
+    else:
+        recipe = Recipe(named_features(info["names"]), **parts)
+    training = from_record(
+        Training,
+        info.get("training", {}),
+        load,
+        settings=settings_from({key: setting_from(value, load) for key, value in info["settings"].items()}),
+        data_hashes=tuple(info["data_hash"].split()),
         partial=bool(info["partial"]),
-        limit=None if info["limit"] is None else float(info["limit"]),
-        name=str(info["name"]),
     )
+    info.setdefault("limits", None if info["limit"] is None else {"distance": info["limit"]})
+    more = {key: from_record(kind, info[key], load) for key, kind in RECORDS.items() if info.get(key) is not None}
+    codebook = _array(group, "codebook")
+    return Map(graph, codebook, recipe=recipe, labels=labels, training=training, name=str(info["name"]), **more)
 
 
-def _setting(group: h5py.Group, value: Any) -> Any:
-    if isinstance(value, list):
-        return [_setting(group, each) for each in value]
-    if not isinstance(value, dict):
-        return value
-    [(kind, content)] = value.items()
-    if kind == "array":
-        return _array(group, content, "biuf")
-    if kind == "tuple":
-        return tuple(_setting(group, each) for each in content)
-    return {key: _setting(group, each) for key, each in content.items()}
+def _search(group: h5py.Group) -> MapSelection:
+    info, load = _info(group), partial(_array, group, kinds="iu")
+    candidates = [
+        from_record(Candidate, record, load, map=_map(group[f"maps/{index}"]))
+        for index, record in enumerate(info.pop("candidates"))
+    ]
+    return from_record(MapSelection, info, load, candidates=candidates)

@@ -6,26 +6,29 @@ import math
 import os
 import secrets
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
-from somviewer.core.data.columns import Categories, Column, distinct_names
+from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.lazy import LazyColumn, RowSource
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.mesh import Mesh
 from somviewer.core.progress import stage
+from somviewer.core.selection.candidates import MapSelection
 from somviewer.formats.arrays.hdf5 import FORMAT_NAME
 from somviewer.formats.arrays.stored import StoredRows, lazy_matrix, release
-from somviewer.formats.atomic import replacing
-from somviewer.formats.files import naming, slabs
+from somviewer.formats.atomic import locked, replacing
+from somviewer.formats.files import slabs
 from somviewer.formats.project import project_reading
 from somviewer.formats.project.contents import Project
+from somviewer.formats.project.stored_records import record_of, setting_record
 
 _CHUNK_BYTES = 2**16
 
@@ -61,6 +64,7 @@ class _Writer:
     def __init__(self, file: h5py.File, raw: _PatientFile) -> None:
         self.file, self.raw = file, raw
         self.copied: dict[int, str] = {}
+        self.shared: dict[int, tuple[np.ndarray, h5py.Dataset]] = {}
 
     def project(self, project: Project) -> None:
         self.file.attrs.update({"format": np.bytes_(FORMAT_NAME), "version": project_reading.VERSION})
@@ -72,6 +76,9 @@ class _Writer:
         for index, data in enumerate(project.datasets):
             with stage(*marks[index : index + 2]):
                 self.dataset(self.file.create_group(f"data/{index}"), data)
+            if search := project.searches.get(data.name):
+                with stage(*marks[[index + 1] * 2]):
+                    self.search(self.file.create_group(f"data/{index}/search"), search)
         for index, som in enumerate(project.maps):
             with stage(*marks[[len(project.datasets) + index] * 2]):
                 self.map(self.file.create_group(f"maps/{index}"), som)
@@ -83,7 +90,7 @@ class _Writer:
         group["values"] = self.file[key]
         place, entries = {name: index for index, name in enumerate(data.names)}, []
         for number, column in enumerate(data.columns):
-            entry: dict[str, Any] = {key: getattr(column, key) for key in ("name", "kind", "role", "reason", "unit")}
+            entry = {key: getattr(column, key) for key in ("name", "kind", "role", "reason", "unit", "weight")}
             if isinstance(column.cells, LazyColumn) and column.cells.source is source:
                 entry["index"] = column.cells.index
             elif source is None and column.role == "feature" and column.kind == "number":
@@ -135,29 +142,35 @@ class _Writer:
         if isinstance(som.graph, Mesh):
             self.array(group, "positions", som.graph.positions)
             self.array(group, "simplices", som.graph.simplices)
-        about = {key: getattr(som, key) for key in ("name", "names", "data_hash", "partial", "limit")}
+        about = {key: getattr(som, key) for key in ("name", "names", "partial", "limit")}
+        about["data_hash"] = " ".join(som.training.data_hashes)
         about["grid"] = som.grid and asdict(som.grid)
         about["scaling"] = [[[step.method, len(step.params)] for step in steps] for steps in som.scaling.steps]
         about["labels"] = {unit: labels for unit, labels in enumerate(som.labels) if labels}
-        about["settings"] = {key: self.setting(group, value) for key, value in som.settings.items()}
-        _set_info(group, about)
+        store = partial(self.store, group, "arrays")
+        about["settings"] = {
+            k: setting_record(v, partial(self.store, group, "settings")) for k, v in som.settings.items()
+        }
+        about["recipe"] = record_of(som.recipe, store, without=("scaling", "mask"))
+        about["training"] = record_of(som.training, store, without=("settings", "data_hashes", "partial"))
+        _set_info(group, about | {key: record_of(getattr(som, key), store) for key in project_reading.RECORDS})
 
-    def setting(self, group: h5py.Group, value: Any) -> Any:
-        """A value in JSON's terms. A function is recorded by its name alone."""
-        if isinstance(value, np.ndarray) and value.ndim and value.dtype.kind in "biuf":
-            name = f"settings/{len(group.get('settings', ()))}"
-            self.array(group, name, value)
-            return {"array": name}
-        if isinstance(value, Mapping):
-            return {"dict": {str(key): self.setting(group, each) for key, each in value.items()}}
-        if isinstance(value, np.ndarray | np.generic):
-            return self.setting(group, value.tolist())
-        if isinstance(value, list | tuple):
-            items = [self.setting(group, each) for each in value]
-            return {"tuple": items} if isinstance(value, tuple) else items
-        if value is None or isinstance(value, str | int | float):
-            return value
-        return getattr(value, "__name__", type(value).__name__)
+    def search(self, group: h5py.Group, search: MapSelection) -> None:
+        store = partial(self.store, group, "arrays")
+        for index, candidate in enumerate(search.candidates):
+            self.map(group.create_group(f"maps/{index}"), candidate.map)
+        candidates = [record_of(each, store, without=("map",)) for each in search.candidates]
+        _set_info(group, record_of(search, store, without=("candidates",)) | {"candidates": candidates})
+
+    def store(self, group: h5py.Group, folder: str, values: np.ndarray) -> str:
+        """Store an array under a new name. One that several maps share, such as row weights, is stored once."""
+        name = f"{folder}/{len(group.get(folder, ()))}"
+        if id(values) in self.shared:
+            group[name] = self.shared[id(values)][1]
+        else:
+            self.array(group, name, values)
+            self.shared[id(values)] = values, group[name]
+        return name
 
     def array(self, group: h5py.Group, name: str, values: Any) -> None:
         """Store an array or a LazyMatrix in chunks with checksums."""
@@ -183,7 +196,7 @@ def _plain(value: Any) -> Any:
 
 
 def write(project: Project, path: Path) -> None:
-    with replacing(path) as scratch:
+    with locked(path), replacing(path) as scratch:
         # From version 1.10 on, HDF5 has checksums on its own structures.
         with _PatientFile(scratch, "r+") as raw:
             with h5py.File(raw, "w", libver=("v110", "v110")) as file:
@@ -191,53 +204,3 @@ def write(project: Project, path: Path) -> None:
             raw.check()
         if os.name == "nt":
             release(path)
-
-
-def add_map(som: Map, path: Path, data: Dataset | None = None) -> None:
-    """Write a map, and perhaps its data. A file of one map is replaced, and any other project is added to."""
-    project = _existing(path)
-    if not project.datasets and len(project.maps) == 1:
-        project = Project()
-    if (name := distinct_names([*(each.name for each in project.maps), som.name])[-1]) != som.name and project.maps:
-        som = som.replace(name=name)
-    project = replace(project, maps=(*project.maps, som), active_map=len(project.maps))
-    with stage(0.3, 1):
-        write(project if data is None else _with_data(project, data), path)
-
-
-def add_data(data: Dataset, path: Path) -> None:
-    project = _with_data(_existing(path), data)
-    with stage(0.3, 1):
-        write(project, path)
-
-
-def _existing(path: Path) -> Project:
-    if not path.is_file() or not path.stat().st_size:
-        return Project()
-    try:
-        with naming(path), stage(0, 0.3):
-            return project_reading.read(path)
-    except InputError as error:
-        raise InputError(f"{error} It was left as it is; write to another name.") from error
-
-
-def _with_data(project: Project, data: Dataset) -> Project:
-    for index, held in enumerate(project.datasets):
-        if _same_table(held, data):
-            return replace(project, active_data=index)
-    if (name := distinct_names([*(each.name for each in project.datasets), data.name])[-1]) != data.name:
-        data = Dataset.from_columns(data.columns, name=name, notes=data.notes)
-    return replace(project, datasets=(*project.datasets, data), active_data=len(project.datasets))
-
-
-def _same_table(a: Dataset, b: Dataset) -> bool:
-    if len(a) != len(b) or [(c.name, c.role, c.kind) for c in a.columns] != [
-        (c.name, c.role, c.kind) for c in b.columns
-    ]:
-        return False
-    others = ((x, y) for x, y in zip(a.columns, b.columns, strict=True) if x.role != "feature")
-    return (
-        a.names == b.names
-        and all(np.array_equal(a.values[rows], b.values[rows], equal_nan=True) for rows in slabs(*a.values.shape))
-        and all(np.array_equal(x.array(), y.array(), equal_nan=x.kind != "text") for x, y in others)
-    )

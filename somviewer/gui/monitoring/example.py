@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.calibration import calibrate
-from somviewer.core.training.som import train
+from somviewer.core.training.algorithms import train
 from somviewer.gui.monitoring.cursor import move_cursor
 from somviewer.resources import resource
 from somviewer.workspace import edits

@@ -31,7 +31,7 @@ def ask_limit(parent: QWidget, session: Session) -> None:
 
     def answer() -> None:
         if typed.value() and (shown := session.workspace.entry):
-            session.workspace.change_map("setting the limit", shown, map=shown.map.replace(limit=typed.value()))
+            session.workspace.change_map("setting the limit", shown, map=shown.map.with_limit(typed.value()))
         elif not typed.value():
             set_limit(session, datasets[normal.currentData()], share.value() / 100)
 
@@ -55,6 +55,6 @@ def set_limit(session: Session, normal: DataEntry, quantile: float = QUANTILE) -
         # Meanwhile the map may have been renamed, or given a limit of its own. Either leaves its scaling in place.
         for each in workspace.state.maps:
             if each.map.scaling is som.scaling and (each.name == entry.name or each.map is entry.map):
-                workspace.change_map("setting the limit", each, map=each.map.replace(limit=som.limit))
+                workspace.change_map("setting the limit", each, map=each.map.replace(limits=som.limits))
 
     session.run("Setting the alarm limit", lambda _: calibrated(entry, normal, quantile), done)

@@ -78,4 +78,4 @@ class Cautions(Part):
         self.banner.say("" if self.workspace.live else " ".join(sentences), offer)
 
     def _may_be_its_own(self, entry: MapEntry, evaluation: Evaluation) -> bool:
-        return not entry.map.data_hash or training_evaluation(self.workspace, entry) is evaluation
+        return not entry.map.training.data_hashes or training_evaluation(self.workspace, entry) is evaluation

@@ -148,6 +148,9 @@ class SettingsPanel(Part):
         self.advanced.setIcon(icon("down" if is_open else "right", self.session.theme.muted))
 
     def _show_fields(self) -> None:
-        takes = ALGORITHMS[self.fields["algorithm"].currentData()].options
+        takes = [
+            *ALGORITHMS[self.fields["algorithm"].currentData()].settings.declared(),
+            *["grid"] * ALGORITHMS[self.fields["algorithm"].currentData()].has_lattice,
+        ]
         for name, widget in self.fields.items():
             self._form.setRowVisible(widget, self._needs[name] in takes)

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -138,7 +139,7 @@ class Run:
         self.marks: list[int] = np.unique(np.rint(setup.steps * spread)).astype(int).tolist()
         self._order = np.random.default_rng(setup.seed).permutation(len(toy.rows))
         mask = [float(feature != setup.ignored) for feature in range(len(toy.origin))]
-        self._options = {"scaling": setup.scaling, "mask": mask, "seed": setup.seed}
+        self._options: dict[str, Any] = {"scaling": setup.scaling, "mask": mask, "seed": setup.seed}
         units = max(setup.grid.units, 3)
         self._relatives = [_Relative(toy, name, units=units, **self._options) for name in setup.beside]
         start = next(snapshots(toy.rows, setup.grid, algorithm="batch", init="random", **self._options))

@@ -83,7 +83,7 @@ def test_constant_columns_are_named():
 
 
 def test_a_stopped_run_and_rows_that_cannot_be_mapped():
-    found = findings(sv.train(SQUARE).replace(partial=True), [[np.nan, np.nan]], holdout=True)
+    found = findings(sv.train(SQUARE).with_training(partial=True), [[np.nan, np.nan]], holdout=True)
     assert [finding.level for finding in found.values()] == ["note", "warning", "warning", "note"]
 
 

@@ -8,7 +8,7 @@ from somviewer.resources import resource
 
 def test_a_plant_fault_is_not_held_against_the_map_and_reaches_the_rows():
     normal, faulty = (sv.read_data(resource("examples", f"plant-{name}.csv")) for name in ("normal", "fault"))
-    som = sv.train(normal).replace(limit=8.5)
+    som = sv.train(normal).with_limit(8.5)
     ev, watched = som.evaluate(faulty), sv.monitor(som, faulty)
     findings = sv.health_check(ev)
     assert findings[0].title == "Other rows"

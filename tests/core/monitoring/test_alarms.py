@@ -14,7 +14,7 @@ def som():
 
 def on_a_line(errors, time=None):
     """Rows with these errors, against a limit of 1."""
-    som = sv.Map(sv.Grid(1, 2), [[0.0], [-9.0]], limit=1.0)
+    som = sv.Map(sv.Grid(1, 2), [[0.0], [-9.0]]).with_limit(1.0)
     return sv.episodes(sv.monitor(som, sv.Dataset(np.array(errors, float)[:, None], time=time)))
 
 
@@ -25,7 +25,7 @@ def test_without_a_limit_it_says_what_is_needed():
 
 def test_distance_and_contributions_equal_a_plain_loop():
     mask, values = np.array([1, 2, 0, 1, 0.5, 1]), readings(40, seed=2)
-    som = sv.train(readings(100), mask=mask).replace(limit=0.8)
+    som = sv.train(readings(100), mask=mask).with_limit(0.8)
     values[::3, 1] = values[::4, 4] = np.nan
     found = sv.monitor(som, values)
     for row, scaled in enumerate(som.scaling.apply(values)):
@@ -45,7 +45,7 @@ def test_missing_sensors_do_not_lower_the_alarm_rate(som):
 
 
 def test_an_unscaled_map_counts_a_wide_sensor_for_more():
-    som = sv.Map(sv.Grid(1, 2), [[0, 0, 0], [1000, 1, 1]], limit=50.0)
+    som = sv.Map(sv.Grid(1, 2), [[0, 0, 0], [1000, 1, 1]]).with_limit(50.0)
     assert sv.monitor(som, [[np.nan, 0, 0], [0, np.nan, np.nan]]).alarm.tolist() == [True, False]
 
 

@@ -8,7 +8,7 @@ from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.trajectory import periods, trajectory
 from tests.core.monitoring.plants import NAMES, calibrated, minutes, plant, readings
 
-LINE = sv.Map(sv.Grid(1, 10), np.arange(10.0)[:, None], limit=1.0)
+LINE = sv.Map(sv.Grid(1, 10), np.arange(10.0)[:, None]).with_limit(1.0)
 
 
 def course(values, time=None, groups=None, period=0):

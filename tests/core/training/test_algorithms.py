@@ -7,28 +7,26 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
-from somviewer.core.training.algorithms import ALGORITHMS, snapshots
-from somviewer.core.training.competitive.growing_cells import cell_snapshots
-from somviewer.core.training.competitive.mscl import mscl_snapshots
+from somviewer.core.settings import ALGORITHMS
+from somviewer.core.training.algorithms import snapshots
 from somviewer.core.training.snapshot import drain
-from somviewer.core.training.som import som_snapshots
 
 DATA = np.random.default_rng(0).random((60, 3))
 RELATIVES = pytest.mark.parametrize("algorithm", ["cells", "mscl"])
 
 
 def trained(data, algorithm, **options):
-    size = {"units": 8} if "units" in ALGORITHMS[algorithm].options else {"grid": sv.Grid(2, 4)}
+    size = {"units": 8} if not ALGORITHMS[algorithm].has_lattice else {"grid": sv.Grid(2, 4)}
     return drain(snapshots(data, algorithm=algorithm, **size | options), None)
 
 
 @pytest.mark.parametrize(
-    ("names", "run"),
-    [(["batch", "sequential"], som_snapshots), (["cells"], cell_snapshots), (["mscl"], mscl_snapshots)],
+    ("name", "function"), [("sequential", sv.train), ("cells", sv.grow_cells), ("mscl", sv.train_mscl)]
 )
-def test_the_table_lists_each_runs_options(names, run):
-    options = {option for name in names for option in ALGORITHMS[name].options}
-    assert options == set(inspect.signature(run).parameters) - {"data", "algorithm"}
+def test_each_function_takes_and_documents_its_declared_settings(name, function):
+    parameters = inspect.signature(function).parameters
+    for setting in ALGORITHMS[name].settings.declared().values():
+        assert parameters[setting.name].default == setting.default and setting.about in function.__doc__
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -86,7 +84,7 @@ def test_missing_values_and_masked_features_do_not_steer(algorithm):
 
 def test_winners_are_exact_in_tight_clusters_far_apart():
     data = DATA + 1e9 * (np.arange(60) % 2)[:, None]
-    run = mscl_snapshots(data, magnitude="constant", scaling=None, every=1)
+    run = snapshots(data, algorithm="mscl", magnitude="constant", scaling=None, every=1)
     for before, after in pairwise(islice(run, 100)):
         assert after.bmu == np.linalg.norm(before.map.codebook - data[after.row], axis=1).argmin()
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import somviewer as sv
-from somviewer.core.training.competitive.mscl import mscl_snapshots
+from somviewer.core.training.algorithms import snapshots
 
 _random = np.random.default_rng(1)
 SQUARE = _random.random((1500, 2)) * 100
@@ -38,7 +38,7 @@ def test_each_step_follows_the_documented_rule():
         return vector[0] ** 2
 
     wins, upsets = np.ones(8), 0
-    run = mscl_snapshots(SQUARE, units=8, magnitude=magnitude, scaling=None, every=1)
+    run = snapshots(SQUARE, algorithm="mscl", units=8, magnitude=magnitude, scaling=None, every=1)
     for before, after in pairwise(islice(run, 200)):
         codebook, sample = before.map.codebook.copy(), SQUARE[after.row]
         distances = np.linalg.norm(codebook - sample, axis=1)

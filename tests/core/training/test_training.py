@@ -9,12 +9,12 @@ import somviewer as sv
 from somviewer.core.chunks import using_threads
 from somviewer.core.data import statistics
 from somviewer.core.data.scaling import SCALINGS
-from somviewer.core.maps.neighbourhood import KERNELS
 from somviewer.core.progress import Cancelled, observing
+from somviewer.core.settings import KERNELS
 from somviewer.core.training import blocks
+from somviewer.core.training.algorithms import snapshots
 from somviewer.core.training.schedule import Decay
 from somviewer.core.training.snapshot import drain
-from somviewer.core.training.som import som_snapshots
 from tests.core import slow
 
 ROWS = slow.clustered(200, 3)
@@ -42,7 +42,7 @@ def test_batch_with_gaps_a_mask_and_weights_over_several_blocks(scaling, monkeyp
     values[:, 1] = np.nan_to_num(values[:, 1])
     weights = np.random.default_rng(0).integers(4, size=3000)
     options = {"radius": [2.0, 1.0], "scaling": scaling, "mask": mask, "weights": weights, "init": "random"}
-    start, _, last = (snapshot.map for snapshot in som_snapshots(values, grid, **options))
+    start, _, last = (snapshot.map for snapshot in snapshots(values, grid, **options))
     expected = slow.batch(start.scaling.apply(values), start.codebook, grid, "gaussian", [2, 1], start.mask, weights)
     assert_same_codebook(last.codebook, expected)
 
@@ -115,7 +115,7 @@ def test_watching_a_run_does_not_change_it(algorithm):
     som = sv.train(ROWS, **options)
     watched = sv.train(ROWS, progress=lambda snapshot: seen.append((snapshot, snapshot.map.codebook.copy())), **options)
     assert_array_equal(watched.codebook, som.codebook)
-    assert_array_equal(drain(som_snapshots(ROWS, **options), None).codebook, som.codebook)
+    assert_array_equal(drain(snapshots(ROWS, **options), None).codebook, som.codebook)
     assert all((snapshot.build_map().codebook == codebook).all() for snapshot, codebook in seen)
     assert [snapshot.map.partial for snapshot, _ in seen] == [True] * (len(seen) - 1) + [False]
 
@@ -123,7 +123,7 @@ def test_watching_a_run_does_not_change_it(algorithm):
 @pytest.mark.parametrize("every", [1, 7, 450])
 def test_sequential_snapshots_come_as_often_as_asked(every):
     values, options = slow.clustered(150, 20), {"grid": sv.Grid(9, 10), "algorithm": "sequential", "epochs": 4}
-    run = list(som_snapshots(values, every=every, **options))
+    run = list(snapshots(values, every=every, **options))
     assert [snapshot.step for snapshot in run] == [*range(0, 600, every), 600]
     assert_allclose(run[-1].map.codebook, sv.train(values, **options).codebook, atol=1e-12)
 
@@ -139,7 +139,7 @@ def test_each_single_step_names_its_row_and_winner_and_reads_the_schedule_afresh
             return np.full(len(step), self.rate)
 
     sliders = Sliders()
-    run = som_snapshots(ROWS, algorithm="sequential", every=1, schedule=sliders)
+    run = snapshots(ROWS, algorithm="sequential", every=1, schedule=sliders)
     before = next(run).map
     for sliders.rate in (0.5, 0, 1):
         now = next(run)
@@ -151,7 +151,7 @@ def test_each_single_step_names_its_row_and_winner_and_reads_the_schedule_afresh
 
 def test_sequential_epochs_visit_rows_by_their_weight():
     def visits(**options):
-        run = som_snapshots(ROWS[:6], algorithm="sequential", every=1, epochs=1, **options)
+        run = snapshots(ROWS[:6], algorithm="sequential", every=1, epochs=1, **options)
         return [snapshot.row for snapshot in islice(run, 1, None)]
 
     assert visits(shuffle=False) == sorted(visits()) == [0, 1, 2, 3, 4, 5] != visits()

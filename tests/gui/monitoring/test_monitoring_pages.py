@@ -154,7 +154,7 @@ def test_the_pages_outlive_their_data_and_map(watching):
 )
 def test_figures_show_the_alarms(window, view, make):
     normal = sv.Dataset(readings(60), NAMES)
-    som, values = make(normal).replace(limit=3.0), faulty()[:70]
+    som, values = make(normal).with_limit(3.0), faulty()[:70]
     values[5], values[60, 1] = np.nan, np.nan
 
     def alarm_marks(rows):

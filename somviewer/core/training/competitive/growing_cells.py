@@ -6,67 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.errors import require_count, require_one_of
-from somviewer.core.maps.map import Map
 from somviewer.core.maps.mesh import Mesh
 from somviewer.core.progress import stage
+from somviewer.core.settings import CellSettings
 from somviewer.core.training.competitive.learning import MovingCodebook, Sample, distinct_rows, require_size, run
 from somviewer.core.training.competitive.mesh_layout import between, first_layout, relaxed
-from somviewer.core.training.snapshot import Progress, Snapshot, drain
+from somviewer.core.training.snapshot import Snapshot
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 
-MEASURES = ("error", "hits")
-DIMENSIONS = (1, 2, 3)
 WINNER_RATE, NEIGHBOUR_RATE = 0.06, 0.002
 INTERVAL = 100
 # In samples per unit: how long measures are remembered, how long a unit may go without a win, and the run's end.
 MEMORY, PATIENCE, SETTLING = 20, 12, 50
 
 
-def grow_cells(
-    data: Any,
-    *,
-    units: int = 100,
-    measure: str = "error",
-    dimension: int = 2,
-    scaling: str | None = "zscore",
-    mask: Any = None,
-    seed: int = 0,
-    progress: Progress | None = None,
-) -> Map:
-    """Grow a mesh of segments, triangles or tetrahedra (`dimension` 1, 2 or 3) to `units` units.
-
-    New units go where the `measure` is largest: "error" evens out the error, and "hits" follows the density.
-    """
-    growth = cell_snapshots(
-        data, units=units, measure=measure, dimension=dimension, scaling=scaling, mask=mask, seed=seed
-    )
-    return drain(growth, progress)
-
-
-def cell_snapshots(
-    data: Any,
-    *,
-    units: int = 100,
-    measure: str = "error",
-    dimension: int = 2,
-    scaling: str | None = "zscore",
-    mask: Any = None,
-    seed: int = 0,
-    every: int | None = None,
-) -> Iterator[Snapshot]:
+def cell_snapshots(data: Any, settings: CellSettings, every: int | None) -> Iterator[Snapshot]:
     """The run behind `grow_cells`, with a snapshot after `every` samples. Removing a unit renumbers those above it."""
-    require_one_of("measure", measure, MEASURES)
-    dimension, seed = require_count("dimension", dimension), require_count("seed", seed, 0)
-    require_one_of("dimension", dimension, DIMENSIONS)
     with stage(0, 0):
-        rows = training_rows(data, scaling, mask)
-    units, random = require_size(units, dimension + 1, rows), np.random.default_rng(seed)
-    settings = {
-        "algorithm": "cells", "units": units, "measure": measure, "dimension": dimension, "scaling": scaling,
-        "seed": seed,
-    }  # fmt: skip
-    yield from run(_Growth(rows, distinct_rows(rows, dimension + 1, random), units, measure), every, random, settings)
+        rows = training_rows(data, settings)
+    corners, random = settings.dimension + 1, np.random.default_rng(settings.seed)
+    units = require_size(settings.units, corners, rows)
+    growth = _Growth(rows, distinct_rows(rows, corners, random), units, settings.measure)
+    yield from run(growth, every, random, settings)
 
 
 class _Growth:

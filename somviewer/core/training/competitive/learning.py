@@ -1,6 +1,6 @@
 """What the algorithms without a lattice share: a codebook that moves after every sample, and the run that feeds it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
@@ -8,9 +8,9 @@ import numpy as np
 
 from somviewer.core.errors import require_count
 from somviewer.core.limits import require_cells, require_units
-from somviewer.core.maps.map import Map
 from somviewer.core.maps.mesh import Mesh
-from somviewer.core.progress import report
+from somviewer.core.progress import report, stage
+from somviewer.core.settings import Settings
 from somviewer.core.training.snapshot import Snapshot
 from somviewer.core.training.training_rows import TrainingRows
 
@@ -102,15 +102,15 @@ def distinct_rows(rows: TrainingRows, count: int, random: np.random.Generator) -
     return np.resize(drawn[np.isin(drawn, list(firsts.values()))], count)
 
 
-def run(
-    learner: Learner, every: int | None, random: np.random.Generator, settings: dict[str, Any]
-) -> Iterator[Snapshot]:
+def run(learner: Learner, every: int | None, random: np.random.Generator, settings: Settings) -> Iterator[Snapshot]:
     """Rows are drawn in fixed blocks, so the result does not depend on `every`."""
     every = 2 * BLOCK if every is None else require_count("number of samples between snapshots", every)
     codebook, rows, steps = learner.codebook, learner.codebook.rows, learner.steps
 
     def snapshot(step: int, row: int | None = None, bmu: int | None = None) -> Snapshot:
-        build: Callable[[], Map] = partial(rows.make_map, learner.mesh(step == steps), codebook.scaled(), settings)
+        with stage(1, 1):
+            hits = rows.hits(codebook.scaled()) if step == steps else None
+        build = partial(rows.make_map, learner.mesh(step == steps), codebook.scaled(), settings, hits)
         return Snapshot(build, step, steps, -(-steps // len(rows.usable)), row=row, bmu=bmu)
 
     yield snapshot(0)

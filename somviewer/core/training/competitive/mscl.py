@@ -2,68 +2,38 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.errors import InputError, require_count
-from somviewer.core.maps.map import Map
+from somviewer.core.errors import InputError
 from somviewer.core.maps.mesh import Mesh
 from somviewer.core.progress import stage
+from somviewer.core.settings import MsclSettings
 from somviewer.core.training.competitive.learning import MovingCodebook, Sample, distinct_rows, require_size, run
 from somviewer.core.training.competitive.mesh_layout import unlinked_layout
-from somviewer.core.training.snapshot import Progress, Snapshot, drain
+from somviewer.core.training.snapshot import Snapshot
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 
-MAGNITUDES = ("error", "constant")
 RIVALS = 3
 Magnitude = str | Callable[[np.ndarray], float]
 
 
-def train_mscl(
-    data: Any,
-    *,
-    units: int = 16,
-    magnitude: Magnitude = "error",
-    scaling: str | None = "zscore",
-    mask: Any = None,
-    seed: int = 0,
-    progress: Progress | None = None,
-) -> Map:
-    """Train units with no links between them.
-
-    A unit's `magnitude` is its mean "error", a "constant" (plain competitive learning), the mean of the named column
-    over the rows that it wins, or a function from its vector, in the data's own units, to a number of at least 0.
-    """
-    return drain(
-        mscl_snapshots(data, units=units, magnitude=magnitude, scaling=scaling, mask=mask, seed=seed), progress
-    )
-
-
-def mscl_snapshots(
-    data: Any,
-    *,
-    units: int = 16,
-    magnitude: Magnitude = "error",
-    scaling: str | None = "zscore",
-    mask: Any = None,
-    seed: int = 0,
-    every: int | None = None,
-) -> Iterator[Snapshot]:
+def mscl_snapshots(data: Any, settings: MsclSettings, every: int | None) -> Iterator[Snapshot]:
     """The run behind `train_mscl`, with a snapshot after `every` samples."""
+    magnitude = settings.magnitude
     if not (isinstance(magnitude, str) or callable(magnitude)):
         raise InputError(
             "The magnitude must be 'error', 'constant', a column's name or a function. A map does not store a "
             "function, so pass it again."
         )
-    seed = require_count("seed", seed, 0)
     with stage(0, 0):
-        rows = training_rows(data, scaling, mask)
-    units, random = require_size(units, 2, rows), np.random.default_rng(seed)
-    stored = magnitude if isinstance(magnitude, str) else None
-    settings = {"algorithm": "mscl", "units": units, "magnitude": stored, "scaling": scaling, "seed": seed}
-    yield from run(_Competition(rows, distinct_rows(rows, units, random), magnitude), every, random, settings)
+        rows = training_rows(data, settings)
+    units, random = require_size(settings.units, 2, rows), np.random.default_rng(settings.seed)
+    recorded = settings if isinstance(magnitude, str) else replace(settings, magnitude=None)
+    yield from run(_Competition(rows, distinct_rows(rows, units, random), magnitude), every, random, recorded)
 
 
 class _Competition:
@@ -76,7 +46,7 @@ class _Competition:
         self._rivals = 1 if magnitude == "constant" else min(RIVALS, len(start))
         if self._function:
             self._magnitudes = [self._call(self._function, unit) for unit in range(len(start))]
-        elif magnitude in MAGNITUDES:
+        elif magnitude in ("error", "constant"):
             self._magnitudes = [0.0] * len(start)
         else:
             self._column = _column_magnitudes(rows.data, str(magnitude))

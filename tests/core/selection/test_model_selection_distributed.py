@@ -4,9 +4,9 @@ import pytest
 import somviewer as sv
 from somviewer.cli import main
 from tests.core import slow
-from tests.core.choosing.test_map_selection import GRIDS, figures
+from tests.core.selection.test_model_selection import GRIDS, figures
 from tests.core.stored import lazy_dataset
-from tests.core.training.test_cluster import client as client
+from tests.core.training.test_distributed import client as client
 
 VALUES = slow.with_gaps(slow.clustered(600, 5), 0.02)
 OPTIONS = {"restarts": 3, "epochs": 3, "holdout": 0.2, "weights": np.arange(600) % 5}

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist
 
 import somviewer as sv
-from somviewer.core.training.competitive.growing_cells import cell_snapshots
+from somviewer.core.training.algorithms import snapshots
 from tests.core.analysis.cases import blobs, same_partition
 
 _random = np.random.default_rng(0)
@@ -36,7 +36,7 @@ def crossings(som):
 
 @pytest.mark.parametrize("dimension", [1, 2, 3])
 def test_the_mesh_stays_whole_cells(dimension):
-    maps = [snapshot.map for snapshot in cell_snapshots(BLOBS, units=40, dimension=dimension, every=100)]
+    maps = [snapshot.map for snapshot in snapshots(BLOBS, algorithm="cells", units=40, dimension=dimension, every=100)]
     assert (maps[0].units, maps[-1].units) == (dimension + 1, 40)
     for som in maps:
         cells = [frozenset(cell) for cell in som.graph.simplices.tolist()]
@@ -47,7 +47,7 @@ def test_the_mesh_stays_whole_cells(dimension):
 
 
 def test_a_sample_moves_the_winner_and_its_neighbours_only():
-    run = [s for s in cell_snapshots(UNEVEN, units=12, scaling=None, every=1) if s.step in (1050, 1051)]
+    run = [s for s in snapshots(UNEVEN, algorithm="cells", units=12, scaling=None, every=1) if s.step in (1050, 1051)]
     before, after, sample = run[0].map, run[1].map, UNEVEN[run[1].row]
     assert run[1].bmu == before.evaluate([sample]).bmu[0]
     rates = 0.002 * before.graph.adjacent(np.arange(before.units), run[1].bmu)

@@ -3,8 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
-from somviewer.core.search import Search
-from somviewer.core.search import pruning as cells
+from somviewer.core.search import Search, pruning
 from somviewer.core.search.scores import SearchSpace
 from somviewer.core.training import blocks
 from tests.core import slow
@@ -12,7 +11,7 @@ from tests.core import slow
 
 def assert_cells_change_nothing(values, codebook, mask):
     search = Search(codebook, mask, SearchSpace.around(np.nan_to_num(values), mask))
-    found = cells.PrunedRows(search.frame.points(values, np.float32), 24).winners(search, values.__getitem__)
+    found = pruning.PrunedRows(search.frame.points(values, np.float32), 24).winners(search, values.__getitem__)
     assert_array_equal(found, Search(codebook, mask).nearest(values, 1)[0][:, 0])
 
 
@@ -46,13 +45,13 @@ def test_only_exact_repeats_of_a_lower_unit_are_passed_over():
 
 @pytest.mark.parametrize(("gaps", "kernel"), [(0, "gaussian"), (0, "bubble"), (0.1, "gaussian")])
 def test_training_passes_over_most_units_and_gives_the_same_map(monkeypatch, gaps, kernel):
-    values, grid, scored, rank = slow.with_gaps(slow.clustered(20_000, 12), gaps), sv.Grid(30, 30), [], cells.rank
+    values, grid, scored, rank = slow.with_gaps(slow.clustered(20_000, 12), gaps), sv.Grid(30, 30), [], pruning.rank
 
     def noting(matrix, weights, *arguments, **options):
         scored.append(len(weights))
         return rank(matrix, weights, *arguments, **options)
 
-    monkeypatch.setattr(cells, "rank", noting)
+    monkeypatch.setattr(pruning, "rank", noting)
     som = sv.train(values, grid, epochs=4, kernel=kernel)
     assert len(scored) > 40
     assert np.mean(scored[-10:]) < grid.units / 2

@@ -63,7 +63,10 @@ def test_each_candidate_is_what_train_gives(options):
     for each in sv.select_map(VALUES, GRIDS, restarts=2, epochs=2, seed=7, **options).candidates:
         again = sv.train(VALUES, each.grid, mask=each.map.mask, **each.map.settings)
         assert_array_equal(each.map.prototypes, again.prototypes)
-        assert (each.map.data_hash, each.map.settings.keys()) == (again.data_hash, again.settings.keys())
+        assert (each.map.training.data_hashes, each.map.settings.keys()) == (
+            again.training.data_hashes,
+            again.settings.keys(),
+        )
 
 
 def test_the_defaults_include_the_default_map_and_starts_that_end_apart():
@@ -135,7 +138,7 @@ def test_held_out_rows_are_measured_and_never_trained_on():
     selection = sv.select_map(VALUES, GRIDS, holdout=0.25, **QUICK)
     held, rest = VALUES[selection.held_out], np.delete(VALUES, selection.held_out, 0)
     assert (len(held), selection.trained_rows) == (50, 150)
-    assert selection.best.data_hash.split() == [data_hash(sv.Dataset(rest)), data_hash(sv.Dataset(VALUES))]
+    assert selection.best.training.data_hashes == (data_hash(sv.Dataset(rest)), data_hash(sv.Dataset(VALUES)))
     assert sv.calibrate(selection.best, VALUES, 0.5).limit > np.median(selection.best.evaluate(VALUES).distance)
     assert_array_equal(selection.best.prototypes, sv.retrain(selection.best, rest).prototypes)
     for each in selection.candidates:

@@ -26,7 +26,7 @@ def client():
 def assert_same_map(actual, expected):
     assert_array_equal(actual.codebook, expected.codebook)
     assert_array_equal(actual.prototypes, expected.prototypes)
-    assert (actual.data_hash, actual.partial) == (expected.data_hash, False)
+    assert (actual.training.data_hashes, actual.partial) == (expected.training.data_hashes, False)
 
 
 def test_rows_in_memory_with_the_default_grid(client):

@@ -1,0 +1,93 @@
+"""A map's recipe: the fitted way from a table's columns to the features of its codebook."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.caching import cached_property
+from somviewer.core.data.columns import Feature, distinct_names, is_default_name
+from somviewer.core.data.dataset import Dataset, as_dataset
+from somviewer.core.data.matching import match_by_name, match_by_position, matches_by_position, shares_columns
+from somviewer.core.data.scaling import Scaling
+from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """For each feature, where it comes from, its steps in `scaling`, and its weight in `mask`.
+
+    A table with no header has only places to go by, so `column_kinds` then records the kind of each of its columns.
+    """
+
+    features: tuple[Feature, ...]
+    scaling: Scaling
+    mask: np.ndarray
+    column_kinds: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "mask", as_mask(self.mask, len(self.features)))
+        if len(self.scaling.steps) != len(self.features):
+            raise InputError(f"There are {len(self.scaling.steps)} scalings for {len(self.features)} features.")
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The columns of a table that the features come from."""
+        return tuple(dict.fromkeys(feature.column or feature.name for feature in self.features))
+
+    def match(self, data: Any, absent: str = "error") -> Dataset:
+        """`data` with exactly these features, in this order and in its own units. Its other features become labels.
+
+        Columns match by name where both sides have real names, and else by position.
+        """
+        require_one_of("answer to absent columns", absent, ("error", "missing"))
+        data = as_dataset(data)
+        if data.names == self.names:
+            return data
+        if self.goes_by_position(data):
+            return match_by_position(data, len(self.features))
+        return match_by_name(data, self.features, absent)
+
+    def goes_by_position(self, data: Dataset) -> bool:
+        """Whether the roles in `data` decide which of its columns stand for the features."""
+        is_alike = bool(self.column_kinds) and column_kinds(data) == self.column_kinds
+        return not is_alike and matches_by_position(data, self.names)
+
+    def could_match(self, data: Dataset) -> bool:
+        """Whether `data` could be meant for this recipe, judged without reading its values."""
+        return len(data.names) == len(self.names) if self.goes_by_position(data) else shares_columns(data, self.names)
+
+
+def named_features(names: Sequence[str]) -> tuple[Feature, ...]:
+    """The features of a map whose file records only their names."""
+    return tuple(map(Feature, distinct_names([*map(str, names)])))
+
+
+def column_kinds(data: Dataset) -> tuple[str, ...]:
+    """The kind of each column if the table has no header, else nothing."""
+    return tuple(each.kind for each in data.columns) if all(is_default_name(c.name) for c in data.columns) else ()
+
+
+def as_mask(mask: Any, features: int) -> np.ndarray:
+    weights = np.ones(features) if mask is None else as_floats("mask", mask)
+    if weights.shape != (features,):
+        raise InputError(f"The mask has {counted(weights.size, 'weight')} for {counted(features, 'feature')}.")
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise InputError("Mask weights must be finite and at least 0, and at least one must be above 0.")
+    return weights
+
+
+def as_floats(what: str, values: Any) -> np.ndarray:
+    """A read-only copy as float64."""
+    try:
+        array = np.array(values, float, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The {what} must be an array of numbers ({error}).") from error
+    array.flags.writeable = False
+    return array

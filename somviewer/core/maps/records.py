@@ -1,0 +1,39 @@
+"""What a map records besides its recipe and codebook: its training, and its alarm limits."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.statistics import data_hash
+from somviewer.core.settings import ImportedSettings, Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """How a map was trained, and on what.
+
+    `data_hashes` identify the rows that it saw and, if those were part of a table, that table too. `rows` is then a
+    boolean mask of them in that table. `hits` counts them per unit, each by its weight; it is None where unknown.
+    `curve` has the share of the run, the quantization error and the topographic error at the points where the window
+    measured them. `partial` marks a run that was stopped.
+    """
+
+    settings: Settings = field(default_factory=ImportedSettings)
+    data_name: str = ""
+    data_hashes: tuple[str, ...] = ()
+    rows: np.ndarray | None = None
+    hits: np.ndarray | None = None
+    curve: np.ndarray | None = None
+    partial: bool = False
+
+    def saw(self, matched: Dataset) -> bool:
+        """Whether this is the table that the map was trained on, given with the map's features."""
+        return bool(self.data_hashes) and data_hash(matched) in self.data_hashes
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """What `monitor` holds new rows against. `distance` is the alarm limit on the distance to the BMU."""
+
+    distance: float
