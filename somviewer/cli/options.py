@@ -52,11 +52,19 @@ def add_setting_flags(parser: Any, settings: Iterable[Setting]) -> None:
     for each in settings:
         words = [f"{str(value).lower()}{' (default)' * (value == each.default)}" for value in each.choices]
         default = f"Default: {each.default}." if each.default is not None and not words else ""
-        parser.add_argument(flag_of(each.name), help=f"{each.about} {', '.join(words)}{default}", **_SYNTAX[each.kind])
+        about = f"{each.about} {', '.join(words)}{default}"
+        parser.add_argument(flag_of(each.name), dest=each.name, help=about, **_SYNTAX[each.kind])
 
 
 def flag_of(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+    return "--transform" if name == "transforms" else f"--{name.replace('_', '-')}"
+
+
+def _transform(text: str) -> tuple[str, str]:
+    column, _, transform = text.rpartition("=")
+    if not column:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a column and its transform, such as gdp=log")
+    return column, transform
 
 
 def _radii(text: str) -> Any:
@@ -73,6 +81,7 @@ _SYNTAX: dict[str, dict[str, Any]] = {
     "radius": {"type": _radii, "metavar": "FIRST,LAST"},
     "mask": {"metavar": "1,0,2|mass=2,age=0"},
     "column": {"metavar": "COLUMN"},
+    "transforms": {"type": _transform, "action": "append", "metavar": "COLUMN=NAME"},
 }
 
 

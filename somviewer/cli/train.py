@@ -13,6 +13,7 @@ from somviewer.core.settings import ALGORITHMS, GridSettings, Settings
 
 if TYPE_CHECKING:
     from somviewer.core.data.dataset import Dataset
+    from somviewer.core.maps.map import Map
 
 
 def add_parser(subparsers: options.Subparsers) -> None:
@@ -49,8 +50,9 @@ def training_input(parsed: argparse.Namespace) -> tuple["Dataset", GridSettings,
         raise InputError(f"The algorithm '{parsed.algorithm}' has no use for {flags}. Leave that out.")
     parsed.label += [parsed.weights] if parsed.weights else []
     data = options.load_data(parsed, parsed.data)
-    if settings.get("scaling", "").lower() == "none":
-        settings["scaling"] = None
+    settings |= {name: None for name in ("scaling", "row_scaling") if settings.get(name, "").lower() == "none"}
+    if parsed.transforms:
+        settings["transforms"] = dict(parsed.transforms)
     if parsed.mask:
         settings["mask"] = _mask(parsed.mask, data)
     if parsed.weights:
@@ -72,10 +74,23 @@ def run(parsed: argparse.Namespace) -> None:
         )
         start = next(steps)
         options.require_kept(start.map, parsed)
+        options.note(_automatic_choices(start.map))
         som = drain(chain([start], steps), None)
     options.save_map(som, parsed)
     print(f"Wrote {parsed.output}: {som.graph}, {len(som.names)} features")
     print_measures(som.evaluate(data))
+
+
+def _automatic_choices(som: "Map", most: int = 12) -> str:
+    """What was chosen for which column, and how to undo it."""
+    chosen = {
+        feature.column or feature.name: " ".join(choice.reason for choice in choices)
+        for feature, choices in zip(som.recipe.features, som.scaling.choices, strict=True)
+        if choices
+    }
+    lines = [f"{column}: {reasons}" for column, reasons in chosen.items()][:most]
+    lines += [f"{len(chosen) - most:,} more columns got more than a z-score."] * (len(chosen) > most)
+    return "\n".join([*lines, "To undo that, give --transform COLUMN=none or --scaling zscore."]) if lines else ""
 
 
 def _mask(text: str, data: "Dataset") -> list[float]:

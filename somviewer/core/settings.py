@@ -13,10 +13,17 @@ from somviewer.core.limits import MAX_MAGNITUDE
 
 KERNELS = {"gaussian": "Gaussian", "cutgauss": "Cut Gaussian", "bubble": "Bubble", "ep": "Epanechnikov"}
 SCALINGS = {
-    "zscore": "z-score", "range": "Range 0 to 1", "log": "Logarithm", "logistic": "Logistic", "rank": "Rank",
-    "histogram": "Histogram",
+    "auto": "Automatic", "zscore": "z-score", "range": "Range 0 to 1", "logarithm": "Logarithm", "logistic": "Logistic",
+    "rank": "Rank", "histogram": "Histogram", "log": "SOM Toolbox's log",
 }  # fmt: skip
-Kind = Literal["choice", "count", "rate", "switch", "size", "radius", "mask", "column"]
+TRANSFORMS = {
+    "auto": "Automatic", "none": "None", "log": "Logarithm", "sqrt": "Square root", "rank": "Rank", "clip": "Clip",
+}  # fmt: skip
+ROW_SCALINGS = {
+    "unit": "Unit length (cosine)", "standard": "Standardised (correlation, SNV)", "sum": "Shares of the sum",
+    "hellinger": "Hellinger", "clr": "Centred log-ratio",
+}  # fmt: skip
+Kind = Literal["choice", "count", "rate", "switch", "size", "radius", "mask", "column", "transforms"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,8 @@ class Setting:
             if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= 1:
                 raise InputError(f"The {what} must be above 0 and at most 1, not {value!r}.")
             return float(value)
+        elif self.kind == "transforms":
+            return _as_transforms(value)
         return _as_radii(value) if self.kind == "radius" else value
 
 
@@ -110,8 +119,15 @@ class CommonSettings(Settings):
     """What every algorithm takes."""
 
     scaling: str | None = setting(
-        "zscore", "Scaling", "Puts the features on one scale, so that none decides alone.",
+        "auto", "Scaling", "Puts the features on one scale, so that none decides alone.",
         choices={**SCALINGS, None: "None"},
+    )  # fmt: skip
+    transforms: Mapping[str, str] | None = setting(
+        None, "Transforms", "What is done to a column before it is scaled, by its name.", "transforms", TRANSFORMS
+    )
+    row_scaling: str | None = setting(
+        None, "Row scaling", "Compares rows by their shape and not by their size.",
+        choices={None: "None", **ROW_SCALINGS},
     )  # fmt: skip
     mask: Any = setting(None, "Mask", "A weight per feature in distances. By default the columns' weights.", "mask")
     seed: int = setting(0, "Seed", "The same seed gives the same map.", "count", least=0)
@@ -210,6 +226,14 @@ def as_radius(radius: Any) -> float:
     if isinstance(radius, bool) or not isinstance(radius, Real) or not 0 <= float(radius) <= MAX_MAGNITUDE:
         raise InputError(f"A radius must be a finite number of at least 0, not {radius!r}.")
     return float(radius)
+
+
+def _as_transforms(transforms: Any) -> dict[str, str] | None:
+    if not (isinstance(transforms, Mapping) and all(isinstance(name, str) for name in transforms)):
+        raise InputError(f"Transforms go by the columns' names, as in {{'gdp': 'log'}}, not {transforms!r}.")
+    for transform in transforms.values():
+        require_one_of("transform", transform, TRANSFORMS)
+    return {name: transform for name, transform in transforms.items() if transform != "auto"} or None
 
 
 def _as_radii(radius: Any) -> dict[str, float] | list[float]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from somviewer.core.data.columns import Column
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.data.scaling import Scaling
+from somviewer.core.data.scaling import METHODS, Scaling
 from somviewer.core.errors import InputError
 from somviewer.core.limits import require_cells
 from somviewer.core.maps.grid import LATTICES, SHAPES, Grid
@@ -32,9 +32,12 @@ class FormatLoss(InputError):
 
 @dataclass(frozen=True)
 class Keeps:
-    """The parts of a map that a format records. With no `lattices`, it does not record which units are adjacent."""
+    """The parts of a map that a format records. With no `lattices`, it does not record which units are adjacent.
 
-    scaling: bool = False
+    `scaling` lists the methods of the steps that it has words for.
+    """
+
+    scaling: tuple[str, ...] = ()
     mask: bool = False
     lattices: tuple[str, ...] = ()
     shapes: tuple[str, ...] = ("sheet",)
@@ -51,11 +54,14 @@ class Keeps:
         }
         return [] if self.users_work else [what for what, part in parts.items() if part]
 
+    def keeps_scaling(self, som: Map) -> bool:
+        return set(som.scaling.methods) <= set(self.scaling)
+
     def losses(self, som: Map) -> list[str]:
         grid, lost = som.grid, []
         if grid is None and not self.meshes:
             raise InputError(f"This format needs a lattice, which the map lacks. Save it as {PROJECT_SUFFIX} or .csv.")
-        if not (self.scaling or som.scaling.is_identity):
+        if not self.keeps_scaling(som):
             lost.append(f"the scaling ({som.scaling}), without which features count by the size of their units")
         if not (self.mask or (som.mask == 1).all()):
             lost.append("the mask, without which all features have weight 1")
@@ -72,7 +78,7 @@ class Keeps:
     def reduce(self, som: Map) -> Map:
         """The map without what is lost. Without its scaling, the codebook is in the data's own units."""
         changes: dict[str, Any] = {}
-        if not (self.scaling or som.scaling.is_identity):
+        if not self.keeps_scaling(som):
             changes |= {"codebook": som.prototypes, "scaling": Scaling.none(len(som.names))}
         if not self.mask:
             changes["mask"] = np.ones(len(som.names))
@@ -84,7 +90,7 @@ class Keeps:
 
 
 EVERYTHING = Keeps(
-    scaling=True, mask=True, lattices=LATTICES, shapes=SHAPES, diagonals=True, meshes=True, users_work=True
+    scaling=METHODS, mask=True, lattices=LATTICES, shapes=SHAPES, diagonals=True, meshes=True, users_work=True
 )
 
 

@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from somviewer.core.data.columns import distinct_names
 from somviewer.core.data.dataset import Dataset, as_dataset
+from somviewer.core.data.preparation.column_steps import LINEAR_STEPS
+from somviewer.core.data.scaling import METHODS, SCALINGS
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.maps.grid import LATTICES, SHAPES
 from somviewer.core.maps.map import Map
@@ -75,7 +77,7 @@ _TABLE = (
     Format(
         "MATLAB and SOM Toolbox", (".mat",), _BOTH, "maps.toolbox:read", ("dataset", *_ARRAY),
         data_writer="maps.toolbox_writing:write_data", map_writer="maps.toolbox_writing:write_map",
-        keeps=Keeps(scaling=True, mask=True, lattices=LATTICES, shapes=SHAPES),
+        keeps=Keeps(scaling=(*SCALINGS, *LINEAR_STEPS), mask=True, lattices=LATTICES, shapes=SHAPES),
     ),
     Format("ESOM data", (".lrn",), ("data",), "maps.esom:read_data", ("encoding",),
            data_writer="maps.esom_writing:write_data"),
@@ -154,7 +156,7 @@ def losses(som: Map, path: str | Path, *, scaled: bool = False) -> list[str]:
     """What the format of `path` cannot keep that changes the measures. With `scaled`, what `write_scaled` cannot."""
     keeps = _writable(Path(path), "map").keeps
     with naming(Path(path)):
-        return (replace(keeps, scaling=True, mask=True) if scaled else keeps).losses(som)
+        return (replace(keeps, scaling=METHODS, mask=True) if scaled else keeps).losses(som)
 
 
 def left_behind(som: Map, path: str | Path) -> str:
@@ -193,6 +195,8 @@ def write_scaled(som: Map, data: Any, path: str | Path, *, lossy: bool = False) 
     if not lossy and (warning := left_behind(som, path)):
         warnings.warn(warning, stacklevel=2)
     if not target.scaled_data:
+        if not target.keeps.keeps_scaling(som):
+            som, data = in_scaled_units(som, data)
         write_map(som, path, lossy=True, data=data)
         return [path]
     beside, number = path.with_name(f"{stem_of(path)}-scaled{target.scaled_data}"), 1

@@ -86,5 +86,5 @@ def explain_row(ev: Evaluation, row: int) -> RowExplanation:
     squares = np.nan_to_num(ev.residuals(only)[0] * np.sqrt(som.mask)) ** 2
     units = np.array([ev.bmu[row], ev.second_bmu[row]])
     first, second = np.where(units[:, None] >= 0, som.scaling.undo(som.codebook[units]), np.nan)
-    values = ev.data.values[only][0].astype(float)
+    values = som.scaling.as_prototypes(ev.data.values[only][0])
     return RowExplanation(ev.data.names, squares / (squares.sum() or 1), values, first, second)

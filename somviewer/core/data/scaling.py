@@ -2,76 +2,82 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from somviewer.core.caching import cached_property
+from somviewer.core.data.preparation.column_steps import COLUMN_STEPS, LINEAR_STEPS
+from somviewer.core.data.preparation.row_steps import ROW_STEPS
 from somviewer.core.data.statistics import ColumnStatistics
 from somviewer.core.errors import InputError, require_one_of
-from somviewer.core.settings import SCALINGS
 
-_PARAMETERS = {"zscore": 2, "range": 2, "log": 1, "logistic": 2}
+# The scalings that are one step of the SOM Toolbox's, with its parameters.
+SCALINGS = ("zscore", "range", "log", "logistic", "rank", "histogram")
+# The name in `transforms` of each step that is one.
+TRANSFORM_OF = {"logarithm": "log", "sqrt": "sqrt", "quantile": "rank", "clip": "clip"}
+METHODS = (*COLUMN_STEPS, *ROW_STEPS)
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One scaling of one feature, with the SOM Toolbox's parameters.
+    """One scaling of one feature, or its part in a scaling of whole rows. A `reason` marks an automatic choice.
 
-    They are (centre, spread) for zscore, range and logistic, (minimum,) for log, the distinct values for rank, and
-    the bin edges for histogram.
+    The parameters are (centre, spread) for zscore, range, logistic, category and rare, (minimum,) for log, the distinct
+    values for rank, the bin edges for histogram, (origin, threshold) for logarithm, (origin,) for sqrt, values followed
+    by their ranks for quantile, (low, high) for clip, (low, high, deviation) for wild, and (share for zero,) for clr.
     """
 
     method: str
     params: np.ndarray
+    reason: str = ""
 
     def __post_init__(self) -> None:
-        require_one_of("scaling", self.method, SCALINGS)
+        if self.method not in METHODS:
+            require_one_of("scaling", self.method, METHODS)
         params = np.asarray(self.params, float).ravel()
         object.__setattr__(self, "params", params)
-        if self.method in _PARAMETERS:
-            listed = params.tolist()
-            valid = len(listed) == _PARAMETERS[self.method] and all(listed[1:]) and all(map(math.isfinite, listed))
-        else:
-            is_rising = np.isfinite(params).all() and (params[1:] > params[:-1]).all()
-            valid = len(params) > (self.method == "histogram") and bool(is_rising)
-        if not valid:
+        if not _are_valid(self.method, params):
             raise InputError(f"The parameters of a {self.method} scaling are damaged: {params[:6].tolist()}.")
 
     def apply(self, x: np.ndarray) -> np.ndarray:
-        p = self.params
-        if self.method == "log":
-            return np.where(x < p[0], x - p[0], np.log1p(np.maximum(x - p[0], 0)))
-        if self.method == "rank":
-            inside = np.minimum(np.searchsorted(p, x), len(p) - 1) / max(len(p) - 1, 1)
-            return inside + (x - np.clip(x, p[0], p[-1])) / (p[-1] - p[0] or 1)
-        if self.method == "histogram":
-            return _piecewise(x, p, np.linspace(0, 1, len(p)))
-        linear = (x - p[0]) / p[1]
-        return np.exp(-np.logaddexp(0, -np.nan_to_num(linear))) + 0 * x if self.method == "logistic" else linear
+        return COLUMN_STEPS[self.method].apply(x, self.params)
 
     def undo(self, y: np.ndarray) -> np.ndarray:
-        p = self.params
-        if self.method == "log":
-            return np.where(y < 0, y, np.expm1(np.minimum(y, 700))) + p[0]
-        if self.method == "rank":
-            inside = np.clip(y, 0, min(len(p) - 1, 1))
-            index = np.floor(np.nan_to_num(inside) * (len(p) - 1) + 0.5).astype(int)
-            return p[index] + (y - inside) * (p[-1] - p[0] or 1)
-        if self.method == "histogram":
-            return _piecewise(y, np.linspace(0, 1, len(p)), p)
-        if self.method == "logistic":
-            share = np.clip(y, 1e-300, 1 - 1e-16)
-            y = np.log(share / (1 - share))
-        return y * p[1] + p[0]
+        return COLUMN_STEPS[self.method].undo(y, self.params)
+
+
+class Choice(NamedTuple):
+    """What `scaling="auto"` did to a feature besides a z-score: "log", "wild", "rare" or "category", and why."""
+
+    kind: str
+    reason: str
+
+
+class _Stage(NamedTuple):
+    """Steps of one method that apply to their `features` at once."""
+
+    method: str
+    features: np.ndarray | slice | int
+    params: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """For each feature, the steps that apply to it in order. NaN stays NaN, and nothing is clipped."""
+    """For each feature, the steps that apply to it in order. NaN stays NaN.
+
+    The features that have a row step are scaled together, row by row. That cannot be undone, so for them the units of
+    `undo` are those of the scaled rows, such as shares.
+    """
 
     steps: tuple[tuple[Step, ...], ...]
+
+    def __post_init__(self) -> None:
+        shared = [[step.method for step in steps if step.method in ROW_STEPS] for steps in self.steps]
+        if len({(*methods,) for methods in shared if methods}) > 1 or any(len(methods) > 1 for methods in shared):
+            raise InputError("A map can scale whole rows in one way only, and only once.")
 
     @classmethod
     def none(cls, features: int) -> "Scaling":
@@ -79,6 +85,7 @@ class Scaling:
 
     @classmethod
     def fit(cls, method: str | None, statistics: ColumnStatistics) -> "Scaling":
+        """One of the Toolbox's `SCALINGS` for every feature."""
         require_one_of("scaling", method, (*SCALINGS, None))
         features = range(len(statistics.count))
         if method is None:
@@ -86,30 +93,71 @@ class Scaling:
         return cls(tuple((Step(method, _parameters(method, statistics, feature)),) for feature in features))
 
     def __str__(self) -> str:
-        return ", ".join(dict.fromkeys(step.method for steps in self.steps for step in steps)) or "none"
+        return ", ".join(f"{each} rows" if each in ROW_STEPS else each for each in self.methods) or "none"
+
+    @cached_property
+    def methods(self) -> tuple[str, ...]:
+        """The distinct methods of the steps."""
+        return tuple(dict.fromkeys(step.method for steps in self.steps for step in steps))
 
     @property
     def is_identity(self) -> bool:
         return not any(self.steps)
 
+    @property
+    def rows(self) -> str | None:
+        """The name of the scaling of whole rows, if there is one."""
+        return next((method for method in self.methods if method in ROW_STEPS), None)
+
+    @cached_property
+    def choices(self) -> tuple[tuple[Choice, ...], ...]:
+        """For each feature, what was chosen for it automatically."""
+        return tuple(
+            tuple(Choice(TRANSFORM_OF.get(step.method, step.method), step.reason) for step in steps if step.reason)
+            for steps in self.steps
+        )
+
+    def transform(self, feature: int) -> str:
+        """A feature's transform, whoever chose it: "none", "log", "sqrt", "rank" or "clip"."""
+        return next((TRANSFORM_OF[step.method] for step in self.steps[feature] if step.method in TRANSFORM_OF), "none")
+
     @cached_property
     def linear(self) -> tuple[np.ndarray, np.ndarray] | None:
         """Each feature's centre and spread, if the whole scaling is `(x - centre) / spread`."""
-        if any(len(steps) > 1 or steps[0].method not in ("zscore", "range") for steps in self.steps if steps):
+        if any(len(steps) > 1 or steps[0].method not in LINEAR_STEPS for steps in self.steps if steps):
             return None
         centre, spread = np.array([steps[0].params if steps else (0.0, 1.0) for steps in self.steps]).T
         return centre.copy(), spread.copy()
 
+    @cached_property
+    def of_prototypes(self) -> "Scaling":
+        """The steps that `undo` reverses: all but a scaling of whole rows and what comes before it."""
+        return Scaling(tuple(steps[_row_step(steps) + 1 :] for steps in self.steps)) if self.rows else self
+
+    @cached_property
+    def for_training(self) -> "Scaling":
+        """The scaling under which a map learns: a wild value counts as the nearest ordinary one."""
+        if "wild" not in self.methods:
+            return self
+        return Scaling(
+            tuple(tuple(Step("clip", s.params[:2]) if s.method == "wild" else s for s in steps) for steps in self.steps)
+        )
+
+    def of_feature(self, feature: int) -> "Scaling":
+        """The way between one feature's prototypes and its codebook values, for arrays of shape ... x 1."""
+        return Scaling((self.of_prototypes.steps[feature],))
+
+    def then(self, other: "Scaling") -> "Scaling":
+        """This scaling followed by another."""
+        return Scaling(tuple(first + second for first, second in zip(self.steps, other.steps, strict=True)))
+
     def apply(self, values: np.ndarray, order: Literal["C", "F", "K"] = "K") -> np.ndarray:
         """A float64 copy of `values` (... x features) in scaled units."""
+        if not self.linear:
+            return _through(self._stages, values, order)
         scaled = np.array(values, float, order=order)
-        if self.linear:
-            scaled -= self.linear[0]
-            scaled /= self.linear[1]
-            return scaled
-        for feature, steps in enumerate(self.steps):
-            for step in steps:
-                scaled[..., feature] = step.apply(scaled[..., feature])
+        scaled -= self.linear[0]
+        scaled /= self.linear[1]
         return scaled
 
     def undo(self, scaled: np.ndarray) -> np.ndarray:
@@ -117,10 +165,69 @@ class Scaling:
         if self.linear:
             return scaled * self.linear[1] + self.linear[0]
         values = np.array(scaled, float)
-        for feature, steps in enumerate(self.steps):
-            for step in reversed(steps):
-                values[..., feature] = step.undo(values[..., feature])
+        for method, features, params in reversed(self.of_prototypes._stages):
+            values[..., features] = COLUMN_STEPS[method].undo(values[..., features], params)
         return values
+
+    def as_prototypes(self, values: np.ndarray) -> np.ndarray:
+        """A float64 copy of `values` (... x features) to set beside prototypes: only a row scaling changes them."""
+        return _through(self._row_stages, values, "K")
+
+    @cached_property
+    def _row_stages(self) -> list[_Stage]:
+        """The stages up to and including the scaling of whole rows."""
+        places = [_row_step(steps) for steps in self.steps]
+        return _staged([steps[: place + 1] for steps, place in zip(self.steps, places, strict=True)])
+
+    @cached_property
+    def _stages(self) -> list[_Stage]:
+        return self._row_stages + _staged(self.of_prototypes.steps)
+
+
+def _row_step(steps: tuple[Step, ...]) -> int:
+    return next((place for place, step in enumerate(steps) if step.method in ROW_STEPS), -1)
+
+
+def _staged(steps: Sequence[tuple[Step, ...]]) -> list[_Stage]:
+    """Steps are lined up from the last, which is as a rule the same for all features and then takes no indexing."""
+    stages = []
+    for depth in range(max(map(len, steps), default=0), 0, -1):
+        alike: dict[str, dict[int, np.ndarray]] = {}
+        for feature, own in enumerate(steps):
+            if len(own) >= depth:
+                step = own[-depth]
+                alike.setdefault("zscore" if step.method in LINEAR_STEPS else step.method, {})[feature] = step.params
+        for method, params in alike.items():
+            if method in ROW_STEPS or COLUMN_STEPS[method].parameters:
+                features = slice(None) if len(params) == len(steps) else np.array(list(params))
+                stages.append(_Stage(method, features, np.array(list(params.values())).T.copy()))
+            else:
+                stages += [_Stage(method, feature, own) for feature, own in params.items()]
+    return stages
+
+
+def _through(stages: list[_Stage], values: np.ndarray, order: Literal["C", "F", "K"]) -> np.ndarray:
+    scaled = np.array(values, float, order=order)
+    for method, features, params in stages:
+        function = ROW_STEPS.get(method) or COLUMN_STEPS[method].apply
+        scaled[..., features] = function(scaled[..., features], params)
+    return scaled
+
+
+def _are_valid(method: str, params: np.ndarray) -> bool:
+    if method in ROW_STEPS:
+        return len(params) == (method == "clr") and all(0 < share <= 1 for share in params)
+    if count := COLUMN_STEPS[method].parameters:
+        listed = params.tolist()
+        if len(listed) != count or not all(map(math.isfinite, listed)):
+            return False
+        if method in ("clip", "wild"):
+            return listed[0] <= listed[1] and all(each > 0 for each in listed[2:])
+        return listed[1] > 0 if method == "logarithm" else all(listed[1:])
+    tables = 2 if method == "quantile" else 1
+    if len(params) % tables or len(params) < tables * (1 if method == "rank" else 2):
+        return False
+    return bool(np.isfinite(params).all() and (np.diff(params.reshape(tables, -1)) > 0).all())
 
 
 def _parameters(method: str, statistics: ColumnStatistics, feature: int) -> np.ndarray:
@@ -155,9 +262,3 @@ def _histogram_edges(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
         edges.append((distinct[last] + distinct[last + 1]) / 2)
         first = last + 1
     return np.unique([*edges, distinct[-1]])
-
-
-def _piecewise(x: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """Linear interpolation whose outer pieces continue beyond the knots."""
-    piece = np.clip(np.searchsorted(knots, x) - 1, 0, len(knots) - 2)
-    return heights[piece] + (x - knots[piece]) * (np.diff(heights) / np.diff(knots))[piece]

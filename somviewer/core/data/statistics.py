@@ -16,6 +16,9 @@ from somviewer.core.search.scores import layout, zero_missing
 # Gives `function(values, first_row)` for each chunk of `scan_rows` rows, in order.
 Scan = Callable[[Callable[[np.ndarray, int], Any]], Iterator[Any]]
 
+# Gives the values that stand in for a chunk's, from the chunk and its first row.
+Prepare = Callable[[np.ndarray, int], np.ndarray]
+
 SCAN_VALUES = 2**18
 
 
@@ -29,11 +32,16 @@ class ColumnStatistics:
     deviation: np.ndarray
     minimum: np.ndarray
     maximum: np.ndarray
+    prepare: Prepare | None = None
 
     def distinct(self, feature: int) -> tuple[np.ndarray, np.ndarray]:
         """One feature's distinct known values in rising order, and how often each occurs."""
-        parts = map_chunks(lambda rows: self.data.values[rows][:, feature].copy(), len(self.data), self.data.chunk_rows)
-        column = np.concatenate(list(parts), dtype=float)
+
+        def read(rows: slice) -> np.ndarray:
+            values = self.data.values[rows]
+            return (self.prepare(values, rows.start) if self.prepare else values)[:, feature].copy()
+
+        column = np.concatenate(list(map_chunks(read, len(self.data), self.data.chunk_rows)), dtype=float)
         return np.unique(column[~np.isnan(column)] if self.count[feature] else [0.0], return_counts=True)
 
 
@@ -46,20 +54,20 @@ def local_scan(data: Dataset) -> Scan:
     return lambda function: map_chunks(lambda rows: function(data.values[rows], rows.start), len(data), size)
 
 
-def column_statistics(data: Dataset, scan: Scan | None = None) -> ColumnStatistics:
-    """Also refuses infinities, which a lazy matrix shows only as it is read."""
-    summaries = (scan or local_scan(data))(partial(_summarise, data.names))
+def column_statistics(data: Dataset, scan: Scan | None = None, prepare: Prepare | None = None) -> ColumnStatistics:
+    """Of the values, or of what `prepare` makes of them. Refuses infinities, which a lazy matrix shows only now."""
+    summaries = (scan or local_scan(data))(partial(_summarise, data.names, prepare))
     counts, means, squares, lows, highs = np.stack(list(summaries), axis=1)
     count = counts.sum(0)
     low, high = np.nan_to_num(np.fmin.reduce(lows)), np.nan_to_num(np.fmax.reduce(highs))
     means += np.nan_to_num(lows - low)
     mean = (counts * means).sum(0) / np.maximum(count, 1)
     variance = ((squares + counts * (means - mean) ** 2) / np.maximum(count - 1, 1)).sum(0)
-    return ColumnStatistics(data, count.astype(int), low + mean, np.sqrt(variance), low, high)
+    return ColumnStatistics(data, count.astype(int), low + mean, np.sqrt(variance), low, high, prepare)
 
 
-def _summarise(names: tuple[str, ...], values: np.ndarray, first_row: int) -> np.ndarray:
-    block = np.array(values, float, order=layout(len(names)))
+def _summarise(names: tuple[str, ...], prepare: Prepare | None, values: np.ndarray, first_row: int) -> np.ndarray:
+    block = np.array(prepare(values, first_row) if prepare else values, float, order=layout(len(names)))
     low, high = np.fmin.reduce(block), np.fmax.reduce(block)
     if (np.maximum(-low, high) > MAX_MAGNITUDE).any():
         require_finite(values, names, first_row)

@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.limits import memory, require_room
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import Cancelled, stage
 from somviewer.core.selection.candidates import Candidate, MapSelection
-from somviewer.core.selection.trials import Trial, TrialSettings, run_here, run_on_cluster, some_rows
+from somviewer.core.selection.trials import Trial, TrialSettings, bare_table, run_here, run_on_cluster, some_rows
 from somviewer.core.settings import KERNELS, SequentialSettings, as_radius
 from somviewer.core.training.defaults import default_radius, grid_for
 from somviewer.core.training.training_rows import TrainingRows, training_rows
@@ -69,7 +68,7 @@ def select_map(
     with stage(0, 0):
         trial, rows, held_out, whole = _prepare(data, holdout, seed, train_options)
         grids = _as_grids(grids, rows, (lattice, shape, diagonals))
-    _require_room(grids, restarts * len(kernels) * len(radii), len(trial.names))
+    _require_room(grids, restarts * len(kernels) * len(radii), len(trial.features))
     planned: list[TrialSettings] = []
     # Every combination gets its first start before any gets a second, so a search that is stopped has tried them all.
     for start, grid, kernel, last in product(range(restarts), grids, kernels, radii):
@@ -114,7 +113,7 @@ def _completed(som: Map, rows: TrainingRows, whole: TrainingRows, held_out: np.n
     if len(held_out):
         seen = np.ones(len(whole.data), bool)
         seen[held_out] = False
-    return som.replace(recipe=replace(whole.recipe, scaling=rows.scaling)).with_training(
+    return som.replace(recipe=replace(whole.recipe, scaling=rows.recipe.scaling)).with_training(
         settings=replace(som.training.settings, weights=rows.weights),  # type: ignore[call-arg]
         data_name=whole.data.name,
         data_hashes=tuple(dict.fromkeys((rows.data_hash, whole.data_hash))),
@@ -131,14 +130,14 @@ def _prepare(
     table, held_out = whole.data, _held_out(whole, holdout, seed)
     if len(held_out):
         kept = np.delete(np.arange(len(table)), held_out)
-        training = Dataset(some_rows(table.values, kept), table.names, name=table.name)
+        training = bare_table(some_rows(table.values, kept), table.features).named(table.name)
         weights = None if whole.weights is None else whole.weights[kept]
         rows = training_rows(training, replace(settings, mask=whole.mask, weights=weights))
     values = rows.data.values
     fitted = values if rows.weights is None else some_rows(values, np.flatnonzero(rows.weights))
     judged = some_rows(table.values, held_out) if len(held_out) else fitted
     shared = options | {"weights": rows.weights, "mask": rows.mask}
-    return Trial(values, fitted, judged, table.names, shared), rows, held_out, whole
+    return Trial(values, fitted, judged, table.features, shared), rows, held_out, whole
 
 
 def _held_out(rows: TrainingRows, share: Any, seed: int) -> np.ndarray:

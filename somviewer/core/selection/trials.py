@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.chunks import map_items, thread_count, using_threads
+from somviewer.core.data.columns import Feature
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.errors import InputError
@@ -52,23 +53,23 @@ class Trial:
     training: Matrix
     fitted: Matrix
     judged: Matrix
-    names: tuple[str, ...]
+    features: tuple[Feature, ...]
     options: dict[str, Any]
 
     def run(self, settings: TrialSettings) -> Candidate:
         """The map comes without its recipe and row weights, which all candidates share and which can be large."""
-        data = Dataset(self.training, self.names)
+        data = bare_table(self.training, self.features)
         own: dict[str, Any] = {"kernel": settings.kernel, "init": settings.init, "seed": settings.seed}
         with stage(0, 0.8):
             som = train(data, settings.grid, radius=settings.radii, **own, **self.options)
         if som.partial:
             raise Cancelled
         with stage(0.8, 0.95):
-            evaluation = som.evaluate(data if self.fitted is self.training else Dataset(self.fitted, self.names))
+            evaluation = som.evaluate(data if self.fitted is self.training else Dataset(self.fitted, data.names))
         with stage(0.95, 0.95):
             terms = distortion_terms(evaluation)
             if self.judged is not self.fitted:
-                evaluation = som.evaluate(Dataset(self.judged, self.names))
+                evaluation = som.evaluate(Dataset(self.judged, data.names))
             unweighted = replace(som.training.settings, weights=None)  # type: ignore[call-arg]
             return Candidate(
                 settings.number,
@@ -84,9 +85,16 @@ class Trial:
             )
 
 
+def bare_table(values: Matrix, features: tuple[Feature, ...]) -> Dataset:
+    """A table of the features alone, each of which still knows its column and category."""
+    table = Dataset(values, [feature.name for feature in features])
+    table.features = features
+    return table
+
+
 def runs_side_by_side(trial: Trial) -> bool:
     """Sequential training consists of short calls however many rows there are."""
-    values = len(trial.training) * len(trial.names)
+    values = len(trial.training) * len(trial.features)
     return trial.options.get("algorithm") != "sequential" and _FEWEST_VALUES <= values <= _MOST_VALUES / thread_count()
 
 

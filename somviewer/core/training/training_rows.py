@@ -9,6 +9,7 @@ import numpy as np
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.data.dataset import Dataset, as_dataset
+from somviewer.core.data.preparation.fitting import FittedScaling, fit_scaling
 from somviewer.core.data.recipe import Recipe, as_floats, as_mask, column_kinds
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.data.statistics import ColumnStatistics, Scan, column_statistics, data_hash, local_scan
@@ -29,11 +30,16 @@ class TrainingRows:
 
     data: Dataset
     statistics: ColumnStatistics
-    scaling: Scaling
+    fitted: FittedScaling
     mask: np.ndarray
     weights: np.ndarray | None
     usable: np.ndarray
     data_hash: str
+
+    @property
+    def scaling(self) -> Scaling:
+        """The scaling under which the rows are learnt. The map's own is in `recipe`."""
+        return self.fitted.scaling.for_training
 
     def scaled(self, rows: slice | np.ndarray) -> np.ndarray:
         """Those rows of `data` in scaled units, as float64."""
@@ -42,7 +48,7 @@ class TrainingRows:
     def filled(self, rows: np.ndarray) -> np.ndarray:
         """The same with each missing value at its feature's mean, so that they can serve as codebook vectors."""
         scaled = self.scaled(rows)
-        return np.where(np.isnan(scaled), self.scaling.apply(self.statistics.mean), scaled)
+        return np.where(np.isnan(scaled), self.fitted.mean, scaled)
 
     def shares(self, rows: slice | np.ndarray) -> np.ndarray | None:
         """Those rows' weights as shares of the largest, so that sums of them neither overflow nor vanish."""
@@ -57,10 +63,10 @@ class TrainingRows:
         """The features that have missing values."""
         return tuple(np.flatnonzero(self.statistics.count < len(self.data)).tolist())
 
-    @cached_property
+    @property
     def extremes(self) -> np.ndarray:
         """2 x features: the least and greatest value of each, in scaled units."""
-        return self.scaling.apply(np.array([self.statistics.minimum, self.statistics.maximum]))
+        return self.fitted.extremes
 
     @cached_property
     def principal(self) -> PrincipalAxes:
@@ -73,12 +79,13 @@ class TrainingRows:
 
     @cached_property
     def recipe(self) -> Recipe:
-        return Recipe(self.data.features, self.scaling, self.mask, column_kinds(self.data))
+        return Recipe(self.data.features, self.fitted.scaling, self.mask, column_kinds(self.data))
 
     def hits(self, codebook: np.ndarray) -> np.ndarray:
         """How many of the rows each unit wins, each counting by its weight."""
         search = Search(codebook, self.mask)
-        winners = map_chunks(lambda rows: search.nearest(self.scaled(rows), 1)[0], len(self.data), search.chunk_rows)
+        scale, values = self.fitted.scaling.apply, self.data.values
+        winners = map_chunks(lambda rows: search.nearest(scale(values[rows]), 1)[0], len(values), search.chunk_rows)
         return np.bincount(np.concatenate(list(winners))[:, 0] + 1, self.weights, len(codebook) + 1)[1:].astype(float)
 
     def make_map(self, graph: Grid | Mesh, codebook: np.ndarray, settings: Settings, hits: np.ndarray | None) -> Map:
@@ -104,7 +111,8 @@ def training_rows(data: Any, settings: CommonSettings, scan: Scan | None = None)
     if (count := np.count_nonzero(usable)) < 2:
         wanted = "a value in a feature that counts" + ("" if weights is None else " and a weight above 0")
         raise InputError(f"Training needs at least 2 rows with {wanted}, and {data.name} has {count}. Add rows.")
-    fitted = Scaling.fit(settings.scaling, statistics)
+    choices = settings.scaling, settings.transforms, settings.row_scaling
+    fitted = fit_scaling(data, *choices, mask=mask, weights=weights, statistics=statistics, scan=scan)
     return TrainingRows(data, statistics, fitted, mask, weights, np.flatnonzero(usable), data_hash(data, scan))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from somviewer.core.data.columns import Categories
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.data.scaling import Scaling
+from somviewer.core.data.scaling import SCALINGS, Scaling, Step
 from somviewer.core.limits import require_cells
 from somviewer.core.maps.map import Map
 from somviewer.formats.arrays.stored import load
@@ -49,12 +49,14 @@ def _cells(values: Iterable[Any]) -> np.ndarray:
     return np.fromiter(values, object).reshape(-1, 1)
 
 
+def _method(step: Step) -> str:
+    """A step that the Toolbox has no name for is linear here, and its `var` takes any centre and spread."""
+    return _theirs(METHODS, step.method if step.method in SCALINGS else "zscore")
+
+
 def _normalisations(scaling: Scaling) -> np.ndarray:
     return _cells(
-        [
-            {"type": "som_norm", "method": _theirs(METHODS, step.method), "params": step.params, "status": "done"}
-            for step in steps
-        ]
+        [{"type": "som_norm", "method": _method(step), "params": step.params, "status": "done"} for step in steps]
         or _EMPTY
         for steps in scaling.steps
     )

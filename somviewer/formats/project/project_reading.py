@@ -143,7 +143,10 @@ def _map(group: h5py.Group) -> Map:
     graph = Grid(**info["grid"]) if info["grid"] else Mesh(_array(group, "positions"), _array(group, "simplices", "iu"))
     lengths = [length for steps in info["scaling"] for _, length in steps]
     params = iter(np.split(_array(group, "scaling"), np.cumsum(lengths, dtype=int)))
-    scaling = Scaling(tuple(tuple(Step(method, next(params)) for method, _ in steps) for steps in info["scaling"]))
+    reasons = iter([str(info.get("reasons", {}).get(str(place), "")) for place in range(len(lengths))])
+    scaling = Scaling(
+        tuple(tuple(Step(method, next(params), next(reasons)) for method, _ in steps) for steps in info["scaling"])
+    )
     labels: list[tuple[str, ...]] = [()] * graph.units
     for unit, texts in info["labels"].items():
         labels[int(unit)] = tuple(map(str, texts))

@@ -146,6 +146,7 @@ class _Writer:
         about["data_hash"] = " ".join(som.training.data_hashes)
         about["grid"] = som.grid and asdict(som.grid)
         about["scaling"] = [[[step.method, len(step.params)] for step in steps] for steps in som.scaling.steps]
+        about["reasons"] = {place: step.reason for place, step in enumerate(steps) if step.reason}
         about["labels"] = {unit: labels for unit, labels in enumerate(som.labels) if labels}
         store = partial(self.store, group, "arrays")
         about["settings"] = {

@@ -43,6 +43,15 @@ def test_the_workers_read_each_row_once_and_the_client_reads_no_range(client, tm
     assert [*starts, len(VALUES)] == [0, *stops]
 
 
+@pytest.mark.parametrize("row_scaling", [None, "standard"])
+def test_skew_wild_values_and_row_scalings_are_fitted_alike(client, tmp_path, row_scaling):
+    values = VALUES.copy()
+    values[:, 0], values[9001, 1] = np.random.default_rng(0).lognormal(0, 2, len(values)), 1e9
+    som = sv.train(lazy_dataset(values, tmp_path), client=client, row_scaling=row_scaling, **OPTIONS)
+    assert {"standard"} <= {*som.scaling.methods} if row_scaling else {"logarithm", "wild"} <= {*som.scaling.methods}
+    assert_same_map(som, sv.train(values, row_scaling=row_scaling, **OPTIONS))
+
+
 def test_bad_values_on_a_worker_are_named(client, tmp_path):
     values = VALUES.copy()
     values[9000, 2] = np.inf

@@ -57,7 +57,8 @@ def test_a_sample_moves_the_winner_and_its_neighbours_only():
 
 
 def test_hits_follow_the_density_and_error_evens_out_the_error():
-    by_hits, by_error = (sv.grow_cells(UNEVEN, units=50, measure=m).evaluate(UNEVEN) for m in ("hits", "error"))
+    maps = (sv.grow_cells(UNEVEN, units=50, measure=measure, scaling="zscore") for measure in ("hits", "error"))
+    by_hits, by_error = (som.evaluate(UNEVEN) for som in maps)
 
     def in_dense_corner(points):
         return (points < 0.3).all(1).mean()
