@@ -145,6 +145,11 @@ def cell_text(value: Any) -> str:
     return str(value).removesuffix(".0")
 
 
+def name_key(name: str) -> str:
+    """Letter case does not count, and neither do blanks against underscores, which SOM_PAK files exchange."""
+    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+
+
 def default_names(count: int) -> tuple[str, ...]:
     return tuple(f"column {number}" for number in range(1, count + 1))
 
