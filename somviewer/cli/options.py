@@ -82,6 +82,7 @@ _SYNTAX: dict[str, dict[str, Any]] = {
     "mask": {"metavar": "1,0,2|mass=2,age=0"},
     "column": {"metavar": "COLUMN"},
     "transforms": {"type": _transform, "action": "append", "metavar": "COLUMN=NAME"},
+    "rows": {"metavar": "CONDITION"},
 }
 
 

@@ -23,7 +23,7 @@ ROW_SCALINGS = {
     "unit": "Unit length (cosine)", "standard": "Standardised (correlation, SNV)", "sum": "Shares of the sum",
     "hellinger": "Hellinger", "clr": "Centred log-ratio",
 }  # fmt: skip
-Kind = Literal["choice", "count", "rate", "switch", "size", "radius", "mask", "column", "transforms"]
+Kind = Literal["choice", "count", "rate", "switch", "size", "radius", "mask", "column", "transforms", "rows"]
 
 
 @dataclass(frozen=True)
@@ -130,6 +130,7 @@ class CommonSettings(Settings):
         choices={None: "None", **ROW_SCALINGS},
     )  # fmt: skip
     mask: Any = setting(None, "Mask", "A weight per feature in distances. By default the columns' weights.", "mask")
+    rows: Any = setting(None, "Rows", "Train on only the rows that meet a condition, such as 'year >= 2000'.", "rows")
     seed: int = setting(0, "Seed", "The same seed gives the same map.", "count", least=0)
 
 

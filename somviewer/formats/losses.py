@@ -51,6 +51,7 @@ class Keeps:
             "the segments and their names": som.segments,
             "the regions": som.regions,
             "the alarm limit": som.limits,
+            "the formulas of calculated columns": som.recipe.calculations,
         }
         return [] if self.users_work else [what for what, part in parts.items() if part]
 

@@ -14,7 +14,7 @@ from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import observing, report
 from somviewer.core.training.algorithms import ALGORITHMS, snapshots
-from somviewer.core.training.defaults import default_grid, default_radius
+from somviewer.core.training.defaults import default_first_radius, default_grid
 from somviewer.core.training.snapshot import Snapshot, drain
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.workspace import Live
@@ -44,7 +44,7 @@ def training_arguments(entry: DataEntry, form: dict[str, Any]) -> tuple[Dataset,
         raise InputError("Give the map both a number of rows and a number of columns, or leave both on Auto.")
     grid = Grid(*size, *kind) if all(size) else default_grid(data, *kind, scaling=form["scaling"], mask=mask)
     if form["first_radius"] or form["last_radius"]:
-        first, last = default_radius(grid, form["init"] == "pca")
+        first, last = default_first_radius(grid, form["init"] == "pca"), 1.0
         last = form["last_radius"] or min(last, form["first_radius"])
         options["radius"] = form["first_radius"] or max(first, last), last
     if name := form["row_weights"]:

@@ -48,6 +48,8 @@ def row_table(
         ("path", _path_texts(som, np.where(ev.has_topology, first, -1), second)),
         ("missing", ev.data.missing[picked]),
     ]
+    if som.training.rows is not None and ev.seen is not None and not ev.seen.all():
+        added.append(("training", Categories(np.where(ev.seen[picked], 0, 1), np.array(["seen", "unseen"], object))))
     if som.limit is not None:
         added += _alarms(Monitoring(ev, som.limit), picked)
     if fill_missing:

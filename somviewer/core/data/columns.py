@@ -62,6 +62,7 @@ class Column:
 
     `reason` says why a column of numbers or dates is not a feature by default; `unit` comes from a file's units row.
     `weight` is how much a feature counts in training. `derived_from` marks a column that was made from another.
+    A calculated column has the text of its `formula`.
     """
 
     name: str
@@ -71,6 +72,7 @@ class Column:
     unit: str = ""
     weight: float = 1.0
     derived_from: Feature | None = None
+    formula: str = ""
 
     @classmethod
     def of(cls, name: str, cells: Any, role: Role = "feature") -> "Column":

@@ -10,6 +10,7 @@ import numpy as np
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.data.columns import ROLES, Categories, Column, Feature, Role, default_names, distinct_names
+from somviewer.core.data.expressions.calculated import with_formula, without_formula
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix
 from somviewer.core.data.roles import suggest_roles
 from somviewer.core.errors import InputError, require_one_of
@@ -146,6 +147,22 @@ class Dataset:
         columns = [replace(column, weight=changed.get(column, column.weight)) for column in self.columns]
         values = self.values if isinstance(self.values, np.ndarray) else None
         return Dataset.from_columns(columns, name=self.name, notes=self.notes, values=values)
+
+    def with_column(self, name: str, formula: str) -> "Dataset":
+        """The same table with one more feature, calculated by a formula such as "gdp / pop".
+
+        A map trained on it calculates the column for new data by itself. A row with no result, as after a division by
+        0, has NaN. If `name` is that of a calculated column, its formula is replaced.
+        """
+        return self.with_columns(with_formula(self.columns, name, formula))
+
+    def without_column(self, name: str) -> "Dataset":
+        """The same table without a calculated column."""
+        return self.with_columns(without_formula(self.columns, self.column(name)))
+
+    def with_columns(self, columns: Sequence[Column]) -> "Dataset":
+        """A table like this one, made of other columns."""
+        return Dataset.from_columns(columns, name=self.name, notes=self.notes)
 
     def named(self, name: str) -> "Dataset":
         """The same table under another name."""

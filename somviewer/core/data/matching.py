@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from somviewer.core.data.columns import Categories, Column, Feature, default_names, is_default_name
+from somviewer.core.data.columns import Categories, Column, Feature, default_names, is_default_name, name_key
 from somviewer.core.data.dataset import Dataset, indicator
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix
 from somviewer.core.errors import AbsentColumns, InputError
@@ -20,7 +20,7 @@ def match_by_name(data: Dataset, features: Sequence[Feature], absent: str) -> Da
     names = [feature.name for feature in features]
     alike: dict[str, list[Column]] = {}
     for column in data.columns:
-        alike.setdefault(_key(column.name), []).append(column)
+        alike.setdefault(name_key(column.name), []).append(column)
     notes = list(data.notes)
     found = [_find(feature, alike, notes) for feature in features]
     lacking = [name for name, column in zip(names, found, strict=True) if column is None]
@@ -52,8 +52,8 @@ def match_by_name(data: Dataset, features: Sequence[Feature], absent: str) -> Da
 
 def shares_columns(data: Dataset, names: Sequence[str]) -> bool:
     """Whether `data` has the column of any of these features."""
-    keys = {_key(column.name) for column in data.columns}
-    return any(_key(name) in keys or _key(name.partition("=")[0]) in keys for name in names)
+    keys = {name_key(column.name) for column in data.columns}
+    return any(name_key(name) in keys or name_key(name.partition("=")[0]) in keys for name in names)
 
 
 def matches_by_position(data: Dataset, names: Sequence[str]) -> bool:
@@ -69,15 +69,10 @@ def matches_by_position(data: Dataset, names: Sequence[str]) -> bool:
     return columns.index(data.names[-1]) > max(map(columns.index, sources))
 
 
-def _key(name: str) -> str:
-    """Letter case does not count, and neither do blanks against underscores, which SOM_PAK files exchange."""
-    return re.sub(r"[\s_]+", " ", name).strip().casefold()
-
-
 def _find(feature: Feature, alike: dict[str, list[Column]], notes: list[str]) -> Column | None:
     """A column of the feature's own name comes first, since an exported table holds its indicators as such."""
     name = feature.name
-    candidates = alike.get(_key(name), [])
+    candidates = alike.get(name_key(name), [])
     candidates = [column for column in candidates if column.name == name] or candidates
     if len(candidates) > 1:
         names = listed([column.name for column in candidates])
@@ -88,7 +83,7 @@ def _find(feature: Feature, alike: dict[str, list[Column]], notes: list[str]) ->
     if feature.column is None:
         sources = [(name[: equals.start()], name[equals.end() :]) for equals in re.finditer("=", name)]
     for source, category in sources:
-        if source and category is not None and (columns := alike.get(_key(source))):
+        if source and category is not None and (columns := alike.get(name_key(source))):
             return indicator(next((each for each in columns if each.name == source), columns[0]), category)
     return None
 

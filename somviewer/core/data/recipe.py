@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.data.columns import Feature, distinct_names, is_default_name
+from somviewer.core.data.columns import Feature, distinct_names, is_default_name, name_key
 from somviewer.core.data.dataset import Dataset, as_dataset
+from somviewer.core.data.expressions.calculated import Calculation, sources_of, with_calculations
 from somviewer.core.data.matching import match_by_name, match_by_position, matches_by_position, shares_columns
 from somviewer.core.data.scaling import Scaling
-from somviewer.core.errors import InputError, require_one_of
-from somviewer.core.wording import counted
+from somviewer.core.errors import AbsentColumns, InputError, require_one_of
+from somviewer.core.wording import counted, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +21,14 @@ class Recipe:
     """For each feature, where it comes from, its steps in `scaling`, and its weight in `mask`.
 
     A table with no header has only places to go by, so `column_kinds` then records the kind of each of its columns.
+    `calculations` are the formulas of the columns that are made from others, in the order in which they are needed.
     """
 
     features: tuple[Feature, ...]
     scaling: Scaling
     mask: np.ndarray
     column_kinds: tuple[str, ...] = ()
+    calculations: tuple[Calculation, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "mask", as_mask(self.mask, len(self.features)))
@@ -47,12 +50,29 @@ class Recipe:
         Columns match by name where both sides have real names, and else by position.
         """
         require_one_of("answer to absent columns", absent, ("error", "missing"))
-        data = as_dataset(data)
+        data = self._calculated(as_dataset(data), absent)
         if data.names == self.names:
             return data
         if self.goes_by_position(data):
             return match_by_position(data, len(self.features))
         return match_by_name(data, self.features, absent)
+
+    def _calculated(self, data: Dataset, absent: str) -> Dataset:
+        """`data` with the calculated columns. It may also bring them ready made, without their sources."""
+        if not self.calculations:
+            return data
+        if (columns := with_calculations(data.columns, self.calculations)) != list(data.columns):
+            data = data.with_columns(columns)
+        own = {name_key(column.name) for column in data.columns}
+        unmade = [each.name for each in self.calculations if each.name in self.names and name_key(each.name) not in own]
+        if unmade and absent == "error" and not self.goes_by_position(data):
+            lacking = [name for name in sources_of(self.calculations) if name_key(name) not in own]
+            raise AbsentColumns(
+                f"{data.name} lacks {listed(lacking)}, from which the map calculates {listed(unmade)}. "
+                "Add or rename the columns, or treat them as missing.",
+                unmade,
+            )
+        return data
 
     def goes_by_position(self, data: Dataset) -> bool:
         """Whether the roles in `data` decide which of its columns stand for the features."""
@@ -61,6 +81,8 @@ class Recipe:
 
     def could_match(self, data: Dataset) -> bool:
         """Whether `data` could be meant for this recipe, judged without reading its values."""
+        if self.calculations and shares_columns(data, sources_of(self.calculations)):
+            return True
         return len(data.names) == len(self.names) if self.goes_by_position(data) else shares_columns(data, self.names)
 
 

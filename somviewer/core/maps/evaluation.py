@@ -9,6 +9,7 @@ from somviewer.core.caching import cached_property
 from somviewer.core.chunks import even_size, map_chunks, ranges
 from somviewer.core.data.dataset import Dataset, require_finite
 from somviewer.core.data.lazy import LazyMatrix
+from somviewer.core.data.subsets import subset
 from somviewer.core.errors import require_one_of
 from somviewer.core.maps.paths import path_lengths, path_steps
 from somviewer.core.search import Search
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 _PAIR_ROWS = 2**20
 # The cached properties that depend on a map's annotations.
-_ANNOTATED = ("segment", "region")
+_ANNOTATED = ("segment", "region", "seen")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +60,11 @@ class Evaluation:
     def region(self) -> np.ndarray:
         """Each row's index into `map.regions.names`, or -1."""
         return self.map.regions.of_rows(self.bmu) if self.map.regions else np.full_like(self.bmu, -1)
+
+    @cached_property
+    def seen(self) -> np.ndarray | None:
+        """Whether the map was trained on each row; None if this is not the table that it was trained on."""
+        return self.map.training.seen(self.data)
 
     @cached_property
     def hits(self) -> np.ndarray:
@@ -133,6 +139,11 @@ class Evaluation:
         twin = object.__new__(Evaluation)
         vars(twin).update({key: value for key, value in dict(vars(self)).items() if key not in _ANNOTATED}, map=som)
         return twin
+
+    def among(self, mask: np.ndarray) -> "Evaluation":
+        """This evaluation for only the rows under a boolean mask. Nothing is measured again."""
+        per_row = self.bmu, self.second_bmu, self.distance, self.second_distance
+        return self if mask.all() else Evaluation(self.map, subset(self.data, mask), *(each[mask] for each in per_row))
 
     def per_unit(self, values: np.ndarray, statistic: str = "mean") -> np.ndarray:
         """The mean or max of any per-row `values` over each unit's rows; NaN for a unit with no finite value."""

@@ -1,11 +1,14 @@
 """What a map records besides its recipe and codebook: its training, and its alarm limits."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.statistics import data_hash
+from somviewer.core.data.subsets import row_mask, subset
+from somviewer.core.errors import InputError
 from somviewer.core.settings import ImportedSettings, Settings
 
 
@@ -30,6 +33,26 @@ class Training:
     def saw(self, matched: Dataset) -> bool:
         """Whether this is the table that the map was trained on, given with the map's features."""
         return bool(self.data_hashes) and data_hash(matched) in self.data_hashes
+
+    def seen(self, matched: Dataset) -> np.ndarray | None:
+        """Whether the map was trained on each row of a table that it `saw`. None for any other table."""
+        if not self.saw(matched):
+            return None
+        if self.rows is None or len(self.rows) != len(matched):
+            return np.ones(len(matched), bool)
+        # The table's rows may have been sorted since. Then only a condition can find them again.
+        for rows in (self.rows, getattr(self.settings, "rows", None)):
+            with suppress(InputError):
+                if data_hash(subset(matched, mask := row_mask(matched, rows))) == self.data_hashes[0]:
+                    return mask
+        return None
+
+    def weights_of(self, matched: Dataset) -> np.ndarray | None:
+        """The row weights, if there were any. For a table of only the rows that the map saw, just theirs."""
+        if (weights := getattr(self.settings, "weights", None)) is None:
+            return None
+        is_part = self.rows is not None and len(matched) < len(weights) == len(self.rows)
+        return np.asarray(weights)[self.rows] if is_part else np.asarray(weights)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from somviewer.core.data.subsets import some_rows
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.limits import memory, require_room
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import Cancelled, stage
 from somviewer.core.selection.candidates import Candidate, MapSelection
-from somviewer.core.selection.trials import Trial, TrialSettings, bare_table, run_here, run_on_cluster, some_rows
+from somviewer.core.selection.trials import Trial, TrialSettings, bare_table, run_here, run_on_cluster
 from somviewer.core.settings import KERNELS, SequentialSettings, as_radius
-from somviewer.core.training.defaults import default_radius, grid_for
+from somviewer.core.training.chosen_rows import chosen_rows
+from somviewer.core.training.defaults import default_first_radius, grid_for
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 from somviewer.core.wording import counted, listed
 
@@ -66,7 +68,9 @@ def select_map(
     if first_radius is not None and as_radius(first_radius) < max(radii):
         raise InputError(f"The first radius, {first_radius:g}, is smaller than the last, {max(radii):g}. Raise it.")
     with stage(0, 0):
-        trial, rows, held_out, whole = _prepare(data, holdout, seed, train_options)
+        chosen = chosen_rows(data, SequentialSettings.picked_from(train_options).checked())
+        options = train_options | {name: getattr(chosen.settings, name) for name in ("rows", "weights", "mask")}
+        trial, rows, held_out, whole = _prepare(chosen.data, holdout, seed, options)
         grids = _as_grids(grids, rows, (lattice, shape, diagonals))
     _require_room(grids, restarts * len(kernels) * len(radii), len(trial.features))
     planned: list[TrialSettings] = []
@@ -76,11 +80,12 @@ def select_map(
         planned.append(
             TrialSettings(len(planned) + 1, grid, kernel, (first_radius or max(first, last), last), init, own_seed)
         )
-    selection = MapSelection([], len(planned), len(rows.usable), held_out)
+    selection = MapSelection([], len(planned), len(rows.usable), chosen.indices[held_out])
     with closing(run_here(trial, planned) if client is None else run_on_cluster(trial, planned, client)) as finished:
         try:
             for candidate in finished:
-                selection = _joined(selection, replace(candidate, map=_completed(candidate.map, rows, whole, held_out)))
+                som = chosen.placed(_completed(candidate.map, rows, whole, held_out))
+                selection = _joined(selection, replace(candidate, map=som))
                 answer = progress(selection) if progress else None
                 if answer is not None and not answer:
                     break
@@ -97,9 +102,9 @@ def _start(index: int, seed: int, grid: Grid) -> tuple[str, int, float]:
     random starts would end in the very same map, so each gets a first radius of its own.
     """
     if not index:
-        return "pca", seed, default_radius(grid)[0]
+        return "pca", seed, default_first_radius(grid)
     # Steps of the golden ratio spread any number of starts evenly, here from half the long side down to a quarter.
-    first = default_radius(grid, ordered_start=False)[0] * 0.5 ** ((index - 1) * 0.618 % 1)
+    first = default_first_radius(grid, ordered_start=False) * 0.5 ** ((index - 1) * 0.618 % 1)
     return "random", int(np.random.default_rng([seed, index]).integers(2**31 - 1)), round(first, 2)
 
 

@@ -141,25 +141,3 @@ def _run_on_worker(trial: Trial, settings: TrialSettings) -> Candidate:
     """Dask runs a task on each of a worker's threads."""
     with using_threads(1):
         return trial.run(settings)
-
-
-def some_rows(values: Matrix, rows: np.ndarray) -> Matrix:
-    """The rows at rising indices. Those of a lazy matrix stay in their file."""
-    if len(rows) == len(values):
-        return values
-    if isinstance(values, LazyMatrix):
-        return LazyMatrix(_SomeRows(values, rows), tuple(range(values.shape[1])))
-    return values[rows]
-
-
-@dataclass(frozen=True, eq=False)
-class _SomeRows:
-    whole: LazyMatrix
-    rows: np.ndarray
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.rows), self.whole.shape[1]
-
-    def read(self, rows: slice | np.ndarray) -> np.ndarray:
-        return self.whole[self.rows[rows]]

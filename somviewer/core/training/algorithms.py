@@ -11,16 +11,18 @@ import numpy as np
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
-from somviewer.core.progress import Cancelled
+from somviewer.core.progress import Cancelled, stage
 from somviewer.core.settings import (
     ALGORITHMS,
     SOM_ALGORITHMS,
     BatchSettings,
     CellSettings,
+    CommonSettings,
     MsclSettings,
     SequentialSettings,
     Settings,
 )
+from somviewer.core.training.chosen_rows import chosen_rows
 from somviewer.core.training.competitive.growing_cells import cell_snapshots
 from somviewer.core.training.competitive.mscl import mscl_snapshots
 from somviewer.core.training.snapshot import Progress, Snapshot, drain
@@ -85,7 +87,8 @@ def train(given: TrainArguments) -> Map:
     client: a Dask client, on whose workers batch epochs run.
 
     `init` may also be a units x features codebook in scaled units. `radius` is a (first, last) tuple or a list with one
-    per epoch. `mask` has one weight per feature, and `weights` one per row.
+    per epoch. `mask` has one weight per feature, and `weights` one per row. `rows` is a condition, a boolean mask or
+    indices; the map, its scaling and its size come out as if only those rows existed, in the table's order.
     """
     require_one_of("algorithm", given.algorithm, SOM_ALGORITHMS)
     return _drained(given.algorithm, given.checked(), grid=given.grid, client=given.client)
@@ -133,24 +136,37 @@ def snapshots(
             f"The algorithm '{algorithm}' does not take {listed(foreign)}. Its options are {', '.join(takes)}."
         )
     settings = kind.settings.picked_from(options).checked()
+    return _run(data, grid, settings, every, options.get("client"), options.get("schedule"))
+
+
+def _run(
+    data: Any, grid: Grid | None, settings: CommonSettings, every: int | None, client: Any, schedule: Any
+) -> Iterator[Snapshot]:
+    with stage(0, 0):
+        chosen = chosen_rows(data, settings)
+    data, settings = chosen.data, chosen.settings
     if isinstance(settings, BatchSettings):
-        return som_snapshots(data, grid, settings, every, options.get("client"), options.get("schedule"))
-    if isinstance(settings, CellSettings):
-        return cell_snapshots(data, settings, every)
-    assert isinstance(settings, MsclSettings)
-    return mscl_snapshots(data, settings, every)
+        run = som_snapshots(data, grid, settings, every, client, schedule)
+    elif isinstance(settings, CellSettings):
+        run = cell_snapshots(data, settings, every)
+    else:
+        assert isinstance(settings, MsclSettings)
+        run = mscl_snapshots(data, settings, every)
+    yield from map(chosen.placed_snapshot, run)
 
 
 def retrain(som: Map, data: Any, rows: Any = None) -> Map:
-    """Train again with the map's settings, on the `rows` of `data` (indices or a boolean mask), or on all.
+    """Train again with the map's settings, on the `rows` of `data` (indices or a boolean mask), or on its own.
 
     Unlike `train`, it gives no partial map when it is cancelled.
     """
     if "algorithm" not in som.settings:
         raise InputError("This map does not record how it was trained, so it cannot be trained again.")
     data, settings = som.match(data), dict(som.settings)
+    if settings.pop("rows", None) is not None and rows is None:
+        rows = som.training.seen(data)
     if rows is not None:
-        if (weights := settings.get("weights")) is not None:
+        if (weights := som.training.weights_of(data)) is not None:
             if len(weights) != len(data):
                 raise InputError(
                     f"The map was trained with weights for {len(weights):,} rows, and {data.name} has {len(data):,}. "

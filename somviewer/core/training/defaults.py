@@ -7,10 +7,14 @@ from typing import Any
 from somviewer.core.errors import require_count
 from somviewer.core.maps.grid import Grid
 from somviewer.core.settings import BatchSettings, CommonSettings, GridSettings
+from somviewer.core.training.chosen_rows import chosen_rows
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 
 EPOCHS = 20
 _STEPS_PER_UNIT = 200
+_ORDINARY_SIDE = 9
+# Below this a neighbour has under 4% of the BMU's pull, which no longer keeps a map in order.
+_LEAST_RADIUS = 0.4
 
 
 def default_grid(
@@ -34,7 +38,8 @@ def described_grid(data: Any, lattice: GridSettings, options: Mapping[str, Any])
     kind = lattice.lattice, lattice.shape, lattice.diagonals
     if lattice.size:
         return Grid(lattice.size[0], lattice.size[1], *kind)
-    return grid_for(training_rows(data, BatchSettings.picked_from(options).checked()), *kind)
+    chosen = chosen_rows(data, BatchSettings.picked_from(options).checked())
+    return grid_for(training_rows(chosen.data, chosen.settings), *kind)
 
 
 def grid_for(
@@ -43,7 +48,7 @@ def grid_for(
     """`default_grid` for rows that are prepared already."""
     count = len(rows.usable)
     most = max(4, count // 2) if units is None else require_count("number of units", units, 2)
-    units = units or min(math.ceil(5 * math.sqrt(count)), most)
+    units = units or default_units(count)
     step = 2 if (lattice, shape) == ("hex", "torus") else 1
     short = step
     if len(rows.mask) > 1 and units >= 4:
@@ -56,14 +61,30 @@ def grid_for(
     return Grid(short, min(round(units / short), most // short), lattice, shape, diagonals)
 
 
+def default_units(rows: int) -> int:
+    return min(math.ceil(5 * math.sqrt(rows)), max(4, rows // 2))
+
+
 def most_units(rows: int) -> int:
     """More than the default grid for so many rows can have, whatever their proportions."""
     return 8 * math.isqrt(rows) + 8
 
 
-def default_radius(grid: Grid, ordered_start: bool = True) -> tuple[float, float]:
-    """From a quarter of the long side to 1; a start in disorder needs half the side to unfold without a twist."""
-    return max(1.0, max(grid.rows, grid.cols) / (4 if ordered_start else 2)), 1.0
+def default_first_radius(grid: Grid, ordered_start: bool = True) -> float:
+    """A quarter of the long side; a start in disorder needs half the side to unfold without a twist."""
+    return max(1.0, max(grid.rows, grid.cols) / (4 if ordered_start else 2))
+
+
+def default_last_radius(grid: Grid, rows: int, kernel: str = "gaussian") -> float:
+    """1, but a small map ends with the same share of its long side that 1 is of an ordinary map's.
+
+    A radius of 1 takes in over half of a 3 x 4 map, and blurs its units into each other. An ordinary map is 9 units
+    long, or of the default size if that is less, since so few rows cannot support a sharper one. The other kernels
+    reach no neighbour at all below 1.
+    """
+    ordinary = min(_ORDINARY_SIDE, math.isqrt(default_units(rows)))
+    share = max(grid.rows, grid.cols) / ordinary
+    return round(min(1.0, max(share, _LEAST_RADIUS)), 2) if kernel == "gaussian" else 1.0
 
 
 def default_epochs(algorithm: str, rows: int, grid: Grid) -> int:

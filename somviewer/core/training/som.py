@@ -17,7 +17,13 @@ from somviewer.core.settings import BatchSettings, SequentialSettings
 from somviewer.core.sums import tree_sum
 from somviewer.core.training.batch import batch_epoch, local_sums
 from somviewer.core.training.blocks import Plan
-from somviewer.core.training.defaults import default_epochs, default_radius, grid_for, most_units
+from somviewer.core.training.defaults import (
+    default_epochs,
+    default_first_radius,
+    default_last_radius,
+    grid_for,
+    most_units,
+)
 from somviewer.core.training.distributed import DaskWorkers
 from somviewer.core.training.schedule import Decay, Schedule
 from somviewer.core.training.sequential import SequentialLearner, epoch_order
@@ -49,7 +55,8 @@ def som_snapshots(
     random, init = np.random.default_rng(settings.seed), settings.init
     start = start_codebook(rows, grid, init, random)
     epochs = settings.epochs or default_epochs("batch" if is_batch else "sequential", len(rows.usable), grid)
-    radius = settings.radius or default_radius(grid, not isinstance(init, str) or init == "pca")
+    first = default_first_radius(grid, not isinstance(init, str) or init == "pca")
+    radius = settings.radius or (first, default_last_radius(grid, len(rows.usable), settings.kernel))
     init = init if isinstance(init, str) else start
     settings = replace(settings, init=init, epochs=epochs, radius=radius, weights=rows.weights, mask=None).checked()
     schedule = schedule or Decay.of(SequentialSettings.picked_from(vars(settings)))

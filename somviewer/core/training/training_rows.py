@@ -9,6 +9,7 @@ import numpy as np
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.data.dataset import Dataset, as_dataset
+from somviewer.core.data.expressions.calculated import calculations
 from somviewer.core.data.preparation.fitting import FittedScaling, fit_scaling
 from somviewer.core.data.recipe import Recipe, as_floats, as_mask, column_kinds
 from somviewer.core.data.scaling import Scaling
@@ -79,7 +80,8 @@ class TrainingRows:
 
     @cached_property
     def recipe(self) -> Recipe:
-        return Recipe(self.data.features, self.fitted.scaling, self.mask, column_kinds(self.data))
+        data = self.data
+        return Recipe(data.features, self.fitted.scaling, self.mask, column_kinds(data), calculations(data.columns))
 
     def hits(self, codebook: np.ndarray) -> np.ndarray:
         """How many of the rows each unit wins, each counting by its weight."""
