@@ -38,8 +38,8 @@ def test_retraining_gives_the_same_map(algorithm):
 
 def test_retraining_on_some_rows_takes_their_weights():
     weights, rows = np.arange(60.0), np.arange(60) % 3 > 0
-    again = sv.retrain(trained(DATA, "batch", weights=weights), DATA, rows)
-    assert_array_equal(again.codebook, trained(DATA[rows], "batch", weights=weights[rows]).codebook)
+    again = sv.retrain(trained(DATA, "batch", weights=weights, radius=1), DATA, rows)
+    assert_array_equal(again.codebook, trained(DATA[rows], "batch", weights=weights[rows], radius=1).codebook)
 
 
 def test_what_cannot_be_run_is_explained():

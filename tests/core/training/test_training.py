@@ -106,7 +106,7 @@ def test_settings_train_the_same_map_after_a_trip_through_json(algorithm, option
     som = sv.train(ROWS, sv.Grid(3, 4), algorithm=algorithm, **options)
     settings = json.loads(json.dumps(dict(som.settings), default=np.ndarray.tolist))
     assert_array_equal(sv.train(ROWS, som.grid, mask=som.mask, **settings).codebook, som.codebook)
-    assert som.last_radius == np.ravel(options.get("radius", 1))[-1]
+    assert som.last_radius == np.ravel(options.get("radius", 0.5))[-1]
 
 
 @both_algorithms
