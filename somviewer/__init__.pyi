@@ -8,6 +8,8 @@ from .core.analysis.health import flatters as flatters
 from .core.analysis.health import health_check as health_check
 from .core.analysis.projection import Projection as Projection
 from .core.analysis.projection import project as project
+from .core.analysis.rescaling import fitting_scalings as fitting_scalings
+from .core.analysis.rescaling import with_scaling as with_scaling
 from .core.analysis.results import quality_summary as quality_summary
 from .core.analysis.results import row_table as row_table
 from .core.analysis.results import unit_table as unit_table

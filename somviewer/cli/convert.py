@@ -42,7 +42,10 @@ def run(parsed: argparse.Namespace) -> None:
     elif data and not (project.maps and target.map_writer):
         sv.write_data(data, parsed.output)
     else:
-        som = options.load_map(parsed, parsed.input) if parsed.map_name else project.maps[project.active_map]
+        if parsed.map_name:
+            som = options.load_map(parsed, parsed.input)
+        else:
+            som = options.rescaled(parsed, project.maps[project.active_map])
         if parsed.scaled and not data:
             raise InputError("--scaled writes the data too, so it needs --data.")
         if parsed.scaled:

@@ -114,6 +114,8 @@ def add_map_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--shape", help="sheet, cylinder or torus, where the file does not say")
     group.add_argument("--layout", help="rows or minisom: the axes of a 3-D array")
     group.add_argument("--diagonals", action="store_true", default=None, help="8 neighbours on a rect lattice")
+    group.add_argument("--scaling", metavar="NAME", help="what an imported map's data went through: zscore, range, ...")
+    group.add_argument("--scaling-from", type=Path, metavar="TABLE", help="the rows that fix it; by default the data")
     group.add_argument("--absent", default="error", help="'missing' lets the data lack some of the map's features")
 
 
@@ -144,7 +146,22 @@ def load_data(parsed: argparse.Namespace, path: Path) -> "Dataset":
 
 
 def load_map(parsed: argparse.Namespace, path: Path) -> "Map":
-    return sv.read_map(path, name=parsed.map_name, **map_options(parsed))
+    return rescaled(parsed, sv.read_map(path, name=parsed.map_name, **map_options(parsed)))
+
+
+def rescaled(parsed: argparse.Namespace, som: "Map") -> "Map":
+    """An imported map with the scaling that the flags give. With a table alone, it is the one that fits that best."""
+    if not (parsed.scaling or parsed.scaling_from):
+        return som
+    if not (path := parsed.scaling_from or parsed.data):
+        raise InputError("--scaling needs rows to take the means and ranges from. Give a table with --scaling-from.")
+    reference = sv.read_data(path, name=parsed.data_name, **data_options(parsed))
+    if parsed.scaling:
+        return sv.with_scaling(som, parsed.scaling, reference)
+    if not (fits := sv.fitting_scalings(som, reference)):
+        raise InputError(f"{path.name} fits the map under no scaling. Check its columns' order and units.")
+    note(f"{path.name} fits the map best with the scaling '{fits[0].method}', which is used.")
+    return sv.with_scaling(som, fits[0].method, reference)
 
 
 def save_map(som: "Map", parsed: argparse.Namespace, data: "Dataset | None" = None) -> None:

@@ -13,6 +13,8 @@ from somviewer.core.wording import counted, number
 if TYPE_CHECKING:
     from somviewer.core.maps.evaluation import Evaluation
 
+_FLAGS = {"rescale": "See --scaling and --scaling-from.", "diagonals": "Add --diagonals."}
+
 
 def add_parser(subparsers: options.Subparsers) -> None:
     parser = options.add_command(subparsers, "quality", "measure how well a map fits data", run)
@@ -42,6 +44,7 @@ def run(parsed: argparse.Namespace) -> None:
         print(json.dumps(sv.quality_summary(evaluation), indent=2))
     else:
         print_measures(evaluation)
+    print_health(evaluation)
 
 
 def print_measures(evaluation: "Evaluation") -> None:
@@ -56,11 +59,24 @@ def print_measures(evaluation: "Evaluation") -> None:
         "Goodness": shown(evaluation.goodness)
         + (f" (without {counted(evaluation.unreachable, 'row')} with no path)" if evaluation.unreachable else ""),
     }
+    if evaluation.map.training.rows is not None and (seen := evaluation.seen) is not None and not seen.all():
+        for title, part in (("Seen in training", evaluation.among(seen)), ("Unseen", evaluation.among(~seen))):
+            errors_there = (
+                f"quantization error {shown(part.quantization_error)}, topographic {shown(part.topographic_error)}"
+            )
+            lines[title] = f"{counted(len(part.data), 'row')}: {errors_there}"
     for name, text in lines.items():
         print(f"{name:20}{text}")
-    if evaluation.map.partial:
-        options.note("Training was stopped early, so this map is unfinished.")
-    if sv.flatters(evaluation):
+
+
+def print_health(evaluation: "Evaluation") -> None:
+    """What the health check holds against the measures."""
+    from somviewer.core.analysis.health import needs_saying
+
+    with options.progress_bar("Checking"):
+        findings = sv.health_check(evaluation)
+    for finding in filter(needs_saying, findings):
+        flags = [_FLAGS[remedy.action] for remedy in finding.remedies if remedy.action in _FLAGS]
         options.note(
-            "The map has about as many units as there are rows. If it was trained on them, the errors flatter it."
+            " ".join([f"{finding.level.capitalize()}: {finding.title}.", finding.text, finding.advice, *flags])
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from somviewer.cli import options
-from somviewer.cli.quality import print_measures
+from somviewer.cli.quality import print_health, print_measures
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.settings import ALGORITHMS, GridSettings, Settings
 
@@ -78,7 +78,8 @@ def run(parsed: argparse.Namespace) -> None:
         som = drain(chain([start], steps), None)
     options.save_map(som, parsed)
     print(f"Wrote {parsed.output}: {som.graph}, {len(som.names)} features")
-    print_measures(som.evaluate(data))
+    print_measures(evaluation := som.evaluate(data))
+    print_health(evaluation)
 
 
 def _automatic_choices(som: "Map", most: int = 12) -> str:

@@ -19,7 +19,8 @@ class Training:
     `data_hashes` identify the rows that it saw and, if those were part of a table, that table too. `rows` is then a
     boolean mask of them in that table. `hits` counts them per unit, each by its weight; it is None where unknown.
     `curve` has the share of the run, the quantization error and the topographic error at the points where the window
-    measured them. `partial` marks a run that was stopped.
+    measured them. `partial` marks a run that was stopped. `counts_diagonals` marks a map from a program that gives a
+    square cell 8 neighbours.
     """
 
     settings: Settings = field(default_factory=ImportedSettings)
@@ -29,6 +30,7 @@ class Training:
     hits: np.ndarray | None = None
     curve: np.ndarray | None = None
     partial: bool = False
+    counts_diagonals: bool = False
 
     def saw(self, matched: Dataset) -> bool:
         """Whether this is the table that the map was trained on, given with the map's features."""

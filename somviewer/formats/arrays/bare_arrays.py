@@ -91,7 +91,8 @@ def _as_map(array: Any, **given: str) -> Map:
     require_cells("The map", grid.units, array.shape[2])
     codebook = load(array, float).swapaxes(0, 1) if minisom else load(array, float)
     # MiniSom moves the last row and every second one before it to the left.
-    return Map(grid, mirrored(codebook) if minisom and grid.lattice == "hex" and rows % 2 == 0 else codebook)
+    som = Map(grid, mirrored(codebook) if minisom and grid.lattice == "hex" and rows % 2 == 0 else codebook)
+    return som.with_training(counts_diagonals=minisom)
 
 
 def as_data(

@@ -97,7 +97,7 @@ def read_map(path: Path, *, encoding: str | None = None, lattice: str = "rect", 
     if shape is None and wrapped[:1] in ([0], [1]):
         shape = "torus" if wrapped[0] else "sheet"
     own = [names[place] for place in features] if names else default_names(len(features))
-    som = Map(Grid(rows, cols, lattice, shape or "sheet"), codebook, names=own)
+    som = Map(Grid(rows, cols, lattice, shape or "sheet"), codebook, names=own).with_training(counts_diagonals=True)
     return som if shape else som.replace(graph=Grid(rows, cols, lattice, _proven_shape(path, som)))
 
 

@@ -46,7 +46,9 @@ def read(path: Path, *, want: str | None) -> Project:
             mirrored(codebook) if grid.lattice == "hex" else codebook,
             names=names or default_names(codebook.shape[2]),
             scaling=scaling,
-            training=Training(ImportedSettings({"kernel": kernel} if kernel in ("bubble", "gaussian") else {})),
+            training=Training(
+                ImportedSettings({"kernel": kernel} if kernel in ("bubble", "gaussian") else {}), counts_diagonals=True
+            ),
             name=stem_of(path),
         )
         if stored is None or want == "map":

@@ -28,7 +28,7 @@ def findings(som, data, holdout=False):
 @pytest.mark.parametrize("name", HEALTHY)
 def test_a_default_map_raises_no_warning(name):
     found = findings(sv.train(HEALTHY[name]), HEALTHY[name], holdout=True)
-    assert len(found) == 7
+    assert len(found) == 9
     assert [finding for finding in found.values() if finding.level == "warning"] == []
 
 
@@ -106,3 +106,80 @@ def test_cancelling_the_retraining_gives_no_verdict():
 
     with observing(cancel_once), pytest.raises(Cancelled):
         sv.health_check(ev, holdout=True)
+
+
+def remedied(finding, som, data):
+    """The findings after training again as the finding's first remedy says."""
+    settings = dict(som.settings) | dict(finding.remedies[0].settings)
+    return findings(sv.train(data, som.grid, **settings), data)
+
+
+@pytest.mark.parametrize(
+    ("options", "level"), [({"scaling": "zscore"}, "warning"), ({"transforms": {"pay": "none"}}, "note")]
+)
+def test_skew_is_found_and_its_remedy_cures_it(options, level):
+    data = sv.Dataset(np.column_stack([NOISE[:, 0], np.exp(2 * NOISE[:, 1])]), ["age", "pay"])
+    found = findings(som := sv.train(data, **options), data)
+    assert found["Skew"].level == level
+    assert found["Skew"].text.startswith("'pay' is strongly skewed")
+    assert "Wild values" not in found
+    assert "logarithm of 'pay'" in remedied(found["Skew"], som, data)["Skew"].text
+
+
+@pytest.mark.parametrize("options", [{"scaling": "zscore"}, {"scaling": None}, {"transforms": {"column 2": "sqrt"}}])
+def test_a_wild_value_is_found_at_its_row_of_the_whole_table(options):
+    data = NOISE[:, :3] + 10
+    data[117, 1] = 1e6
+    found = findings(som := sv.train(data, rows=np.arange(100, 300), **options), data)["Wild values"]
+    assert found.level == "warning"
+    assert "(row 118)" in found.text
+    assert found.remedies[1].rows.tolist() == [117]
+    held_back = remedied(found, som, data)["Wild values"]
+    assert (held_back.level, "auto" in held_back.advice) == ("note", False)
+    assert findings(sv.train(data, rows=np.arange(300) != 117, **options), data)["Wild values"].level == "good"
+
+
+def test_a_column_of_categories_dominates_as_a_whole():
+    data = sv.Dataset(NOISE[:, :3], labels={"town": list("abcdef") * 50}).with_roles({"town": "feature"})
+    found = findings(som := sv.train(data, scaling="zscore"), data)["Balance of features"]
+    assert (found.level, found.text[:19]) == ("warning", "'town' makes up 67%")
+    assert remedied(found, som, data)["Balance of features"].level == "good"
+
+
+@pytest.mark.parametrize("factor", [1, 1.2, 1.7, 2, 3])
+def test_a_large_share_is_never_called_balanced(factor):
+    data = NOISE[:, :4] / NOISE[:, :4].std(0) * [factor, 1, 1, 1]
+    found = findings(sv.train(data, scaling=None), data)["Balance of features"]
+    assert (found.level == "good") == (factor < 1.5) == ("%" not in found.text)
+
+
+def test_gaps_are_said_to_shrink_the_error_by_about_what_they_do():
+    gappy = np.where(np.random.default_rng(1).random(NOISE.shape) < 0.3, np.nan, NOISE)
+    som = sv.train(NOISE)
+    found = findings(som, gappy)["Missing values"]
+    scaled_up = float(found.text.partition("would be ")[2].split()[0])
+    assert found.level == "warning"
+    assert 1.1 * som.evaluate(gappy).quantization_error < scaled_up < som.evaluate(NOISE).quantization_error
+
+
+def test_rows_left_out_are_reported_and_not_held_against_the_map():
+    data = np.vstack([SQUARE, SQUARE[:200] + 5])
+    found = findings(sv.train(data, rows=np.arange(800)), data, holdout=True)
+    unseen = found.pop("Unseen rows")
+    assert unseen.remedies[0].rows.tolist() == list(range(800, 1000))
+    assert found == findings(sv.train(SQUARE), SQUARE, holdout=True)
+
+
+def test_no_advice_repeats_what_was_done():
+    som = sv.train(NOISE[:100], sv.Grid(18, 18))
+    assert "held-out" in findings(som, NOISE[:100])["Overfitting"].advice
+    assert "held-out" not in findings(som, NOISE[:100], holdout=True)["Overfitting"].advice
+    ordered = sv.train(SQUARE, sv.Grid(10, 10), scaling=None)
+    x, y = ordered.codebook.T
+    twisted = ordered.replace(codebook=np.column_stack([np.abs(2 * x - 1), y]))
+    assert findings(twisted, SQUARE)["Twists"].remedies[0].action == "find_best"
+
+
+def test_other_rows_in_other_units_are_named():
+    data = sv.Dataset(NOISE[:, :3] + 10, ["a", "grams", "c"])
+    assert "most of all in 'grams'" in findings(sv.train(data), data.values * [1, 1000, 1])["Other rows"].text

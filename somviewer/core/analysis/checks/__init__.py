@@ -1,0 +1,1 @@
+"""The separate checks behind `health_check`."""
