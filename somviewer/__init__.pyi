@@ -30,6 +30,11 @@ from .core.monitoring.alarms import Monitoring as Monitoring
 from .core.monitoring.alarms import monitor as monitor
 from .core.monitoring.calibration import calibrate as calibrate
 from .core.monitoring.episodes import episodes as episodes
+from .core.prediction.scoring import Scores as Scores
+from .core.prediction.supervision import learn_targets as learn_targets
+from .core.prediction.target import Predictions as Predictions
+from .core.prediction.validation import cross_validate as cross_validate
+from .core.prediction.validation import score_predictions as score_predictions
 from .core.segmentation.clusters import Clustering as Clustering
 from .core.segmentation.clusters import cluster_units as cluster_units
 from .core.segmentation.segmenting import segment as segment

@@ -24,6 +24,8 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("--rows", type=Path, metavar="OUT", help="write each row's results as .csv, .tsv or .xlsx")
     parser.add_argument("--units", type=Path, metavar="OUT", help="write each unit's results likewise")
     parser.add_argument("--fill-missing", action="store_true", help="in --rows, fill gaps from the BMU and mark them")
+    parser.add_argument("--cross-validate", action="store_true", help="score the targets by training again without "
+                        "each fifth of the rows; for the data that the map was trained on")  # fmt: skip
     options.add_map_options(parser)
     options.add_data_options(parser)
 
@@ -40,10 +42,15 @@ def run(parsed: argparse.Namespace) -> None:
             sv.write_table(sv.row_table(evaluation, fill_missing=parsed.fill_missing), parsed.rows)
         if parsed.units:
             sv.write_table(sv.unit_table(som, evaluation), parsed.units)
+        scores = sv.cross_validate(som, evaluation.data) if parsed.cross_validate else sv.score_predictions(evaluation)
     if parsed.json:
-        print(json.dumps(sv.quality_summary(evaluation), indent=2))
+        predictions = {"targets": {name: each.summary() for name, each in scores.items()}} if som.targets else {}
+        print(json.dumps(sv.quality_summary(evaluation) | predictions, indent=2))
     else:
         print_measures(evaluation)
+        print(*scores.values(), sep="\n", end="\n" * bool(scores))
+    if som.targets and not scores and som.training.saw(evaluation.data):
+        options.note("The map was trained on these rows, so they cannot score its predictions. Add --cross-validate.")
     print_health(evaluation)
 
 

@@ -36,6 +36,8 @@ def add_training_options(
         new = {name: each for name, each in kind.declared().items() if name not in seen and name not in without}
         options.add_setting_flags(parser.add_argument_group(title), new.values())
         seen |= new.keys()
+    parser.add_argument("--target", action="append", default=[], metavar="COLUMN[=KIND]", help="learn to predict a "
+                        "column; KIND is classes or numbers, by default its own; may be repeated")  # fmt: skip
     options.add_scheduler_option(parser)
 
 
@@ -53,6 +55,9 @@ def training_input(parsed: argparse.Namespace) -> tuple["Dataset", GridSettings,
     settings |= {name: None for name in ("scaling", "row_scaling") if settings.get(name, "").lower() == "none"}
     if parsed.transforms:
         settings["transforms"] = dict(parsed.transforms)
+    if parsed.target:
+        settings["targets"] = dict(map(_target, parsed.target))
+        data = data.with_roles(dict.fromkeys(settings["targets"], "target"))
     if parsed.mask:
         settings["mask"] = _mask(parsed.mask, data)
     if parsed.weights:
@@ -80,6 +85,13 @@ def run(parsed: argparse.Namespace) -> None:
     print(f"Wrote {parsed.output}: {som.graph}, {len(som.names)} features")
     print_measures(evaluation := som.evaluate(data))
     print_health(evaluation)
+    if som.targets and not som.partial:
+        options.note(f"For honest scores, run: somviewer quality {parsed.output} {parsed.data} --cross-validate")
+
+
+def _target(text: str) -> tuple[str, str | None]:
+    name, _, kind = text.rpartition("=")
+    return (name, kind) if name and kind in ("classes", "numbers") else (text, None)
 
 
 def _automatic_choices(som: "Map", most: int = 12) -> str:

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import islice, repeat
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from somviewer.core.progress import Cancelled, observing, report, stage
@@ -78,6 +79,13 @@ def using_threads(count: int) -> Iterator[None]:
 
 def ranges(stop: int, size: int, start: int = 0) -> list[slice]:
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def sample(indices: np.ndarray, most: int) -> np.ndarray:
+    """All of `indices` or, if they are more than `most`, a seeded random choice of that many, in their own order."""
+    if len(indices) <= most:
+        return indices
+    return indices[np.sort(np.random.default_rng(0).choice(len(indices), most, replace=False))]
 
 
 def even_size(rows: int, largest: int) -> int:

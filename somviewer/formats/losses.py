@@ -51,6 +51,7 @@ class Keeps:
             "the segments and their names": som.segments,
             "the regions": som.regions,
             "the alarm limit": som.limits,
+            "what it predicts": som.targets,
             "the formulas of calculated columns": som.recipe.calculations,
         }
         return [] if self.users_work else [what for what, part in parts.items() if part]
@@ -78,7 +79,7 @@ class Keeps:
 
     def reduce(self, som: Map) -> Map:
         """The map without what is lost. Without its scaling, the codebook is in the data's own units."""
-        changes: dict[str, Any] = {}
+        changes: dict[str, Any] = {} if self.users_work else {"targets": {}}
         if not self.keeps_scaling(som):
             changes |= {"codebook": som.prototypes, "scaling": Scaling.none(len(som.names))}
         if not self.mask:
@@ -114,6 +115,8 @@ def in_scaled_units(som: Map, data: Any) -> tuple[Map, Dataset]:
         # A row known only where the mask is 0 has no BMU, and its zeros must not give it one.
         block[np.isnan(block[:, factors > 0]).all(1)] = np.nan
     features = [Column(name, values[:, index]) for index, name in enumerate(som.names)]
-    others = [replace(column, unit="") for column in matched.columns if column.role in ("label", "time")]
-    plain = som.replace(codebook=som.codebook * factors, mask=np.ones(len(factors)), scaling=Scaling.none(len(factors)))
+    others = [replace(column, unit="") for column in matched.columns if column.role in ("label", "target", "time")]
+    plain = som.replace(
+        codebook=som.codebook * factors, mask=np.ones(len(factors)), scaling=Scaling.none(len(factors)), targets={}
+    )
     return plain, Dataset.from_columns([*features, *others], name=matched.name, values=values)

@@ -56,7 +56,7 @@ def holdout_distances(ev: Evaluation) -> tuple[np.ndarray, np.ndarray]:
     rows = np.random.default_rng(0).permutation(sample_rows(ev, 1_000_000))
     held, seen = (np.sort(part) for part in np.split(rows, [round(len(rows) * HELD_OUT_SHARE)]))
     with stage(0, 0.9):
-        som = retrain(ev.map, ev.data, seen)
+        som = retrain(ev.map.replace(targets={}), ev.data, seen)
     with stage(0.9, 1):
         seen_errors, held_errors = (som.evaluate(ev.data.take(sample(part, 50_000))).distance for part in (seen, held))
     return seen_errors, held_errors

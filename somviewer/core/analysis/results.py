@@ -31,12 +31,15 @@ def row_table(
     The map's segments and regions add "segment" and "region", and its alarm limit "alarm" and "alarm_cause". `groups`
     adds more columns, each a title with one name per unit. `fill_missing` takes missing values from the BMU, and lists
     them in a column "filled". A cell that does not apply is empty.
+
+    Each target T adds "predicted_T", "confidence_T" or "spread_T", "unsure_T" and "probability_T_class".
     """
     som, picked = ev.map, _picked(rows, len(ev.data), "rows")
     own = [column if rows is None else column.take(picked) for column in ev.data.columns]
     first, second, steps = ev.bmu[picked], ev.second_bmu[picked], ev.path_steps[picked]
     added = [
         *((title, _lookup(names, first)) for title, names in _group_names(groups, som)),
+        *((c.name, c.cells[picked]) for each in ev.predictions.of.values() for c in each.columns()),
         *_places(som, "bmu", first).items(),
         *_places(som, "second_bmu", second).items(),
         ("quantization_error", ev.distance[picked]),
@@ -92,6 +95,10 @@ def quality_summary(ev: Evaluation) -> dict[str, float | int | None]:
         "topographic_error": ev.topographic_error,
         "goodness": ev.goodness,
         "distortion": distortion(ev),
+        "explained_variance": ev.explained_variance,
+        "trustworthiness": ev.trustworthiness,
+        "neighbourhood_preservation": ev.neighbourhood_preservation,
+        "topographic_product": ev.topographic_product,
         "rows": len(ev.data),
         "unusable_rows": len(ev.data) - ev.mapped_rows,
         "partly_missing_rows": int(np.count_nonzero(ev.data.missing[ev.is_mapped])),

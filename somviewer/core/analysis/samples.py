@@ -2,15 +2,9 @@
 
 import numpy as np
 
+from somviewer.core.chunks import sample as sample
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
-
-
-def sample(indices: np.ndarray, most: int) -> np.ndarray:
-    """All of `indices` or, if they are more than `most`, a seeded random choice of that many, in their own order."""
-    if len(indices) <= most:
-        return indices
-    return indices[np.sort(np.random.default_rng(0).choice(len(indices), most, replace=False))]
 
 
 def sample_rows(ev: Evaluation, most: int) -> np.ndarray:

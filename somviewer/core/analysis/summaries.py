@@ -42,8 +42,12 @@ def unit_labels(ev: Evaluation, column_name: str, by: str = "vote") -> list[str]
 
     By "vote" it is the most frequent value, with ties going to the first in the column's own order. By "name" it is
     that of the row nearest the unit, followed by "+n" if the unit has n more rows.
+
+    A vote on one of the map's targets is that of the rows which it learned from, so new rows never vote on themselves.
     """
     require_one_of("way to label units", by, ("vote", "name"))
+    if by == "vote" and (target := ev.map.targets.get(column_name)) and target.classes:
+        return ["" if np.isnan(vote) else target.classes[int(vote)] for vote in target.votes.tolist()]
     column, labels = ev.data.column(column_name), [""] * ev.map.units
     known = column.cells.codes >= 0 if isinstance(column.cells, Categories) else ~np.isnan(column.array())
     rows = np.flatnonzero(known & ev.is_mapped)

@@ -13,7 +13,7 @@ import numpy as np
 from somviewer.core.caching import cached_property
 from somviewer.core.data.lazy import LazyColumn
 
-Role = Literal["feature", "label", "time", "ignored"]
+Role = Literal["feature", "label", "target", "time", "ignored"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.chunks import even_size, map_chunks, ranges
+from somviewer.core.chunks import even_size, map_chunks, ranges, sample
 from somviewer.core.data.dataset import Dataset, require_finite
 from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.data.subsets import subset
-from somviewer.core.errors import require_one_of
+from somviewer.core.errors import require_count, require_one_of
 from somviewer.core.maps.paths import path_lengths, path_steps
+from somviewer.core.maps.topology import MOST_ROWS, NEIGHBOURS, rank_measures
+from somviewer.core.prediction.target import Predictions
 from somviewer.core.search import Search
 from somviewer.core.search.scores import layout
 
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 _PAIR_ROWS = 2**20
 # The cached properties that depend on a map's annotations.
-_ANNOTATED = ("segment", "region", "seen")
+_ANNOTATED = ("segment", "region", "seen", "predictions")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,6 +67,11 @@ class Evaluation:
     def seen(self) -> np.ndarray | None:
         """Whether the map was trained on each row; None if this is not the table that it was trained on."""
         return self.map.training.seen(self.data)
+
+    @cached_property
+    def predictions(self) -> Predictions:
+        """What `map.predict` gives for these rows; empty if the map has no targets."""
+        return Predictions.made(self.map.targets, self.map.codebook, self.data, self.map.scaling)
 
     @cached_property
     def hits(self) -> np.ndarray:
@@ -133,6 +140,47 @@ class Evaluation:
     def unreachable(self) -> int:
         """How many rows have their two BMUs in parts of the map that no path joins."""
         return int(np.count_nonzero(np.isinf(self.path_length)))
+
+    @cached_property
+    def explained_variance(self) -> float:
+        """The share of the rows' variance, under the mask, that their BMUs account for. 1 is best."""
+
+        def sums(rows: slice) -> np.ndarray:
+            scaled = self.map.scaling.apply(self.data.values[rows])[self.is_mapped[rows]] - origin
+            return np.array([(~np.isnan(scaled)).sum(0), np.nansum(scaled, 0), np.nansum(scaled**2, 0)])
+
+        origin = self.hits @ self.map.codebook / max(self.mapped_rows, 1)
+        counts, totals, squares = np.sum(list(map_chunks(sums, len(self.data), self.data.chunk_rows)), 0)
+        variation = (squares - totals**2 / np.maximum(counts, 1)) @ self.map.mask
+        is_constant = variation <= 1e-12 * (squares @ self.map.mask)
+        return np.nan if is_constant else float(1 - np.nansum(self.distance**2) / variation)
+
+    @property
+    def trustworthiness(self) -> float:
+        """How far each row's 10 nearest on the map are near it in the data too. 1 is best, and chance about 0.5."""
+        return self._rank_measures[0]
+
+    @property
+    def neighbourhood_preservation(self) -> float:
+        """How far each row's 10 nearest in the data are near it on the map too. 1 is best, and chance about 0.5."""
+        return self._rank_measures[1]
+
+    @property
+    def topographic_product(self) -> float:
+        """That of the map, which depends on no rows."""
+        return self.map.topographic_product
+
+    def rank_measures(self, neighbours: int = NEIGHBOURS) -> tuple[float, float]:
+        """Trustworthiness and neighbourhood preservation for so many `neighbours`, on at most 2,000 of the rows."""
+        neighbours, som = require_count("number of neighbours", neighbours), self.map
+        if not (self.has_topology and self.mapped_rows):
+            return np.nan, np.nan
+        rows = sample(np.flatnonzero(self.is_mapped), MOST_ROWS)
+        return rank_measures(som.graph, som.scaling.apply(self.data.values[rows]), som.mask, self.bmu[rows], neighbours)
+
+    @cached_property
+    def _rank_measures(self) -> tuple[float, float]:
+        return self.rank_measures()
 
     def on(self, som: "Map") -> "Evaluation":
         """This evaluation for a copy of its map with other names, segments or limits. Nothing is measured again."""

@@ -21,12 +21,14 @@ from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.mesh import Mesh
 from somviewer.core.maps.paths import shortest_paths
 from somviewer.core.maps.records import Limits, Training
+from somviewer.core.maps.topology import topographic_product
 from somviewer.core.maps.u_matrix import u_matrix
 from somviewer.core.maps.unit_groups import Regions, Segments
+from somviewer.core.prediction.target import Predictions, Target
 from somviewer.core.wording import counted
 
 # Changing these fields leaves every BMU and every measure as it is.
-_ANNOTATIONS = {"training", "segments", "regions", "limits", "name"}
+_ANNOTATIONS = {"training", "segments", "regions", "limits", "targets", "name"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -40,6 +42,7 @@ class Map:
     training: the settings, data and hits of its training.
     segments, regions: named groups of units, or None.
     limits: what `calibrate` has set, or None.
+    targets: what it has learned to predict, by the column's name.
     """
 
     graph: Grid | Mesh
@@ -50,6 +53,7 @@ class Map:
     segments: Segments | None
     regions: Regions | None
     limits: Limits | None
+    targets: Mapping[str, Target]
     name: str
 
     def __init__(
@@ -66,6 +70,7 @@ class Map:
         segments: Segments | None = None,
         regions: Regions | None = None,
         limits: Limits | None = None,
+        targets: Mapping[str, Target] | None = None,
         name: str = "map",
     ) -> None:
         if not isinstance(graph, Grid | Mesh):
@@ -83,13 +88,17 @@ class Map:
             )
         recipe = replace(recipe, **parts) if parts else recipe
         vars(self).update(graph=graph, codebook=codebook, recipe=recipe, labels=labels)
-        self._annotate(training=training, segments=segments, regions=regions, limits=limits, name=name)
+        self._annotate(training=training, segments=segments, regions=regions, limits=limits, targets=targets, name=name)
 
     def _annotate(self, **annotations: Any) -> None:
         vars(self).update(annotations, training=annotations["training"] or Training())
+        vars(self)["targets"] = dict(self.targets or {})
         per_unit = [groups.of_unit for groups in (self.segments, self.regions) if groups is not None]
+        per_unit += [target.votes for target in self.targets.values()]
         if any(each is not None and each.shape != (self.units,) for each in (*per_unit, self.training.hits)):
-            raise InputError(f"Segments, regions and hits must have one entry for each of {self.units:,} units.")
+            raise InputError(
+                f"Segments, regions, targets and hits must have one entry for each of {self.units:,} units."
+            )
 
     def __repr__(self) -> str:
         return f"<Map {self.name!r}: {self.graph}, {counted(len(self.names), 'feature')}>"
@@ -176,6 +185,13 @@ class Map:
         ends = np.concatenate([self.edges, self.edges[:, ::-1]]).T.astype(np.int32)
         return csr_array((np.tile(self.edge_lengths, 2), ends), shape=(self.units, self.units))
 
+    @cached_property
+    def topographic_product(self) -> float:
+        """0 where units have their neighbours in the same order on the map as in the data. It is below 0 where the map
+        folds to fill more dimensions than it has, and NaN where no units are linked.
+        """
+        return topographic_product(self.graph, self.codebook, self.mask)
+
     def distances(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """The masked distance between the codebook vectors of each pair of units `a[i]`, `b[i]`."""
         lengths = np.empty(len(a))
@@ -222,6 +238,15 @@ class Map:
     def evaluate(self, data: Any, absent: str = "error") -> Evaluation:
         """Both BMUs and all errors for each row of raw `data`; the map applies its own scaling."""
         return evaluate(self, self.match(data, absent))
+
+    def predict(self, data: Any, absent: str = "error") -> Predictions:
+        """Each target's number or class for each row of raw `data`, with how sure that is.
+
+        The data may have gaps, and need not have the targets' columns, which are never read.
+        """
+        if not self.targets:
+            raise InputError("This map has no targets. Train it with targets=[...], or call learn_targets.")
+        return Predictions.made(self.targets, self.codebook, self.match(data, absent), self.scaling)
 
     def path(self, a: int, b: int) -> list[int]:
         """The units from `a` to `b` along the shortest path; empty where there is none."""

@@ -7,8 +7,6 @@ from typing import Any
 from somviewer.core.selection.candidates import Candidate, MapSelection
 from somviewer.core.wording import number, percent
 
-_RESULTS = ("", "stage 1", "best")
-
 
 @dataclass(frozen=True)
 class Heading:
@@ -20,9 +18,13 @@ class Heading:
 
 
 def headings(selection: MapSelection) -> list[Heading]:
+    def result(candidate: Candidate) -> str:
+        won = selection.stages_won(candidate)
+        return "plain" if candidate.number == selection.plain and won < 2 else ("", "stage 1", "best")[won]
+
     return [
         Heading("No.", lambda c: c.number),
-        Heading("Result", lambda c: (-selection.stages_won(c), c.goodness), lambda key: _RESULTS[-key[0]]),
+        Heading("Result", lambda c: (-selection.stages_won(c), c.goodness, result(c)), lambda key: key[2]),
         Heading("Size", lambda c: (c.grid.units, c.grid.rows, c.grid.cols), lambda key: f"{key[1]} × {key[2]}"),
         Heading("Units", lambda c: c.grid.units, "{:,}".format),
         Heading("Kernel", lambda c: c.kernel),

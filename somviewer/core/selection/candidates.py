@@ -1,14 +1,14 @@
 """The maps that a search has trained, and Kaski's two stages for choosing among them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
-from somviewer.core.wording import counted, number
+from somviewer.core.wording import counted, number, percent
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +47,17 @@ class MapSelection:
     """The `candidates` that are finished, by number, out of those `planned`. Ties go to the lower number.
 
     Every one was trained on the same `trained_rows` rows, which leave out the indices in `held_out`.
+
+    In a search at one size, `plain` is the number of the candidate that plain training gives, and `sizes` are the maps
+    that it gives at other sizes. Those are only for comparison.
     """
 
     candidates: list[Candidate]
     planned: int
     trained_rows: int
     held_out: np.ndarray
+    plain: int | None = None
+    sizes: list[Candidate] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<MapSelection: {len(self.candidates)} of {self.planned} candidates, best {self.winner.grid}>"
@@ -61,11 +66,36 @@ class MapSelection:
     def partial(self) -> bool:
         return len(self.candidates) < self.planned
 
+    @property
+    def trained(self) -> list[Candidate]:
+        return [*self.candidates, *self.sizes]
+
+    @cached_property
+    def reference(self) -> Candidate | None:
+        """The candidate that plain training gives, once it is trained."""
+        return next((each for each in self.candidates if each.number == self.plain), None)
+
+    @property
+    def size_curve(self) -> list[Candidate]:
+        """Plain training's map at each size, the present one included, from the smallest."""
+        return sorted([*self.sizes, *filter(None, [self.reference])], key=lambda each: each.grid.units)
+
+    @cached_property
+    def contenders(self) -> list[Candidate]:
+        """The candidates that are no worse than the reference in goodness or in topographic error; without one, all."""
+        if (plain := self.reference) is None:
+            return self.candidates
+        return [
+            each
+            for each in self.candidates
+            if not (_nan_last(each.goodness) > plain.goodness or each.topographic_error > plain.topographic_error)
+        ]
+
     @cached_property
     def winners(self) -> list[Candidate]:
-        """Stage 1: the candidate of lowest cost in each combination. They come in rising order of goodness."""
+        """Stage 1: the contender of lowest cost in each combination. They come in rising order of goodness."""
         cheapest: dict[tuple[Grid, str, float], Candidate] = {}
-        for each in sorted(self.candidates, key=lambda each: (_nan_last(each.distortion), each.number)):
+        for each in sorted(self.contenders, key=lambda each: (_nan_last(each.distortion), each.number)):
             cheapest.setdefault(each.combination, each)
         return sorted(cheapest.values(), key=lambda each: (_nan_last(each.goodness), each.number))
 
@@ -82,7 +112,7 @@ class MapSelection:
     def is_largest(self) -> bool:
         """Whether several sizes were tried, and the largest won."""
         sizes = {each.grid.units for each in self.winners}
-        return len(sizes) > 1 and self.winner.grid.units == max(sizes)
+        return self.plain is None and len(sizes) > 1 and self.winner.grid.units == max(sizes)
 
     def stages_won(self, candidate: Candidate) -> int:
         return (candidate in self.winners) + (candidate is self.winner)
@@ -91,6 +121,15 @@ class MapSelection:
     def reason(self) -> str:
         """One sentence on why the best won."""
         best, grounds = self.winner, []
+        name = f"Candidate {best.number} ({best.grid}, {best.kernel}, last radius {best.radius:g})"
+        if (plain := self.reference) is best:
+            return f"{name} is the map of plain training, and stays the best of the {len(self.candidates):,} tried."
+        if plain:
+            return (
+                f"{name} improves on plain training{' on the held-out rows' * bool(len(self.held_out))}: goodness "
+                f"{number(best.goodness)} against {number(plain.goodness)}, and topographic error "
+                f"{percent(best.topographic_error)} against {percent(plain.topographic_error)}."
+            )
         if (starts := sum(each.combination == best.combination for each in self.candidates)) > 1:
             grounds.append(f"the lowest cost of its {starts:,} starts")
         if len(self.winners) > 1:
@@ -101,15 +140,14 @@ class MapSelection:
                 f"{number(best.goodness)} against the next one's {number(self.winners[1].goodness)}"
             )
         verdict = f"has {' and '.join(grounds)}" if grounds else "is the only one"
-        return f"Candidate {best.number} ({best.grid}, {best.kernel}, last radius {best.radius:g}) {verdict}."
+        return f"{name} {verdict}."
 
     @property
     def notes(self) -> list[str]:
         """What to know before relying on the best map."""
         notes = [f"Only {len(self.candidates):,} of {self.planned:,} candidates are trained."] * self.partial
         if self.is_largest:
-            advice = "." if len(self.held_out) else "; held-out rows can show whether the gain is real."
-            notes.append(f"It is simply the largest map tried, and goodness tends to fall with size{advice}")
+            notes.append("It is simply the largest map tried: goodness falls with size, even on held-out rows.")
         if len(self.held_out):
             notes.append(
                 f"It was trained on {counted(self.trained_rows, 'row')}, without the {len(self.held_out):,} held out."

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
-from itertools import product
 from numbers import Real
 from typing import Any
 
@@ -14,19 +13,21 @@ from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.limits import memory, require_room
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
+from somviewer.core.prediction.outcomes import split_outcomes
+from somviewer.core.prediction.supervision import with_outcomes
 from somviewer.core.progress import Cancelled, stage
 from somviewer.core.selection.candidates import Candidate, MapSelection
-from somviewer.core.selection.trials import Trial, TrialSettings, bare_table, run_here, run_on_cluster
+from somviewer.core.selection.plans import last_radii, other_sizes, plan, proportions
+from somviewer.core.selection.trials import Trial, bare_table, run_here, run_on_cluster
 from somviewer.core.settings import KERNELS, SequentialSettings, as_radius
 from somviewer.core.training.chosen_rows import chosen_rows
-from somviewer.core.training.defaults import default_first_radius, grid_for
+from somviewer.core.training.defaults import grid_for
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 from somviewer.core.wording import counted, listed
 
-RESTARTS = 5
+# Starts per combination, with grids that are given and at one size.
+RESTARTS, RESTARTS_AT_ONE_SIZE = 5, 3
 MAX_CANDIDATES = 10_000
-# The default sizes, as multiples of the default number of units.
-_SIZES = (0.5, 0.7, 1.4, 2)
 _OWN_OPTIONS = ("init", "kernel", "radius", "seed")
 # The options of `train` that are the same for every candidate.
 SHARED_OPTIONS = ("algorithm", *(name for name in SequentialSettings.declared() if name not in _OWN_OPTIONS))
@@ -36,25 +37,33 @@ def select_map(
     data: Any,
     grids: Any = None,
     *,
-    radii: Any = (1.0,),
+    size: Grid | int | None = None,
+    radii: Any = None,
     kernels: Any = ("gaussian",),
-    restarts: int = RESTARTS,
+    restarts: int | None = None,
     holdout: float | None = None,
     lattice: str = "hex",
     shape: str = "sheet",
     diagonals: bool = False,
     first_radius: float | None = None,
     seed: int = 0,
+    targets: Any = None,
     progress: Callable[[MapSelection], bool | None] | None = None,
     client: Any = None,
     **train_options: Any,
 ) -> MapSelection:
     """Train `restarts` maps for each combination of grid, kernel and last radius, and choose in Kaski's two stages.
 
-    `grids` lists Grids or numbers of units, by default from half to twice the default size; `lattice`, `shape` and
-    `diagonals` apply to all but Grids. `holdout` is a share of the rows that no candidate is trained on, and on which
-    goodness is measured. `progress` gets the selection so far after each candidate. If it returns False or the work is
-    cancelled, the finished candidates are kept. With a Dask `client`, its workers train the candidates.
+    grids: Grids or numbers of units. `lattice`, `shape` and `diagonals` apply to all but Grids. Without any, the
+        search keeps to `size` and tries other proportions. Its best map then has neither a worse goodness nor more
+        topographic error than plain training's, and `size_curve` shows what other sizes would give.
+    size: a Grid or a number of units; by default that of `train`.
+    radii, restarts: the last radii and the starts to try. By default 1 and five with `grids`, and else three of each.
+    holdout: a share of the rows that no candidate is trained on, and on which goodness is measured.
+    targets: as in `train`. Only the best map learns them.
+    progress: gets the selection so far after each map. If it returns False or the work is cancelled, the finished
+        candidates are kept.
+    client: a Dask client, whose workers train the candidates.
     """
     if foreign := [name for name in train_options if name not in SHARED_OPTIONS]:
         raise InputError(
@@ -63,53 +72,57 @@ def select_map(
         )
     if progress is not None and not callable(progress):
         raise InputError(f"progress must be a function that takes the selection so far, not {progress!r}.")
-    kernels, radii = _distinct("kernel", kernels, _as_kernel), _distinct("last radius", radii, as_radius)
+    if grids is not None and size is not None:
+        raise InputError("Give either the grids to try or the one size to keep to.")
+    kernels = _distinct("kernel", kernels, _as_kernel)
+    radii = (None if grids is None else [1.0]) if radii is None else _distinct("last radius", radii, as_radius)
+    restarts = (RESTARTS_AT_ONE_SIZE if grids is None else RESTARTS) if restarts is None else restarts
     restarts, seed = require_count("number of starts", restarts), require_count("seed", seed, 0)
-    if first_radius is not None and as_radius(first_radius) < max(radii):
-        raise InputError(f"The first radius, {first_radius:g}, is smaller than the last, {max(radii):g}. Raise it.")
+    if first_radius is not None and as_radius(first_radius) < max(radii or [0]):
+        raise InputError(
+            f"The first radius, {first_radius:g}, is smaller than the last, {max(radii or [0]):g}. Raise it."
+        )
+    data, outcomes = split_outcomes(data, targets)
     with stage(0, 0):
         chosen = chosen_rows(data, SequentialSettings.picked_from(train_options).checked())
         options = train_options | {name: getattr(chosen.settings, name) for name in ("rows", "weights", "mask")}
         trial, rows, held_out, whole = _prepare(chosen.data, holdout, seed, options)
-        grids = _as_grids(grids, rows, (lattice, shape, diagonals))
-    _require_room(grids, restarts * len(kernels) * len(radii), len(trial.features))
-    planned: list[TrialSettings] = []
-    # Every combination gets its first start before any gets a second, so a search that is stopped has tried them all.
-    for start, grid, kernel, last in product(range(restarts), grids, kernels, radii):
-        init, own_seed, first = _start(start, seed, grid)
-        planned.append(
-            TrialSettings(len(planned) + 1, grid, kernel, (first_radius or max(first, last), last), init, own_seed)
+        kind, at_one_size = (lattice, shape, diagonals), grids is None
+        if at_one_size:
+            grids = proportions(grid_for(rows, *kind) if size is None else _as_grids([size], rows, kind)[0])
+        grids = _as_grids(grids, rows, kind)
+        neighbourhoods = [(each, last) for each in kernels for last in radii or last_radii(grids[0], rows, each)]
+        _require_room(grids, restarts * len(neighbourhoods), len(trial.features))
+        planned = plan(grids, neighbourhoods, restarts, seed, first_radius)
+        selection = MapSelection(
+            [], len(planned), len(rows.usable), chosen.indices[held_out], 1 if at_one_size else None
         )
-    selection = MapSelection([], len(planned), len(rows.usable), chosen.indices[held_out])
-    with closing(run_here(trial, planned) if client is None else run_on_cluster(trial, planned, client)) as finished:
-        try:
-            for candidate in finished:
+        planned += other_sizes(planned[0], rows, len(planned) + 1) if at_one_size else []
+    trained = run_here(trial, planned) if client is None else run_on_cluster(trial, planned, client)
+    try:
+        with closing(trained), stage(0, 0.9 if outcomes else 1):
+            for candidate in trained:
                 som = chosen.placed(_completed(candidate.map, rows, whole, held_out))
                 selection = _joined(selection, replace(candidate, map=som))
-                answer = progress(selection) if progress else None
+                answer = progress(selection) if progress and selection.candidates else None
                 if answer is not None and not answer:
                     break
-        except Cancelled:
-            if not selection.candidates:
-                raise
+        if outcomes:
+            with stage(0.9, 1):
+                best = replace(selection.winner, map=with_outcomes(selection.best, data, outcomes))
+            selection = _joined(selection, best)
+    except Cancelled:
+        if not selection.candidates:
+            raise
     return selection
 
 
-def _start(index: int, seed: int, grid: Grid) -> tuple[str, int, float]:
-    """The kind of start, its seed and its first radius, each as the window's form can take it.
-
-    The first is that of `train`. A wide neighbourhood smooths a random codebook away, and with one schedule many
-    random starts would end in the very same map, so each gets a first radius of its own.
-    """
-    if not index:
-        return "pca", seed, default_first_radius(grid)
-    # Steps of the golden ratio spread any number of starts evenly, here from half the long side down to a quarter.
-    first = default_first_radius(grid, ordered_start=False) * 0.5 ** ((index - 1) * 0.618 % 1)
-    return "random", int(np.random.default_rng([seed, index]).integers(2**31 - 1)), round(first, 2)
-
-
 def _joined(selection: MapSelection, candidate: Candidate) -> MapSelection:
-    return replace(selection, candidates=sorted([*selection.candidates, candidate], key=lambda each: each.number))
+    """With this candidate in its place."""
+    by_number = {each.number: each for each in (*selection.trained, candidate)}
+    ordered = [by_number[number] for number in sorted(by_number)]
+    count = sum(number <= selection.planned for number in by_number)
+    return replace(selection, candidates=ordered[:count], sizes=ordered[count:])
 
 
 def _completed(som: Map, rows: TrainingRows, whole: TrainingRows, held_out: np.ndarray) -> Map:
@@ -160,15 +173,6 @@ def _held_out(rows: TrainingRows, share: Any, seed: int) -> np.ndarray:
 
 
 def _as_grids(grids: Any, rows: TrainingRows, kind: tuple[str, str, bool]) -> list[Grid]:
-    if grids is None:
-        usual, most = grid_for(rows, *kind), len(rows.usable) // 2
-        around = [grid_for(rows, *kind, max(4, min(round(usual.units * factor), most))) for factor in _SIZES]
-        # Rounded to whole rows and columns, two sizes may come out nearly equal.
-        chosen = [usual]
-        for grid in around:
-            if grid.units <= most and all(abs(np.log(grid.units / other.units)) > 0.1 for other in chosen):
-                chosen.append(grid)
-        return sorted(chosen, key=lambda grid: grid.units)
     if isinstance(grids, tuple) and len(grids) == 2 and not any(isinstance(each, Grid) for each in grids):
         raise InputError(f"For one map size write Grid{grids}, and for two numbers of units write {list(grids)}.")
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -11,6 +11,8 @@ import numpy as np
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
+from somviewer.core.prediction.outcomes import outcome_in, split_outcomes
+from somviewer.core.prediction.supervision import taught
 from somviewer.core.progress import Cancelled, stage
 from somviewer.core.settings import (
     ALGORITHMS,
@@ -58,6 +60,7 @@ class TrainArguments(SequentialSettings):
     grid: Grid | None = None
     _: KW_ONLY
     algorithm: str = "batch"
+    targets: Any = None
     progress: Progress | None = None
     client: Any = None
 
@@ -66,6 +69,7 @@ class TrainArguments(SequentialSettings):
 class CellArguments(CellSettings):
     data: Any
     _: KW_ONLY
+    targets: Any = None
     progress: Progress | None = None
 
 
@@ -73,6 +77,7 @@ class CellArguments(CellSettings):
 class MsclArguments(MsclSettings):
     data: Any
     _: KW_ONLY
+    targets: Any = None
     progress: Progress | None = None
 
 
@@ -83,6 +88,8 @@ def train(given: TrainArguments) -> Map:
     data: a Dataset, a data frame, or a rows x features array with NaN for missing.
     grid: the lattice; by default `default_grid(data)`.
     algorithm: "batch" or "sequential". The learning rate and `shuffle` are for sequential training only.
+    targets: the columns to learn to predict, which take no part in placing rows; by default those with the role
+        "target". Give their names, or a dict from each name to its values per row, or to "classes" or "numbers".
     progress: a function of each snapshot. If it returns False, training stops with the map as it stands.
     client: a Dask client, on whose workers batch epochs run.
 
@@ -98,7 +105,8 @@ def train(given: TrainArguments) -> Map:
 def grow_cells(given: CellArguments) -> Map:
     """Grow a mesh of segments, triangles or tetrahedra (Fritzke's growing cell structures).
 
-    `data` and `progress` are as in `train`. The measure "error" evens out the error, and "hits" follows the density.
+    `data`, `targets` and `progress` are as in `train`. The measure "error" evens out the error, and "hits" follows the
+    density.
     """
     return _drained("cells", given)
 
@@ -107,9 +115,9 @@ def grow_cells(given: CellArguments) -> Map:
 def train_mscl(given: MsclArguments) -> Map:
     """Train units with no links between them, by magnitude sensitive competitive learning.
 
-    `data` and `progress` are as in `train`. A unit's `magnitude` is its mean "error", a "constant" (plain competitive
-    learning), the mean of the named column over the rows that it wins, or a function from its vector, in the data's
-    own units, to a number of at least 0.
+    `data`, `targets` and `progress` are as in `train`. A unit's `magnitude` is its mean "error", a "constant" (plain
+    competitive learning), the mean of the named column over the rows that it wins, or a function from its vector, in
+    the data's own units, to a number of at least 0.
     """
     return _drained("mscl", given)
 
@@ -118,11 +126,17 @@ def _drained(algorithm: str, given: TrainArguments | CellArguments | MsclArgumen
     if given.progress is not None and not callable(given.progress):
         raise InputError(f"progress must be a function that takes a snapshot, not {given.progress!r}.")
     options = {name: getattr(given, name) for name in ALGORITHMS[algorithm].settings.declared()}
-    return drain(snapshots(given.data, algorithm=algorithm, **run, **options), given.progress)
+    return drain(snapshots(given.data, algorithm=algorithm, targets=given.targets, **run, **options), given.progress)
 
 
 def snapshots(
-    data: Any, grid: Grid | None = None, *, algorithm: str = "batch", every: int | None = None, **options: Any
+    data: Any,
+    grid: Grid | None = None,
+    *,
+    algorithm: str = "batch",
+    every: int | None = None,
+    targets: Any = None,
+    **options: Any,
 ) -> Iterator[Snapshot]:
     """The run of any algorithm, as a generator of snapshots. One that takes samples yields after `every` of them.
 
@@ -136,7 +150,8 @@ def snapshots(
             f"The algorithm '{algorithm}' does not take {listed(foreign)}. Its options are {', '.join(takes)}."
         )
     settings = kind.settings.picked_from(options).checked()
-    return _run(data, grid, settings, every, options.get("client"), options.get("schedule"))
+    data, outcomes = split_outcomes(data, targets)
+    return taught(_run(data, grid, settings, every, options.get("client"), options.get("schedule")), data, outcomes)
 
 
 def _run(
@@ -158,11 +173,12 @@ def _run(
 def retrain(som: Map, data: Any, rows: Any = None) -> Map:
     """Train again with the map's settings, on the `rows` of `data` (indices or a boolean mask), or on its own.
 
-    Unlike `train`, it gives no partial map when it is cancelled.
+    It learns those of the map's targets that the data has. Unlike `train`, it gives no partial map when cancelled.
     """
     if "algorithm" not in som.settings:
         raise InputError("This map does not record how it was trained, so it cannot be trained again.")
     data, settings = som.match(data), dict(som.settings)
+    outcomes = [found for target in som.targets.values() if (found := outcome_in(data, target))]
     if settings.pop("rows", None) is not None and rows is None:
         rows = som.training.seen(data)
     if rows is not None:
@@ -173,8 +189,8 @@ def retrain(som: Map, data: Any, rows: Any = None) -> Map:
                     "Use the data that it was trained on."
                 )
             settings["weights"] = np.asarray(weights)[rows]
-        data = data.take(rows)
-    trained = drain(snapshots(data, som.grid, mask=som.mask, **settings), None)
+        data, outcomes = data.take(rows), [replace(each, column=each.column.take(rows)) for each in outcomes]
+    trained = drain(taught(snapshots(data, som.grid, mask=som.mask, targets=(), **settings), data, outcomes), None)
     if trained.partial:
         raise Cancelled
     return trained

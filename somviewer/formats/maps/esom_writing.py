@@ -53,7 +53,7 @@ def write_map(som: Map, path: Path, data: Dataset | None = None) -> None:
 
 def _key_column(data: Dataset) -> Column | None:
     """The column of distinct whole numbers that was the key in a .lrn file."""
-    for column in data.with_role("label"):
+    for column in (*data.with_role("target"), *data.with_role("label")):
         if column.name.lower() == "key" and column.kind == "number":
             cells = np.sort(column.array())
             if (np.abs(cells) < 2**53).all() and (cells % 1 == 0).all() and np.diff(cells).all():

@@ -19,7 +19,9 @@ from somviewer.formats.project.project_writing import write
 
 # The parts of a map that a user adds after training.
 _USERS_PARTS = [
-    f.name for f in fields(Map) if f.name not in ("graph", "codebook", "recipe", "labels", "training", "name")
+    f.name
+    for f in fields(Map)
+    if f.name not in ("graph", "codebook", "recipe", "labels", "training", "targets", "name")
 ]
 
 

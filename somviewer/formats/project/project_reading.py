@@ -22,6 +22,7 @@ from somviewer.core.maps.map import Map
 from somviewer.core.maps.mesh import Mesh
 from somviewer.core.maps.records import Limits, Training
 from somviewer.core.maps.unit_groups import Regions, Segments
+from somviewer.core.prediction.target import Target
 from somviewer.core.progress import stage
 from somviewer.core.selection.candidates import Candidate, MapSelection
 from somviewer.core.settings import settings_from
@@ -166,14 +167,16 @@ def _map(group: h5py.Group) -> Map:
     )
     info.setdefault("limits", None if info["limit"] is None else {"distance": info["limit"]})
     more = {key: from_record(kind, info[key], load) for key, kind in RECORDS.items() if info.get(key) is not None}
+    more["targets"] = {each["name"]: from_record(Target, each, load) for each in info.get("targets", ())}
     codebook = _array(group, "codebook")
     return Map(graph, codebook, recipe=recipe, labels=labels, training=training, name=str(info["name"]), **more)
 
 
 def _search(group: h5py.Group) -> MapSelection:
     info, load = _info(group), partial(_array, group, kinds="iu")
-    candidates = [
+    records, sizes = info.pop("candidates"), info.pop("sizes", [])
+    trained = [
         from_record(Candidate, record, load, map=_map(group[f"maps/{index}"]))
-        for index, record in enumerate(info.pop("candidates"))
+        for index, record in enumerate([*records, *sizes])
     ]
-    return from_record(MapSelection, info, load, candidates=candidates)
+    return from_record(MapSelection, info, load, candidates=trained[: len(records)], sizes=trained[len(records) :])

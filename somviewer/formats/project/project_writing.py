@@ -155,14 +155,16 @@ class _Writer:
         }
         about["recipe"] = record_of(som.recipe, store, without=("scaling", "mask"))
         about["training"] = record_of(som.training, store, without=("settings", "data_hashes", "partial"))
+        about["targets"] = record_of(list(som.targets.values()), store)
         _set_info(group, about | {key: record_of(getattr(som, key), store) for key in project_reading.RECORDS})
 
     def search(self, group: h5py.Group, search: MapSelection) -> None:
         store = partial(self.store, group, "arrays")
-        for index, candidate in enumerate(search.candidates):
+        for index, candidate in enumerate(search.trained):
             self.map(group.create_group(f"maps/{index}"), candidate.map)
-        candidates = [record_of(each, store, without=("map",)) for each in search.candidates]
-        _set_info(group, record_of(search, store, without=("candidates",)) | {"candidates": candidates})
+        lists = {"candidates": search.candidates, "sizes": search.sizes}
+        records = {key: [record_of(each, store, without=("map",)) for each in own] for key, own in lists.items()}
+        _set_info(group, record_of(search, store, without=tuple(lists)) | records)
 
     def store(self, group: h5py.Group, folder: str, values: np.ndarray) -> str:
         """Store an array under a new name. One that several maps share, such as row weights, is stored once."""

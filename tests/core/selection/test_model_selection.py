@@ -69,23 +69,50 @@ def test_each_candidate_is_what_train_gives(options):
         )
 
 
-def test_the_defaults_include_the_default_map_and_starts_that_end_apart():
-    iris = sv.read_data(resource("examples", "iris.csv"))
-    selection, usual = sv.select_map(iris, seed=3), sv.train(iris, seed=3)
-    assert sum(np.array_equal(c.map.codebook, usual.codebook) for c in selection.candidates) == 1
-    assert len({c.map.codebook.round(6).tobytes() for c in selection.candidates}) == selection.planned
-    assert selection.best.names == iris.names
+@pytest.mark.parametrize("name", ["iris.csv", "penguins.csv"])
+@pytest.mark.parametrize("size", [None, sv.Grid(4, 3), sv.Grid(6, 9, "rect", "cylinder")])
+def test_the_default_search_keeps_the_size_and_never_loses_to_plain_training(name, size):
+    data = sv.read_data(resource("examples", name))
+    selection, plain = sv.select_map(data, size=size, seed=3), sv.train(data, size, seed=3)
+    assert_array_equal(selection.reference.map.codebook, plain.codebook)
+    best, usual = selection.best.evaluate(data), plain.evaluate(data)
+    assert best.goodness <= usual.goodness
+    assert best.topographic_error <= usual.topographic_error
+    assert all(abs(each.grid.units / plain.units - 1) <= 0.1 for each in selection.candidates)
+    assert len({each.grid for each in selection.candidates}) > 1
+    assert len({each.radius for each in selection.candidates}) == 3
+    assert (selection.best.names, selection.notes) == (data.names, [])
+    assert "plain training" in selection.reason
+
+
+def test_a_cheaper_start_does_not_displace_plain_training_for_a_worse_map():
+    selection = sv.select_map(VALUES, **QUICK)
+    plain, *others = selection.candidates
+    cheap = [replace(each, accuracy=0.0, ordering=0.0, goodness=plain.goodness + 1) for each in others]
+    assert replace(selection, candidates=[plain, *cheap]).winner is plain
 
 
 @pytest.mark.parametrize("rows", [2, 5, 9, 30, 150, 2000])
 @pytest.mark.parametrize("shape", ["sheet", "torus"])
-def test_default_sizes_cannot_memorise(rows, shape):
+def test_the_size_curve_is_plain_training_at_sizes_that_cannot_memorise(rows, shape):
     values = slow.clustered(rows, 3)
-    grids = [c.grid for c in sv.select_map(values, restarts=1, epochs=1, shape=shape).candidates]
-    usual = sv.default_grid(values, shape=shape)
+    curve = sv.select_map(values, restarts=1, epochs=2, shape=shape).size_curve
+    grids, usual = [each.grid for each in curve], sv.default_grid(values, shape=shape)
     assert usual in grids
     assert all(grid.units <= max(4, rows // 2) and grid.shape == shape for grid in grids)
-    assert rows < 150 or grids[0].units < usual.units < grids[-1].units
+    assert rows < 2000 or grids[0].units < usual.units < grids[-1].units
+    for each in curve:
+        assert_array_equal(each.map.codebook, sv.train(values, each.grid, epochs=2).codebook)
+
+
+def test_a_project_keeps_the_size_curve(tmp_path):
+    data, selection = sv.Dataset(VALUES), sv.select_map(VALUES, restarts=1, epochs=2)
+    sv.write_project(sv.Project((data,), searches={data.name: selection}), tmp_path / "search.som.h5")
+    again = sv.read_project(tmp_path / "search.som.h5").searches[data.name]
+    assert (figures(again), again.reason) == (figures(selection), selection.reason)
+    assert [each.map.codebook.tobytes() for each in again.size_curve] == [
+        each.map.codebook.tobytes() for each in selection.size_curve
+    ]
 
 
 def test_a_twisted_map_loses_to_an_ordered_one(monkeypatch):
@@ -229,6 +256,7 @@ def test_the_table_sorts_by_value(wide):
         ({"grids": []}, "at least one map size"),
         ({"grids": (8, 12)}, r"Grid\(8, 12\)"),
         ({"grids": ["8x12"]}, "number of units"),
+        ({"grids": [12], "size": 12}, "either"),
         ({"kernels": ["gauss"]}, "Unknown kernel"),
         ({"radii": [-1]}, "radius"),
         ({"radii": [3], "first_radius": 2}, "smaller than the last"),

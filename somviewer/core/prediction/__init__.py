@@ -1,0 +1,1 @@
+"""Predicting columns that the map is not trained on, and scoring those predictions."""
