@@ -12,13 +12,13 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QWidget
 
 from somviewer.core.maps.grid import Grid
-from somviewer.gui.application import application
-from somviewer.gui.session import Session
-from somviewer.gui.teaching.playground import PlaygroundWindow
-from somviewer.gui.theme import apply_theme, load_theme
+from somviewer.gui.base.session import Session
+from somviewer.gui.base.theme import apply_theme
+from somviewer.gui.shell.application import application
+from somviewer.gui.teaching.playground_window import PlaygroundWindow
 from somviewer.workspace.teaching.run import Setup
 from somviewer.workspace.teaching.scene import Layers
-from somviewer.workspace.workspace import Workspace
+from somviewer.workspace.themes import load_theme
 
 RUNS = 3
 # The changes to the setup, the layers, and whether it is presented.
@@ -72,7 +72,7 @@ def main():
     app, theme = application(), load_theme("light")
     apply_theme(theme)
     host = QWidget()
-    window = TimedWindow(host, Session(Workspace(), theme))
+    window = TimedWindow(host, Session(host, theme))
     window.show()
     gc.freeze()
     print_versions("PySide6-Essentials")

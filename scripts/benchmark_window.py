@@ -16,18 +16,30 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QCoreApplication, QEventLoop, QPoint, QPointF, QSize, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from staging import stage_window
 
 import somviewer as sv
-from somviewer.gui.application import warm_up
-from somviewer.gui.dialogs.exporting import FigureChoice, TableChoice
-from somviewer.gui.views.registry import LOWER_VIEWS, MAIN_VIEWS
+from somviewer.gui.files.figures import FigureChoice
+from somviewer.gui.files.table_dialog import TableChoice
+from somviewer.gui.shell.application import warm_up
+from somviewer.gui.tasks import TASKS
 from somviewer.workspace import edits
-from somviewer.workspace.options import Display, Listing
-from tests.gui.driving import NO_KEY, click, drag, settle, unit_point
+from somviewer.workspace.view_options import Display, Listing
+from tests.gui.driving import (
+    NO_KEY,
+    below,
+    click,
+    drag,
+    main_view,
+    selection,
+    set_form,
+    settle,
+    show,
+    unit_point,
+)
 
 # In place of the event loop: wait until the window is on screen and painted, and leave.
 FIRST_PAINT = """
@@ -95,38 +107,36 @@ def stalls(window, folder: Path, rows: int, side: int) -> None:
     workspace = window.workspace
     print(f"{f'{rows:,} x 32 on {side} x {side}':44}{'took':>10}{'stall':>10}")
     watch(window, "open the CSV", lambda: window.opening.open([folder / "rows.csv"]))
-    window.settings.set_values({"rows": side, "cols": side})
+    set_form(window, size=[side, side])
     watch(
         window,
         "start training",
         lambda: click(window.toolbar.buttons["train"]),
-        lambda: workspace.live and len(workspace.live.curve) > 1,
+        lambda: workspace.live and len(workspace.live.map.training.curve) > 1,
     )
-    watch(window, "Stop, until the partial map is kept", lambda: click(window.status.stop), lambda: workspace.entry)
+    watch(window, "Stop, until the partial map is kept", lambda: click(window.status.stop), lambda: workspace.map)
     watch(window, "measure it", lambda: None)
     watch(window, "train and measure", lambda: click(window.toolbar.buttons["train"]))
     watch(window, "save", lambda: window.saving.save_to(folder / "work.som.h5"))
-    canvas, table = window.views.current.canvas, window.below.current.table
+    canvas, table = main_view(window).canvas, below(window).table
     corners = [unit_point(canvas, unit) for unit in (0, side // 2, side * side - side // 2, side * side - side)]
     watch(
         window,
         "click a unit",
-        lambda: click(canvas.viewport(), unit_point(canvas, int(workspace.evaluation().hits.argmax()))),
+        lambda: click(canvas.viewport(), unit_point(canvas, int(workspace.request().evaluation.hits.argmax()))),
     )
     watch(window, "lasso half the map", lambda: drag(canvas.viewport(), corners))
     for key in ("column:f3", "column:kind", "measure:steps"):
         watch(window, f"sort by {key.partition(':')[2]}", lambda key=key: workspace.set(Listing, sort_by=key))
-    watch(window, "find", lambda: window.below.current.search.setText("f1 > 0"))
+    watch(window, "find", lambda: below(window).search.setText("f1 > 0"))
     watch(window, "click a row", lambda: click(table.viewport(), QPoint(20, 25)))
     watch(window, "select all listed rows", lambda: QTest.keyClick(table, "a", Qt.KeyboardModifier.ControlModifier))
-    for field, names in (
-        ("view", [view.name for view in MAIN_VIEWS]),
-        ("lower", [view.name for view in LOWER_VIEWS]),
-        ("side", ["clusters", "health"]),
-    ):
-        for name in names:
-            watch(window, f"show {name} ({field})", lambda field=field, name=name: window.show_page(**{field: name}))
-    window.show_page(view="u-matrix", lower="rows", side="selection")
+    for task in TASKS:
+        watch(window, f"task {task}", lambda task=task: window.tasks.show_task(task))
+        for tabs in (window.tasks.current.main, window.tasks.current.below, window.tasks.current.side):
+            for name in [name for name, tab in tabs.tabs.items() if tab.is_useful(workspace)][1:]:
+                watch(window, f"  show {name}", lambda tabs=tabs, name=name: tabs.show_page(name))
+    show(window, view="u-matrix", lower="rows", side="selection")
     for change in (
         {"heights": "u-star"},
         {"heights": "expanded"},
@@ -143,7 +153,7 @@ def stalls(window, folder: Path, rows: int, side: int) -> None:
         watch(
             window,
             f"export {name}",
-            lambda name=name: window.exports.write_figure(FigureChoice("hits", QSize(800, 560)), folder / name),
+            lambda name=name: window.exports.write_figure(FigureChoice("hits", 800, 560), folder / name),
         )
     watch(window, "export all rows", lambda: window.exports.write_table(TableChoice(False, False), folder / "out.csv"))
     watch(window, "write the report", lambda: window.exports.write_report(folder / "report.html"))
@@ -160,19 +170,18 @@ def past_memory(window, folder: Path) -> None:
     meter = QTimer(interval=10)
     meter.timeout.connect(lambda: held.append(process.memory_info().rss / 1e6))
     meter.start()
-    window.settings.set_values({"rows": 20, "cols": 20, "epochs": 3})
+    set_form(window, size=[20, 20], epochs=3)
     watch(window, "open a 4.1 GB .npy file", lambda: window.opening.open([folder / "large.npy"]))
     watch(window, "train 3 epochs on 20 x 20, and measure", lambda: click(window.toolbar.buttons["train"]))
-    print(f"at most {max(held):.0f} MB; {window.side.current.title.text()} is selected")
+    print(f"at most {max(held):.0f} MB; row {selection(window).row + 1:,} is selected")
 
 
 def frames(window, side: int) -> None:
     data = clustered(30_000)
     edits.add(window.workspace, [data], [sv.train(data, sv.Grid(side, side), epochs=3)])
     window.workspace.options.clear()
-    window.show_page(view="u-matrix")
-    settle(window)
-    canvas, middle = window.views.current.canvas, window.views.current.canvas.viewport().rect().center()
+    show(window)
+    canvas, middle = main_view(window).canvas, main_view(window).canvas.viewport().rect().center()
 
     def zoom(step: int) -> None:
         turn, at = QPoint(0, 60 if step < 30 else -60), QPointF(middle)
@@ -216,7 +225,7 @@ def main() -> None:
     if "start" in parsed.parts:
         start_up()
     with tempfile.TemporaryDirectory() as folder, stage_window() as window:
-        warm_up(window)
+        warm_up(window.session)
         settle(window)
         if "stalls" in parsed.parts:
             stalls(window, Path(folder), parsed.rows, parsed.side)

@@ -8,14 +8,21 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication, QWidget
 from staging import ROOT, stage_window
 
-from somviewer.gui.teaching.colours import ColoursWindow
-from somviewer.gui.teaching.playground import PlaygroundWindow
-from somviewer.gui.window import MainWindow
-from somviewer.workspace import edits, findings
-from somviewer.workspace.choosing import search_of, visit
+from somviewer.gui.shell.window import MainWindow
+from somviewer.gui.teaching.colours_window import ColoursWindow
+from somviewer.gui.teaching.playground_window import PlaygroundWindow
+from somviewer.workspace import edits
+from somviewer.workspace.map import findings
+from somviewer.workspace.map.best_map import search_of, visit
 from somviewer.workspace.state import State
 from somviewer.workspace.teaching.lessons import LESSONS
-from tests.gui.driving import settle, wait_until
+from tests.gui.driving import (
+    main_view,
+    open_example,
+    settle,
+    train,
+    wait_until,
+)
 
 IMAGES = ROOT / "docs" / "images"
 
@@ -30,11 +37,11 @@ def shoot(window: QWidget, name: str) -> None:
 
 def analysis(window: MainWindow) -> None:
     workspace = window.workspace
-    window.open_example("penguins.csv")
+    open_example(window, "penguins.csv")
     settle(window)
-    window.trainer.train()
+    train(window)
     settle(window)
-    workspace.select_rows(int(workspace.evaluation().path_steps.argmax()))
+    workspace.select_rows(int(workspace.request().evaluation.path_steps.argmax()))
     shoot(window, "window")
     window.show_page(view="net")
     shoot(window, "net")
@@ -42,7 +49,7 @@ def analysis(window: MainWindow) -> None:
     shoot(window, "overview")
     window.show_page(view="clusters", lower="rows", side="clusters")
     settle(window)
-    labels, evaluation = findings.clusters(workspace, workspace.entry).labels, workspace.evaluation()
+    labels, evaluation = findings.clusters(workspace, workspace.map).labels, workspace.request().evaluation
     heaviest = labels == labels[evaluation.map.prototypes[:, -1].argmax()]
     edits.name_units(workspace, "cluster_names", heaviest, "Heavy birds")
     workspace.select_units(heaviest)
@@ -71,7 +78,7 @@ def monitoring(window: MainWindow) -> None:
     window.workspace.reset(State(), {}, None)
     window.commands["monitor_example"].trigger()
     settle(window)
-    player = window.views.current.player
+    player = main_view(window).player
     player.play(False)
     player.slider.setValue(169)
     shoot(window, "monitoring")

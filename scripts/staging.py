@@ -10,8 +10,8 @@ from unittest.mock import patch
 
 from PySide6.QtCore import QSettings, QStandardPaths, qInstallMessageHandler
 
-from somviewer.gui.application import application
-from somviewer.gui.window import MainWindow
+from somviewer.gui.shell.application import application
+from somviewer.gui.shell.window import MainWindow
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))

@@ -68,6 +68,6 @@ def _open_window(paths: list[Path]) -> int:
     has_screen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     if sys.platform.startswith("linux") and not has_screen:
         raise InputError("The window needs a display, and there is none. 'somviewer --help' lists what works without.")
-    from somviewer.gui.application import run_window
+    from somviewer.gui.shell.application import run_window
 
     return run_window(paths)

@@ -90,7 +90,7 @@ def _follow(parsed: argparse.Namespace, som: "Map") -> None:
 def _batches(parsed: argparse.Namespace) -> Iterator["Dataset"]:
     from somviewer.formats.files import suffix_of
     from somviewer.formats.tables.follower import Follower
-    from somviewer.workspace.following import TEXT_SUFFIXES
+    from somviewer.workspace.monitor.following import TEXT_SUFFIXES
 
     chosen = options.data_options(parsed)
     if suffix_of(parsed.data) not in TEXT_SUFFIXES or chosen.keys() & {"sheet", "dataset"}:

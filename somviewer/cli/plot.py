@@ -1,17 +1,16 @@
 """`somviewer plot`."""
 
 import argparse
-from dataclasses import replace
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import somviewer as sv
 from somviewer.cli import options
 from somviewer.core.errors import InputError
-from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 
 if TYPE_CHECKING:
-    from somviewer.workspace.workspace import Workspace
+    from somviewer.workspace.request import Request
 
 _VIEWS = "overview, u-matrix (default), hits, quantization-error, topographic-error, components, clusters, net, errors, trajectory or timeline"  # noqa: E501
 
@@ -22,13 +21,19 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("data", type=Path, nargs="?", metavar="DATA")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FIGURE", help=".png, .svg or .pdf")
     parser.add_argument("--view", default="u-matrix", metavar="NAME", help=_VIEWS)
-    parser.add_argument("--size", type=options.size, metavar="WxH", help="at 96 to the inch; mostly 800x560 by default")
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument("--size", type=options.size, metavar="WxH", help="at 96 to the inch; by default 800 wide")
+    size.add_argument("--mm", type=_millimetres, metavar="W[xH]", help="the size in mm; the height fits by default")
+    parser.add_argument("--font-size", type=float, default=9, metavar="POINTS", help="default 9")
+    parser.add_argument("--title", metavar="TEXT", help="in place of the view's own; '' for none")
+    parser.add_argument("--palette", default="", metavar="NAME", help="viridis, magma, greys, blues, reds or diverging")
+    parser.add_argument("--range", type=_range, default=[], metavar="LOW,HIGH", help="of the colour scale")
     parser.add_argument("--dpi", type=float, default=192, help="of a .png; default 192")
     parser.add_argument("--dark", action="store_true", help="light on dark")
     parser.add_argument("--colour-by", metavar="COLUMN", help="the column that colours the hits")
     parser.add_argument("--row", type=int, metavar="N", help="draw the path of this row, counted from 1")
     parser.add_argument("--show", metavar="WHAT", help="a choice of the view's Show list, such as expanded or max")
-    parser.add_argument("--borders", action="store_true", help="add the clusters' borders")
+    parser.add_argument("--borders", action="store_true", help="add the segments' borders")
     parser.add_argument("--crossed-edges", action="store_true", help="add the crossed edges")
     add_drawing_options(parser)
 
@@ -39,52 +44,61 @@ def add_drawing_options(parser: argparse.ArgumentParser) -> None:
     options.add_data_options(parser)
 
 
-def workspace_for(parsed: argparse.Namespace) -> "Workspace":
-    """The map and data as the window would hold them, with nothing selected."""
-    from somviewer.gui.application import application
-    from somviewer.workspace import findings
-    from somviewer.workspace.state import MapEntry
-    from somviewer.workspace.storage import from_project, workspace_of
+def request_for(parsed: argparse.Namespace) -> "Request":
+    """The map and data as the window would hold them."""
+    from somviewer.gui.shell.application import application
+    from somviewer.workspace.request import NOTHING, Request
+    from somviewer.workspace.state import DataEntry, State
 
     options.require_output(parsed.output, parsed.map, parsed.data)
     som = options.load_map(parsed, parsed.map)
     data = options.load_data(parsed, parsed.data) if parsed.data else None
-    entry = MapEntry(som, som.name)
-    if suffix_of(parsed.map) == PROJECT_SUFFIX:
-        # A project also holds the map's clusters and regions.
-        saved = from_project(sv.read_project(parsed.map, lazy=True))[0].maps
-        entry = next((replace(each, map=som) for each in saved if each.name == som.name), entry)
+    if parsed.clusters is not None:
+        som = sv.segment(som, data, parsed.clusters, som.segments.method if som.segments else "ward")
     reading = options.data_options(parsed) | ({"name": parsed.data_name} if parsed.data_name else {})
-    workspace = workspace_of(entry, data, parsed.absent, parsed.data, reading)
-    if parsed.clusters is not None and workspace.entry:
-        findings.clusters(workspace, workspace.entry).clustering.labels(parsed.clusters)
-        workspace.change_map("clusters", workspace.entry, cluster_count=parsed.clusters)
+    tables = (DataEntry(data, data.name, absent=parsed.absent, path=parsed.data, read_options=reading),) if data else ()
+    request = Request(State(tables, (som,), 0 if data else None, 0, NOTHING))
+    for table in tables:
+        request.evaluate(som, table)
     application(headless=True)
-    return workspace
+    return request
 
 
 def run(parsed: argparse.Namespace) -> None:
-    from PySide6.QtCore import QSize
+    from somviewer.gui.files.figures import PIXELS_PER_MM, FigureChoice, make_figure
+    from somviewer.gui.rendering.styles import FigureStyle
+    from somviewer.workspace.selection import Selection, mask_of
+    from somviewer.workspace.view_options import Display, choose_variant
 
-    from somviewer.gui.figures import make_figure, usual_size
-    from somviewer.gui.theme import load_theme
-    from somviewer.workspace.options import Display, choose_variant
-
-    workspace = workspace_for(parsed)
-    workspace.set(Display, cluster_borders=parsed.borders, crossed_edges=parsed.crossed_edges)
-    if parsed.view == "hits" and parsed.colour_by:
-        workspace.set(Display, hits="colour")
-    if parsed.show:
-        workspace.set(Display, **choose_variant(parsed.view, parsed.show))
+    request = request_for(parsed)
+    display: dict[str, Any] = {"segment_borders": parsed.borders, "crossed_edges": parsed.crossed_edges}
     if parsed.colour_by or parsed.row is not None:
-        if not workspace.data:
+        if not request.data:
             raise InputError("--colour-by and --row need DATA.")
+        data = request.data.dataset
         if parsed.colour_by:
-            workspace.set(Display, colour_by=workspace.data.dataset.column(parsed.colour_by).name)
-        if parsed.row is not None and not 1 <= parsed.row <= len(workspace.data.dataset):
-            raise InputError(f"The rows are 1 to {len(workspace.data.dataset):,}, so there is no row {parsed.row}.")
+            display |= {
+                "colour_by": data.column(parsed.colour_by).name,
+                "hits": "colour" if parsed.view == "hits" else "count",
+            }
+        if parsed.row is not None and not 1 <= parsed.row <= len(data):
+            raise InputError(f"The rows are 1 to {len(data):,}, so there is no row {parsed.row}.")
         if parsed.row:
-            workspace.select_rows(parsed.row - 1)
-    size = QSize(*parsed.size) if parsed.size else usual_size(workspace, parsed.view)
-    figure = make_figure(workspace, parsed.view, size, load_theme("dark" if parsed.dark else "light"))
-    figure.write(parsed.output, parsed.dpi)
+            request = request.with_selection(Selection(mask_of(parsed.row - 1, len(data)), row=parsed.row - 1))
+    display |= choose_variant(parsed.view, parsed.show) if parsed.show else {}
+    width, height = parsed.size or (800, None)
+    if parsed.mm:
+        width, height = parsed.mm[0] * PIXELS_PER_MM, parsed.mm[1] * PIXELS_PER_MM or None
+    style = FigureStyle(parsed.title, parsed.palette, *parsed.range)
+    choice = FigureChoice(parsed.view, width, height, parsed.font_size, style, "dark" if parsed.dark else "light", True)
+    make_figure(request.with_options(Display, **display), choice).write(parsed.output, parsed.dpi)
+
+
+def _millimetres(text: str) -> tuple[int, int]:
+    return (int(text), 0) if text.isdecimal() and len(text) < 9 else options.size(text)
+
+
+def _range(text: str) -> list[float]:
+    if len(ends := options.numbers(text)) != 2 or not all(map(math.isfinite, ends)):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a range such as 0,2.5")
+    return ends

@@ -15,6 +15,6 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
-    from somviewer.gui.report import prepare_report
+    from somviewer.gui.files.html_report import write_report
 
-    prepare_report(plot.workspace_for(parsed))(parsed.output)
+    write_report(plot.request_for(parsed), parsed.output)

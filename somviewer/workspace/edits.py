@@ -5,37 +5,33 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from somviewer.core.data.columns import distinct_names
 from somviewer.core.data.dataset import Dataset, as_features, assign_roles
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
-from somviewer.workspace.findings import cluster_hits
 from somviewer.workspace.selection import Selection
-from somviewer.workspace.state import DataEntry, MapEntry, State
+from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.workspace import Workspace
 
 
 def add(
     workspace: Workspace,
     datasets: Iterable[Dataset] = (),
-    maps: Iterable[Map | MapEntry] = (),
+    maps: Iterable[Map] = (),
     *,
     path: Path | None = None,
     read_options: Mapping[str, Any] | None = None,
 ) -> None:
     """Open more data and maps. What comes from a file at `path` is no unsaved work, unless it joins a project."""
     state, was_modified = workspace.state, workspace.is_modified
-    tables, entries = list(state.datasets), list(state.maps)
+    tables, soms = list(state.datasets), list(state.maps)
     for dataset in datasets:
         tables.append(DataEntry(dataset, _free_name(dataset.name, tables), path=path, read_options=read_options or {}))
     for som in maps:
-        entry = som if isinstance(som, MapEntry) else MapEntry(som, som.name)
-        entries.append(replace(entry, name=_free_name(entry.name, entries)))
+        soms.append(som.replace(name=_free_name(som.name, soms)))
     active_data = len(state.datasets) if len(tables) > len(state.datasets) else state.active_data
-    grown = State(tuple(tables), tuple(entries), active_data, state.active_map)
-    active_map = len(state.maps) if len(entries) > len(state.maps) else _map_for(grown)
+    grown = State(tuple(tables), tuple(soms), active_data, state.active_map)
+    active_map = len(state.maps) if len(soms) > len(state.maps) else _map_for(grown)
     if path and not (was_modified or workspace.path):
         workspace.saved = grown.content
     workspace.commit(
@@ -43,26 +39,20 @@ def add(
     )
 
 
-def add_trained(workspace: Workspace, som: Map, trained_on: str, name: str = "", **details: Any) -> None:
+def add_trained(workspace: Workspace, som: Map, name: str = "") -> None:
     """Add a map that was made here and show it with its data, the worst row selected."""
     state = workspace.state
-    taken = {entry.name for entry in state.maps}
+    taken = {each.name for each in state.maps}
     name = name or next(f"Map {n}" for n in range(len(taken) + 1, 2 * len(taken) + 2) if f"Map {n}" not in taken)
-    entry = MapEntry(som, _free_name(name, state.maps), trained_on, **details)
-    data = _index_of(trained_on, state)
-    workspace.commit(
-        "training",
-        maps=(*state.maps, entry),
-        active_map=len(state.maps),
-        active_data=state.active_data if data is None else data,
-        selection=None,
-    )
+    maps, data = (*state.maps, som.replace(name=_free_name(name, state.maps))), _own_data(som, state)
+    active_data = state.active_data if data is None else data
+    workspace.commit("training", maps=maps, active_map=len(state.maps), active_data=active_data, selection=None)
 
 
 def show_data(workspace: Workspace, index: int) -> None:
-    state = workspace.state
-    if index != state.active_data:
-        active_map = _map_for(State(state.datasets, state.maps, index, state.active_map))
+    """Switch data sets, and to a map that fits if the active one does not."""
+    if index != workspace.state.active_data:
+        active_map = _map_for(replace(workspace.state, active_data=index))
         workspace.commit("switch of data", active_data=index, active_map=active_map, selection=None)
 
 
@@ -71,9 +61,8 @@ def show_map(workspace: Workspace, index: int) -> None:
     state, data = workspace.state, workspace.data
     if index == state.active_map:
         return
-    entry = state.maps[index]
-    own = _index_of(entry.trained_on, state)
-    if data and own is not None and not _belong_together(entry, data):
+    own = _own_data(som := state.maps[index], state)
+    if data and own is not None and fit(som, data.dataset) < fit(som, state.datasets[own].dataset):
         workspace.commit("switch of map", active_map=index, active_data=own, selection=None)
     else:
         workspace.commit("switch of map", active_map=index, selection=_rows_only(state.selection))
@@ -81,19 +70,24 @@ def show_map(workspace: Workspace, index: int) -> None:
 
 def close_data(workspace: Workspace) -> None:
     rest = tuple(entry for entry in workspace.state.datasets if entry is not workspace.data)
-    workspace.commit("closing the data", datasets=rest, active_data=len(rest) - 1 if rest else None, selection=None)
+    left = replace(workspace.state, datasets=rest, active_data=len(rest) - 1 if rest else None)
+    workspace.commit(
+        "closing the data", datasets=rest, active_data=left.active_data, active_map=_map_for(left), selection=None
+    )
 
 
 def delete_map(workspace: Workspace) -> None:
-    rest = tuple(entry for entry in workspace.state.maps if entry is not workspace.entry)
-    selection = _rows_only(workspace.state.selection)
-    workspace.commit("deleting the map", maps=rest, active_map=len(rest) - 1 if rest else None, selection=selection)
+    rest = tuple(som for som in workspace.state.maps if som is not workspace.map)
+    active_map = _map_for(replace(workspace.state, maps=rest, active_map=len(rest) - 1 if rest else None))
+    workspace.commit(
+        "deleting the map", maps=rest, active_map=active_map, selection=_rows_only(workspace.state.selection)
+    )
 
 
-def rename_map(workspace: Workspace, entry: MapEntry, name: str) -> None:
-    if name.strip() and name != entry.name:
-        others = [other for other in workspace.state.maps if other is not entry]
-        workspace.change_map("renaming", entry, name=_free_name(name, others))
+def rename_map(workspace: Workspace, som: Map, name: str) -> None:
+    if name.strip() and name != som.name:
+        others = [other for other in workspace.state.maps if other is not som]
+        workspace.change_map("renaming", som.replace(name=_free_name(name, others)), old=som)
 
 
 def set_roles(workspace: Workspace, roles: dict[str, str]) -> None:
@@ -102,55 +96,51 @@ def set_roles(workspace: Workspace, roles: dict[str, str]) -> None:
     columns = assign_roles(data.columns, roles)
     if not any(column.role == "feature" for column in columns):
         raise InputError("At least one column must stay a feature. Make another one a feature first.")
-    for column in columns:
-        if roles.get(column.name) == "feature":
+    changed = [new for new, old in zip(columns, data.columns, strict=True) if new.role != old.role]
+    for column in changed:
+        if column.role == "feature":
             next(as_features(column), None)
-    workspace.change_data("change of role", roles={column.name: column.role for column in columns})
+    workspace.change_data("change of role", data.changed({column.name: {"role": column.role} for column in changed}))
 
 
 def set_weight(workspace: Workspace, name: str, weight: float) -> None:
-    if (data := workspace.data) and weight != data.weights.get(name, 1.0):
-        workspace.change_data("change of weight", weights={**data.weights, name: weight})
+    if (data := workspace.data) and weight != next(column.weight for column in data.columns if column.name == name):
+        workspace.change_data("change of weight", data.changed({name: {"weight": weight}}))
 
 
-def name_units(workspace: Workspace, kind: str, units: np.ndarray, name: str) -> None:
-    """Name a mask of units, in "regions" or in "cluster_names". An empty name takes the old one away."""
-    if not (entry := workspace.entry):
-        return
-    members, name = tuple(np.flatnonzero(units).tolist()), name.strip()
-    kept = [(old, group) for old, group in getattr(entry, kind) if group != members]
-    if kind == "regions":
-        # A unit lies in one region, so the new one takes its units from the others.
-        kept = [(old, rest) for old, group in kept if (rest := tuple(unit for unit in group if not units[unit]))]
-    changes: dict[str, Any] = {kind: (*kept, (name, members)) if name else tuple(kept)}
-    if kind == "cluster_names":
-        changes["cluster_hits"] = cluster_hits(workspace, entry)
-    workspace.change_map("naming", entry, **changes)
+def is_unrelated(state: State, data: Dataset) -> bool:
+    """Whether there are maps, and `data` has nothing to do with any of them."""
+    return bool(state.maps and state.datasets) and not any(fit(som, data) for som in state.maps)
 
 
-def _free_name(name: str, entries: Iterable[DataEntry | MapEntry]) -> str:
-    return distinct_names([*(entry.name for entry in entries), name])[-1]
+def fit(som: Map, data: Dataset) -> int:
+    """2 if `data` has every column of the map, 1 if it may be meant for the map, else 0."""
+    names = {column.name for column in data.columns}
+    return 2 if names.issuperset(som.recipe.columns) else int(som.recipe.could_match(data))
 
 
-def _index_of(name: str, state: State) -> int | None:
-    return next((index for index, data in enumerate(state.datasets) if data.name == name), None)
+def _free_name(name: str, taken: Iterable[DataEntry | Map]) -> str:
+    return distinct_names([*(each.name for each in taken), name])[-1]
 
 
-def _belong_together(entry: MapEntry, data: DataEntry) -> bool:
-    return entry.trained_on == data.name or entry.map.recipe.could_match(data.dataset)
+def _own_data(som: Map, state: State) -> int | None:
+    return next((index for index, data in enumerate(state.datasets) if data.name == som.training.data_name), None)
 
 
 def _map_for(state: State) -> int | None:
-    """The map to show with the active data. A map whose own data is open steps back for an unrelated table."""
-    if state.active_data is None:
+    """The map that fits the active data best: of equals the active one, else its own newest.
+
+    If none fits, a map whose own data is not open stays, so that the window can say what the data lacks.
+    """
+    if not (data := state.data):
         return state.active_map
-    data = state.datasets[state.active_data]
-    if state.active_map is not None:
-        entry = state.maps[state.active_map]
-        if _belong_together(entry, data) or _index_of(entry.trained_on, state) is None:
-            return state.active_map
-    related = [index for index, entry in enumerate(state.maps) if _belong_together(entry, data)]
-    return related[-1] if related else None
+    ranks = [
+        (fit(som, data.dataset), som is state.map, som.training.data_name == data.name, index)
+        for index, som in enumerate(state.maps)
+    ]
+    if ranks and max(ranks)[0]:
+        return max(ranks)[-1]
+    return state.active_map if state.map and _own_data(state.map, state) is None else None
 
 
 def _rows_only(selection: Selection | None) -> Selection | None:

@@ -2,12 +2,13 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.data.columns import Categories, Column, cell_text
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
@@ -30,6 +31,13 @@ class TableColumn:
     text: Callable[[int], str]
     values: Callable[[], np.ndarray]
     is_number: bool = True
+    source: Column | None = None
+
+    @cached_property
+    def longest(self) -> str:
+        """The longest of its texts, or of the first thousand, for its width."""
+        cells = self.source and self.source.cells
+        return max(cells.names[:1000], key=len, default="") if isinstance(cells, Categories) else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,26 +47,31 @@ class Order:
     rows: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
-class Scope:
-    """A selection's scope as an argument that can be remembered: it is the same while its array is."""
-
-    rows: np.ndarray | None
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Scope) and other.rows is self.rows
-
-    def __hash__(self) -> int:
-        return id(self.rows)
-
-
 def table_columns(data: Dataset, evaluation: Evaluation | None) -> list[TableColumn]:
-    """The row number, its first text column, the measures, and then the rest of the table."""
+    """The row's number, name, segment and error, then the user's own columns, and last the diagnostics."""
     own = [_own_column(column) for column in data.columns]
-    lead = [column for column in own if not column.is_number][:1]
+    name = {each.title: each for each in own}.get(name_column(data.columns))
     row = TableColumn("row", "Row", lambda row: f"{row + 1:,}", lambda: np.arange(len(data), dtype=float))
-    measures = _measure_columns(evaluation) if evaluation else []
-    return [row, *lead, *measures, *(column for column in own if column not in lead)]
+    error, *diagnostics = _measure_columns(evaluation) if evaluation else [None]
+    lead = filter(None, (row, name, *(_group_columns(evaluation) if evaluation else ()), error))
+    return [*lead, *(column for column in own if column is not name), *filter(None, diagnostics)]
+
+
+def name_column(columns: Sequence[Column]) -> str:
+    """The column that best names a row: the text with the most different values, else an ID, else none."""
+    texts = {c.name: len(c.cells.names) for c in columns if isinstance(c.cells, Categories) and c.role != "feature"}
+    ids = {c.name: len(c.cells) for c in columns if c.reason == "an ID" and not (texts and max(texts.values()) > 20)}
+    return max(found, key=found.__getitem__) if (found := ids | texts) else ""
+
+
+def _group_columns(evaluation: Evaluation) -> list[TableColumn]:
+    som = evaluation.map
+    kinds = ("Segment", som.segments, evaluation.segment), ("Region", som.regions, evaluation.region)
+    return [
+        _own_column(Column(title, Categories(of_rows, np.array(groups.names, object))), "group")
+        for title, groups, of_rows in kinds
+        if groups
+    ]
 
 
 def sort_order(data: Dataset, evaluation: Evaluation | None, key: str, descending: bool) -> Order:
@@ -70,10 +83,10 @@ def sort_order(data: Dataset, evaluation: Evaluation | None, key: str, descendin
     return Order(data, evaluation, np.arange(len(data)))
 
 
-def listed_rows(order: Order, only: str, find: str, scope: Scope) -> np.ndarray:
+def listed_rows(order: Order, only: str, find: str, scope: np.ndarray | None) -> np.ndarray:
     """The rows of `order` that pass the filter and the search, and lie within the scope."""
     data, evaluation = order.data, order.evaluation
-    passed = np.ones(len(data), bool) if scope.rows is None else scope.rows.copy()
+    passed = np.ones(len(data), bool) if scope is None else scope.copy()
     if only == "topographic":
         passed &= evaluation.is_topographic_error if evaluation else False
     elif only != "all":
@@ -94,7 +107,7 @@ def _found(data: Dataset, evaluation: Evaluation | None, term: str) -> np.ndarra
         named = [column for column in columns if column.title.casefold() == name.casefold()]
         named = named or [column for column in columns if column.title.casefold().startswith(name.casefold())]
         if len(named) == 1:
-            return _compared(data, named[0], _COMPARISONS[sign], wanted)
+            return _compared(named[0], _COMPARISONS[sign], wanted)
         titles = listed([column.title for column in named], 3)
         problem = (
             f"'{name}' could be {titles}. Type more of it." if named else f"No column's name begins with '{name}'."
@@ -112,8 +125,8 @@ def _found(data: Dataset, evaluation: Evaluation | None, term: str) -> np.ndarra
     return found
 
 
-def _compared(data: Dataset, column: TableColumn, compare: Callable[..., np.ndarray], wanted: str) -> np.ndarray:
-    own = data.column(column.title) if column.key.startswith("column:") else None
+def _compared(column: TableColumn, compare: Callable[..., np.ndarray], wanted: str) -> np.ndarray:
+    own = column.source
     if own and isinstance(own.cells, Categories):
         return _where_text(own.cells, lambda text: compare(text, wanted.casefold()))
     try:
@@ -134,7 +147,7 @@ def _where_text(cells: Categories, test: Callable[[str], object]) -> np.ndarray:
     return passes[cells.codes]
 
 
-def _own_column(column: Column) -> TableColumn:
+def _own_column(column: Column, kind: str = "column") -> TableColumn:
     def values() -> np.ndarray:
         return column.array() if column.kind == "number" else _absent_as_nan(column.categories.codes)
 
@@ -151,7 +164,7 @@ def _own_column(column: Column) -> TableColumn:
         whole, _, fraction = shown.partition(".")
         return f"{whole}.{fraction:0<{decimals()}}".rstrip(".") if shown and "e" not in shown else shown
 
-    return TableColumn(f"column:{column.name}", column.name, text, values, column.kind == "number")
+    return TableColumn(f"{kind}:{column.name}", column.name, text, values, column.kind == "number", column)
 
 
 def _short(value: float) -> str:

@@ -1,39 +1,38 @@
 """Everything that undo can bring back, as immutable values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from somviewer.core.caching import cached_property
-from somviewer.core.data.columns import Column, is_default_name
-from somviewer.core.data.dataset import Dataset, assign_roles
+from somviewer.core.data.columns import Column
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.maps.map import Map
+from somviewer.core.selection.candidates import MapSelection
 from somviewer.workspace.selection import Selection
-
-NamedUnits = tuple[tuple[str, tuple[int, ...]], ...]
 
 
 @dataclass(frozen=True, eq=False)
 class DataEntry:
     """A table as it was read, and the user's changes to it. Keeping them apart makes a change of role free.
 
-    `path` and `read_options` say where it came from, until the project is closed.
+    `changes` gives new values for fields of `Column`, such as role and weight, by column name. `absent` is the answer
+    to features that it lacks. `search` is the last search for its best map. `path` and `read_options` say where it
+    came from, until the project is closed.
     """
 
     dataset: Dataset
     name: str
-    roles: Mapping[str, str] = field(default_factory=dict)
-    weights: Mapping[str, float] = field(default_factory=dict)
+    changes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     absent: str = "error"
     path: Path | None = None
     read_options: Mapping[str, Any] = field(default_factory=dict)
+    search: MapSelection | None = None
 
     @cached_property
     def columns(self) -> list[Column]:
-        return assign_roles(self.dataset.columns, self.roles)
+        return [replace(c, **self.changes[c.name]) if c.name in self.changes else c for c in self.dataset.columns]
 
     def with_role(self, role: str) -> list[Column]:
         return [column for column in self.columns if column.role == role]
@@ -43,57 +42,46 @@ class DataEntry:
         """The columns that say which row one is looking at."""
         return *self.with_role("time"), *self.with_role("label")[:5]
 
+    def changed(self, changes: Mapping[str, Mapping[str, Any]]) -> "DataEntry":
+        """The entry with more changes to its columns."""
+        merged = {name: {**self.changes.get(name, {}), **fields} for name, fields in changes.items()}
+        return replace(self, changes={**self.changes, **merged})
+
     def resolve(self) -> Dataset:
-        """The table in its present roles. This copies it if the features have changed."""
-        if all(new.role == old.role for new, old in zip(self.columns, self.dataset.columns, strict=True)):
-            return self.dataset
-        return self.dataset.with_roles(self.roles)
-
-    def mask(self) -> np.ndarray:
-        """One weight per feature of `resolve()`."""
-        return self.resolve().with_weights(self.weights).mask
-
-
-@dataclass(frozen=True, eq=False)
-class MapEntry:
-    """A map, the name of the data that it was trained on here, and what the user has marked on it.
-
-    A cluster keeps its name for as long as it consists of the same units, so naming one fixes the `cluster_hits` that
-    they rest on. A `cluster_count` of 0 takes the suggested one.
-    `curve` has the share of the run, quantization error and topographic error at points during training.
-    """
-
-    map: Map
-    name: str
-    trained_on: str = ""
-    cluster_method: str = "ward"
-    cluster_count: int = 0
-    cluster_names: NamedUnits = ()
-    cluster_hits: tuple[int, ...] | None = None
-    regions: NamedUnits = ()
-    curve: tuple[tuple[float, float, float], ...] = ()
-
-    def positional_features(self, data: DataEntry) -> tuple[str, ...] | None:
-        """The columns of `data` to take as features where names cannot decide it, else None."""
-        own = tuple(self.map.names)
-        if not (all(map(is_default_name, own)) or all(map(is_default_name, data.dataset.names))):
-            return None
-        if self.trained_on == data.name and set(own) <= {column.name for column in data.columns}:
-            return own
-        return tuple(column.name for column in data.with_role("feature"))
+        """The table with the changes made. This copies its values if there are any."""
+        if not self.changes:
+            return self.dataset.named(self.name)
+        return Dataset.from_columns(self.columns, name=self.name, notes=self.dataset.notes)
 
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """The open data sets and maps, and the index of each active one. `selection` None stands for the worst row."""
+    """The open data sets and maps, and the index of each active one. `selection` None stands for the worst row.
+
+    `visitors` name the maps that are candidates of a search, opened just for a look.
+    """
 
     datasets: tuple[DataEntry, ...] = ()
-    maps: tuple[MapEntry, ...] = ()
+    maps: tuple[Map, ...] = ()
     active_data: int | None = None
     active_map: int | None = None
     selection: Selection | None = None
+    visitors: frozenset[str] = frozenset()
 
     @property
-    def content(self) -> tuple[tuple[DataEntry, ...], tuple[MapEntry, ...]]:
+    def data(self) -> DataEntry | None:
+        return None if self.active_data is None else self.datasets[self.active_data]
+
+    @property
+    def map(self) -> Map | None:
+        return None if self.active_map is None else self.maps[self.active_map]
+
+    @property
+    def content(self) -> tuple[tuple[DataEntry, ...], tuple[Map, ...]]:
         """What would be lost without saving."""
         return self.datasets, self.maps
+
+    @property
+    def subject(self) -> tuple[int, Dataset | None]:
+        """Equal for two states in which the same rows have the same BMUs."""
+        return id(self.map and self.map.codebook), self.data.dataset if self.data else None

@@ -106,8 +106,7 @@ def test_a_text_feature_takes_its_weight_by_name():
 
 
 def test_plot_draws_the_names_that_a_project_holds(qapp):
-    view = {"maps": [{"regions": [["Harbour", [0, 1]]]}]}
-    sv.write_project(sv.Project(maps=(sv.read_map("m.som.h5"),), view=view), "named.som.h5")
+    sv.write_map(sv.read_map("m.som.h5").with_region([0, 1], "Harbour"), "named.som.h5")
     assert main(["plot", "named.som.h5", "-o", "u.svg"]) == 0
     assert ">Harbour<" in Path("u.svg").read_text("utf-8")
 

@@ -3,10 +3,9 @@ import gc
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QStandardPaths
 
-from somviewer.gui.application import application
-from somviewer.gui.window import MainWindow
-from somviewer.resources import resource
-from tests.gui.driving import settle
+from somviewer.gui.shell.application import application
+from somviewer.gui.shell.window import MainWindow
+from tests.gui.driving import open_example, train
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +14,7 @@ def own_settings(qapp, tmp_path, monkeypatch):
     application()
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "user"))
-    monkeypatch.setattr("somviewer.workspace.training.SHORTEST_SECONDS", 0)
+    monkeypatch.setattr("somviewer.workspace.map.live_training.SHORTEST_SECONDS", 0)
 
 
 @pytest.fixture
@@ -25,6 +24,7 @@ def new_window(qtbot):
 
     def make():
         windows.append(window := MainWindow())
+        window.resize(1280, 720)
         window.show()
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)
@@ -32,8 +32,11 @@ def new_window(qtbot):
 
     yield make
     for window in windows:
+        jobs = list(window.session.jobs.running)
+        unattended = [job.title for job in jobs if not (job.quiet or job.is_abandoned)]
         window.discard_and_close()
-        assert not window.session.jobs.running
+        assert not unattended, "the test left work running"
+        assert all(job.isFinished() for job in jobs)
         window.deleteLater()
     windows.clear()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -48,6 +51,6 @@ def window(new_window):
 @pytest.fixture
 def trained(window):
     """The window with a map trained on the penguins."""
-    window.opening.open([resource("examples", "penguins.csv")], window.trainer.train)
-    settle(window)
+    open_example(window, "penguins.csv")
+    train(window)
     return window

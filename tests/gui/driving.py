@@ -6,6 +6,10 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
+from somviewer.gui.files.figures import FigureChoice, make_figure
+from somviewer.resources import resource
+from somviewer.workspace.view_options import Pages, TrainingForm
+
 NO_KEY = Qt.KeyboardModifier.NoModifier
 
 
@@ -25,10 +29,51 @@ def settle(window):
     QCoreApplication.processEvents()
 
 
-def show(window, **pages):
-    window.show_page(**pages)
+def show(window, task="map", **pages):
+    """Bring up a task and its tabs, and give the first of them that is named, or else its main view."""
+    window.workspace.set(Pages, task=task, **pages)
     settle(window)
-    return {"view": window.views, "lower": window.below, "side": window.side}[next(iter(pages))].current
+    return {"view": main_view, "lower": below, "side": side}[next(iter(pages), "view")](window)
+
+
+def main_view(window):
+    return window.tasks.current.main.current
+
+
+def below(window):
+    return window.tasks.current.below.current
+
+
+def side(window):
+    return window.tasks.current.side.current
+
+
+def evaluation(window):
+    return window.workspace.request().evaluation
+
+
+def selection(window):
+    return window.workspace.request().selection
+
+
+def set_form(window, algorithm=None, **values):
+    form = window.workspace.get(TrainingForm)
+    window.workspace.set(TrainingForm, algorithm=algorithm or form.algorithm, values=form.values | values)
+
+
+def train(window):
+    settle(window)
+    window.commands["train"].trigger()
+    settle(window)
+
+
+def open_example(window, name):
+    window.opening.open([resource("examples", name)])
+    settle(window)
+
+
+def figure(window, view, *size, **choice):
+    return make_figure(window.workspace.request(), FigureChoice(view, *size, **choice))
 
 
 def unit_point(canvas, unit, tile=0):

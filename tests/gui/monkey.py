@@ -18,14 +18,17 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QSlider,
-    QTabBar,
     QToolButton,
     QWidget,
 )
 
 import somviewer as sv
 from somviewer.resources import resource
-from tests.gui.driving import NO_KEY, drag, settle
+from tests.gui.driving import (
+    NO_KEY,
+    drag,
+    settle,
+)
 
 KEYS = [NO_KEY] * 3 + [
     Qt.KeyboardModifier.ControlModifier,
@@ -114,9 +117,10 @@ class Monkey:
         self.window.commands[name].trigger()
 
     def control(self, within=None):
-        widget = self.pick(QAbstractButton | QComboBox | QSlider | QAbstractSpinBox | QLineEdit | QTabBar, within)
-        if isinstance(widget, QComboBox | QTabBar):
-            widget.setCurrentIndex(self.random.randrange(max(widget.count(), 1)))
+        widget = self.pick(QAbstractButton | QComboBox | QSlider | QAbstractSpinBox | QLineEdit, within)
+        if isinstance(widget, QComboBox) and widget.count():
+            widget.setCurrentIndex(index := self.random.randrange(widget.count()))
+            widget.activated.emit(index)
         elif isinstance(widget, QSlider):
             widget.setValue(self.random.randint(widget.minimum(), widget.maximum()))
         elif isinstance(widget, QAbstractSpinBox):
@@ -126,7 +130,7 @@ class Monkey:
         elif isinstance(widget, QToolButton) and widget.popupMode() == QToolButton.ToolButtonPopupMode.InstantPopup:
             # Its menu runs an event loop of its own, which the monkey could not leave.
             self.random.choice((widget.menu() or widget).actions()).trigger()
-        elif widget:
+        elif isinstance(widget, QAbstractButton):
             widget.click()
 
     def mouse(self):

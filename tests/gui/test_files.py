@@ -8,11 +8,24 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit
 
 import somviewer as sv
-from somviewer.gui.dialogs.fault import FaultReporter
-from somviewer.gui.recent import recent_files
+from somviewer.gui.files.recent import recent_files
+from somviewer.gui.shell.fault import FaultReporter
 from somviewer.workspace import edits
-from somviewer.workspace.options import Display
-from tests.gui.driving import answer, choose_file, open_dialog, settle, wait_until
+from tests.gui.driving import (
+    answer,
+    below,
+    choose_file,
+    evaluation,
+    main_view,
+    open_dialog,
+    open_example,
+    set_form,
+    settle,
+    show,
+    side,
+    wait_until,
+)
+from tests.test_release_1 import FOLDER
 
 
 def open_file(window, path, **options):
@@ -26,14 +39,14 @@ def choose(dialog, name, value):
 
 
 def test_a_saved_project_comes_back_as_it_was(trained, new_window, tmp_path):
-    trained.workspace.set(Display, view="clusters")
+    show(trained, "segments")
     trained.commands["save"].trigger()
     choose_file(trained, tmp_path / "work")
     assert not trained.isWindowModified()
     assert recent_files()[0] == tmp_path / "work.som.h5"
     open_file(second := new_window(), tmp_path / "work.som.h5")
-    assert second.views.current.name == "clusters"
-    assert second.workspace.evaluation().goodness == trained.workspace.evaluation().goodness
+    assert main_view(second).name == "clusters"
+    assert evaluation(second).goodness == evaluation(trained).goodness
     assert (second.windowTitle(), second.isWindowModified()) == ("work[*] - somviewer", False)
 
 
@@ -77,7 +90,7 @@ def test_unsaved_work_is_offered_after_a_crash_and_only_then(trained, new_window
 
 def test_an_ambiguous_table_opens_the_import_dialog(window, tmp_path):
     (tmp_path / "t.csv").write_text("a;b\n1,234;2,345\n3,456;4,567\n")
-    open_file(window, tmp_path / "t.csv", ask=True)
+    open_file(window, tmp_path / "t.csv", with_options=True)
     dialog = open_dialog()
     for mark, cell in ((",", "1.234"), (".", "1234")):
         choose(dialog, "Decimal mark", mark)
@@ -128,14 +141,14 @@ def test_a_fault_shows_its_log_and_the_work_can_be_saved(trained, tmp_path, caps
 
 def test_layout_and_theme_are_remembered(trained, new_window):
     trained.commands["theme_dark"].trigger()
-    trained.commands["panel_right"].trigger()
+    trained.commands["panel_side"].trigger()
     trained.discard_and_close()
     again = new_window()
-    again.open_example("iris.csv")
+    open_example(again, "iris.csv")
     settle(again)
     assert again.session.theme is trained.session.theme
     assert again.theme_choice == "dark"
-    assert (again.arrangement.is_open("right"), again.arrangement.is_open("left")) == (False, True)
+    assert (again.tasks.current.side.isVisible(), again.tasks.current.below.isVisible()) == (False, True)
 
 
 def test_new_work_in_an_emptied_window_does_not_save_over_the_old_project(trained, tmp_path):
@@ -143,7 +156,7 @@ def test_new_work_in_an_emptied_window_does_not_save_over_the_old_project(traine
     settle(trained)
     for name in ("close_data", "delete_map"):
         trained.commands[name].trigger()
-    trained.open_example("iris.csv")
+    open_example(trained, "iris.csv")
     settle(trained)
     assert trained.workspace.path is None
 
@@ -155,16 +168,76 @@ def test_saving_asks_before_it_replaces_what_another_program_wrote(trained, tmp_
     settle(trained)
     assert open_dialog() is None
     sv.write_map(trained.workspace.map, path)
+    # An export that is still running must not spare the question.
+    trained.exports.write_report(tmp_path / "report.html")
     trained.commands["save"].trigger()
+    settle(trained)
     answer(trained, "Cancel")
     assert len(sv.read_project(path).maps) == 2
+
+
+def test_saving_trains_nothing_and_keeps_the_candidates(trained, new_window, tmp_path):
+    set_form(trained, epochs=2, size=[3, 4])
+    trained.commands["find_best"].trigger()
+    settle(trained)
+    trained.saving.save_to(path := tmp_path / "work.som.h5")
+    trained.exports.write_report(tmp_path / "report.html")
+    settle(trained)
+    assert sv.read_map(path).limit is None and "Alarms" not in (tmp_path / "report.html").read_text("utf-8")
+    open_file(second := new_window(), path)
+    lines = [[cells for _, cells in below(each).model.lines] for each in (trained, second)]
+    assert lines[0] == lines[1] and len(lines[0]) > 1
+
+
+def test_a_map_exported_alone_gives_new_rows_its_names(trained, new_window, tmp_path):
+    show(trained, "segments")
+    trained.workspace.change_map("naming", trained.workspace.map.with_segment_names({0: "Small", 1: "Large"}))
+    trained.exports.write_map(tmp_path / "alone.som.h5")
+    sv.write_data(new := trained.workspace.data.dataset.take(slice(0, None, 9)), tmp_path / "new.csv")
+    settle(trained)
+    second = new_window()
+    second.opening.open([tmp_path / "alone.som.h5", tmp_path / "new.csv"])
+    table, som = (settle(second), below(second).model)[1], sv.read_map(tmp_path / "alone.som.h5")
+    names = next(column for column in table.columns if column.title == "Segment")
+    expected = np.array([*som.segments.names, ""])[som.evaluate(new).segment].tolist()
+    assert [names.text(row) for row in range(len(new))] == expected and {"Small", "Large"} < set(expected)
+
+
+def test_a_project_of_release_1_opens_as_it_was_left(window):
+    open_file(window, FOLDER / "penguins.som.h5")
+    assert (main_view(window).name, below(window).name, side(window).name) == ("hits", "errors", "health")
+    key = [entry.text for entry in main_view(window).canvas.sheet.key]
+    assert {"island:", "segment border", "region", "BMU of row 42"} <= set(key) and not window.isWindowModified()
+
+
+def test_segments_stay_when_the_training_data_is_closed(window):
+    open_file(window, FOLDER / "penguins.som.h5")
+    edits.show_map(window.workspace, 2)
+    before = show(window, "segments").canvas.pictures[0].map.segments.of_unit
+    edits.close_data(window.workspace)
+    settle(window)
+    assert main_view(window).canvas.pictures[0].map.segments.of_unit.tolist() == before.tolist()
+
+
+def test_an_unrelated_table_is_offered_a_project_of_its_own(trained):
+    open_example(trained, "iris.csv")
+    answer(trained, "Add it to this one")
+    assert (trained.workspace.map, trained.tasks.current_name) == (None, "data")
+    trained.toolbar.datasets.activated.emit(0)
+    assert trained.workspace.map.name == "Map 1"
+    open_example(trained, "plant-normal.csv")
+    answer(trained, "Start a new project")
+    answer(trained, "Don't save")
+    assert [data.name for data in trained.workspace.state.datasets] == [
+        "plant-normal"
+    ] and not trained.workspace.state.maps
 
 
 def test_work_that_arrives_during_the_last_save_is_asked_about(trained, tmp_path):
     trained.workspace.path = tmp_path / "a.som.h5"
     trained.commands["close"].trigger()
     open_dialog().buttons["Save"].click()
-    edits.rename_map(trained.workspace, trained.workspace.entry, "Late")
+    edits.rename_map(trained.workspace, trained.workspace.map, "Late")
     settle(trained)
     answer(trained, "Save")
     assert sv.read_map(tmp_path / "a.som.h5").name == "Late"
@@ -184,10 +257,11 @@ def test_closing_waits_for_an_export_and_stays_if_it_fails(trained, tmp_path):
 
 
 def test_closing_during_the_first_training_asks(window):
-    window.settings.set_values({"epochs": 100_000})
-    window.open_example("iris.csv")
+    set_form(window, epochs=100_000)
+    open_example(window, "iris.csv")
     settle(window)
     window.commands["train"].trigger()
     window.close()
     assert open_dialog().windowTitle() == "Training is still going"
     open_dialog().reject()
+    window.session.abandon_work()

@@ -2,14 +2,31 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 
 import somviewer as sv
+from somviewer.core.training.algorithms import snapshots
 from somviewer.resources import resource
 from somviewer.workspace import edits
-from tests.gui.driving import NO_KEY, answer, click, open_dialog, settle, wait_until
+from somviewer.workspace.view_options import Display
+from tests.gui.driving import (
+    NO_KEY,
+    answer,
+    below,
+    click,
+    evaluation,
+    main_view,
+    open_dialog,
+    selection,
+    set_form,
+    settle,
+    show,
+    side,
+    train,
+    wait_until,
+)
 
 PENGUINS = resource("examples", "penguins.csv")
 
@@ -22,9 +39,9 @@ def drop(window, *paths):
 
 
 def start_long_run(window):
-    window.settings.set_values({"epochs": 100_000})
+    set_form(window, epochs=100_000)
     click(window.toolbar.buttons["train"])
-    wait_until(lambda: window.workspace.live and len(window.workspace.live.curve) > 1)
+    wait_until(lambda: window.workspace.live and len(window.workspace.live.map.training.curve) > 1)
 
 
 def test_drop_train_look(window):
@@ -35,39 +52,88 @@ def test_drop_train_look(window):
     ev = som.evaluate(sv.read_data(PENGUINS))
     worst = int(np.nanargmax(ev.distance))
     np.testing.assert_array_equal(window.workspace.map.codebook, som.codebook)
-    assert window.side.current.title.text() == f"Row {worst + 1}"
-    assert f"{ev.distance[worst]:.2f} + {ev.path_length[worst]:.3f}" in window.side.current.total.text()
-    assert window.below.current.model.order[0] == worst
-    assert f"BMU of row {worst + 1}" in [entry.text for entry in window.views.current.canvas.sheet.key]
-    assert window.toolbar.measures.values["Quantization error"].text() == f"{ev.quantization_error:.4f}"
+    assert side(window).caption.text() == f"Row {worst + 1}"
+    assert f"{ev.distance[worst]:.2f} + {ev.path_length[worst]:.3f}" in side(window).total.text()
+    assert below(window).model.order[0] == worst
+    assert f"BMU of row {worst + 1}" in [entry.text for entry in main_view(window).canvas.sheet.key]
+    assert window.toolbar.values["Quantization error"].text() == f"{ev.quantization_error:.4f}"
     assert window.isWindowModified()
 
 
 def test_every_row_is_accounted_for_and_every_reason_shows(window):
-    click(window.welcome.examples[0])
+    drop(window, PENGUINS)
+    columns = main_view(window)
+    assert [name for name, button in window.tasks.buttons.items() if button.isVisible()] == ["data"]
+    assert columns.rows.text() == "344 rows, 4 features"
+    assert "years" in columns.table.columns.index(7, 3).data()
+    click(columns.unusable)
     settle(window)
-    assert window.data_panel.rows.text() == "344 rows, 4 features"
-    assert "year (years)" in window.data_panel.notes.text()
-    click(window.data_panel.unusable)
-    settle(window)
-    assert window.below.current.model.order.tolist() == [3, 271]
+    assert below(window).model.order.tolist() == [3, 271]
 
 
 def test_roles_weights_and_settings_reach_the_map(trained):
-    table = trained.data_panel.table
+    table = show(trained, "data").table
     click(table.viewport(), table.visualRect(table.columns.index(2, 1)).center())
     table.role_menu.actions()[3].trigger()
     table.role_menu.close()
     settle(trained)
     table.columns.setData(table.columns.index(3, 2), "0,5")
-    trained.settings.set_values({"rows": 3, "cols": 5, "lattice": "rect8", "last_radius": 0.5, "row_weights": "year"})
+    form = side(trained).fields
+    for title, value in {"Rows": 3, "Columns": 5, "Last radius": 0.5}.items():
+        form[title].setValue(value)
+    for title, text in {"Lattice": "Square", "Row weights": "year"}.items():
+        form[title].setCurrentIndex(form[title].findText(text))
+    click(form["Diagonals"], QPoint(6, 8))
     trained.commands["train"].trigger()
     settle(trained)
     data = sv.read_data(PENGUINS, roles={"bill_length_mm": "ignored"})
     grid, weights = sv.Grid(3, 5, "rect", diagonals=True), data.labels["year"]
     expected = sv.train(data, grid, mask=[0.5, 1, 1], radius=(1.25, 0.5), weights=weights)
     np.testing.assert_array_equal(trained.workspace.map.codebook, expected.codebook)
-    assert trained.lists.maps.topLevelItemCount() == 2
+    assert show(trained, lower="maps").maps.topLevelItemCount() == 2
+
+
+@pytest.mark.parametrize("tile", range(3))
+def test_an_example_ends_at_a_finished_result(window, tile):
+    click([each for each in window.welcome.examples if "learn" not in each.accessibleName()][tile])
+    settle(window)
+    assert main_view(window).canvas.pictures[0].map.codebook is window.workspace.map.codebook
+    assert window.toolbar.values["Goodness"].text()[0].isdigit()
+
+
+@pytest.mark.parametrize("view", ["overview", "components", "net"])
+def test_a_view_draws_the_frames_of_a_live_run(trained, view):
+    """Frames come faster than any view can draw, and each request is behind by the time that it is answered."""
+    page, frames = show(trained, view=view), set()
+    set_form(trained, epochs=100_000)
+    trained.commands["train"].trigger()
+    wait_until(lambda: page.shown and page.shown.live and not frames.add(page.shown.live) and len(frames) >= 10)
+    trained.commands["stop"].trigger()
+    settle(trained)
+    assert page.shown.live is None and page.is_current
+
+
+def test_no_frame_is_skipped_while_the_view_keeps_up(trained):
+    page, data = show(trained, view="overview"), trained.workspace.data.dataset
+    for snapshot in snapshots(data, epochs=5):
+        trained.workspace.show_live(frame := snapshot.map.evaluate(data))
+        trained.session.changed.emit()
+        # The next frame arrives while this one is being drawn, which must not discard it.
+        trained.workspace.touch(by_user=False)
+        drawn = []
+        page.present = drawn.append
+        settle(trained)
+        assert [each.pictures[0].map for each in drawn] == [frame.map] * 2
+
+
+def test_an_answer_that_the_user_has_overtaken_is_dropped(trained):
+    page, drawn = main_view(trained), []
+    page.present = drawn.append
+    trained.workspace.set(Display, heights="p-matrix")
+    trained.session.changed.emit()
+    trained.workspace.set(Display, heights="u-star")
+    settle(trained)
+    assert [each.title[:9] for each in drawn] == ["U*-matrix"]
 
 
 def test_pause_holds_and_stop_keeps_a_marked_map(trained):
@@ -80,15 +146,15 @@ def test_pause_holds_and_stop_keeps_a_marked_map(trained):
     som = trained.workspace.map
     assert som.partial
     assert "stopped early" in trained.cautions.banner.message.text()
-    np.testing.assert_array_equal(trained.workspace.evaluation().hits, som.evaluate(sv.read_data(PENGUINS)).hits)
+    np.testing.assert_array_equal(evaluation(trained).hits, som.evaluate(sv.read_data(PENGUINS)).hits)
 
 
 def test_retraining_replaces_the_run_that_is_going(trained):
     start_long_run(trained)
-    trained.settings.set_values({"epochs": 2})
+    set_form(trained, epochs=2)
     click(trained.toolbar.buttons["train"])
     settle(trained)
-    assert [entry.map.settings["epochs"] for entry in trained.workspace.state.maps] == [20, 2]
+    assert [som.settings["epochs"] for som in trained.workspace.state.maps] == [20, 2]
     assert trained.workspace.live is None
 
 
@@ -113,10 +179,10 @@ def test_a_map_opens_alone_and_takes_data_later(window, tmp_path):
     (tmp_path / "m.cod").write_text("1 rect 3 2 bubble\n0\n1\n2 <b>two\n3\n4\n5\n")
     (tmp_path / "d.dat").write_text("1\n2.25\n")
     drop(window, tmp_path / "m.cod")
-    assert window.views.current.canvas.pictures[0].values.shape == (6,)
+    assert main_view(window).canvas.pictures[0].values.shape == (6,)
     drop(window, tmp_path / "d.dat")
-    assert window.toolbar.measures.values["Quantization error"].text() == "0.2500"
-    assert "r0 c2 at 0.250" in [window.side.current.facts.itemAt(i).widget().text() for i in range(8)]
+    assert window.toolbar.values["Quantization error"].text() == "0.2500"
+    assert "r0 c2 at 0.250" in [side(window).facts.itemAt(i).widget().text() for i in range(8)]
     assert "flatter" in window.cautions.banner.message.text()
 
 
@@ -132,9 +198,9 @@ def test_bad_input_names_its_cause_and_leaves_the_work(trained, tmp_path, conten
     assert trained.workspace.state is before
 
 
-@pytest.mark.parametrize("settings", [{"rows": 1, "cols": 1}, {"rows": 4}, {"first_radius": 1, "last_radius": 2}])
+@pytest.mark.parametrize("settings", [{"size": [1, 1]}, {"size": [4, 0]}, {"radius": [1, 2]}])
 def test_impossible_settings_are_refused(trained, settings):
-    trained.settings.set_values(settings)
+    set_form(trained, **settings)
     click(trained.toolbar.buttons["train"])
     settle(trained)
     assert trained.failure.isVisible()
@@ -148,8 +214,9 @@ def test_absent_columns_can_be_treated_as_missing_and_errors_stand_side_by_side(
     click(trained.cautions.banner.action)
     settle(trained)
     new = trained.workspace.map.evaluate(sv.read_data(tmp_path / "new.csv"), "missing").quantization_error
-    assert [float(trained.lists.datasets.topLevelItem(i).text(1)) for i in (0, 1)][1] == pytest.approx(new, abs=1e-3)
-    assert trained.lists.datasets.isVisible()
+    lists = show(trained, lower="maps")
+    assert [float(lists.datasets.topLevelItem(i).text(1)) for i in (0, 1)][1] == pytest.approx(new, abs=1e-3)
+    assert lists.datasets.isVisible()
 
 
 def test_the_wrong_feature_count_is_named(window):
@@ -162,20 +229,20 @@ def test_class_numbers_made_a_label_colour_the_hits(window):
     values = np.column_stack([np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 3])
     edits.add(window.workspace, [sv.Dataset(values, ["a", "b", "cultivar"])])
     edits.set_roles(window.workspace, {"cultivar": "label"})
-    window.trainer.train()
+    train(window)
     settle(window)
-    assert [entry.text for entry in window.views.current.canvas.sheet.key][:4] == ["cultivar:", "0", "1", "2"]
+    assert [entry.text for entry in main_view(window).canvas.sheet.key][:4] == ["cultivar:", "0", "1", "2"]
 
 
 def test_keys_walk_through_the_worst_rows_and_the_errors(trained):
-    ev = trained.workspace.evaluation()
+    ev = evaluation(trained)
     order = np.argsort(-ev.distance)
     for key, row in (("n", order[1]), ("t", order[2:][ev.is_topographic_error[order[2:]]][0])):
-        QTest.keyClick(trained.views.current.canvas, key)
+        QTest.keyClick(main_view(trained).canvas, key)
         settle(trained)
-        assert trained.workspace.selection().row == row
+        assert selection(trained).row == row
     QTest.keyClick(trained, Qt.Key.Key_Escape)
-    QTest.keyClick(trained, "3")
+    QTest.keyClick(trained, "2")
     settle(trained)
-    assert trained.workspace.selection().is_empty
-    assert trained.views.current.name == "hits"
+    assert selection(trained).is_empty
+    assert main_view(trained).name == "hits"

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, QSize, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -16,32 +16,50 @@ from PySide6.QtWidgets import (
 )
 
 import somviewer as sv
-from somviewer.gui.dialogs.exporting import FigureChoice
-from somviewer.gui.figures import make_figure
-from somviewer.gui.theme import BROKEN
-from somviewer.gui.views.registry import LOWER_VIEWS, MAIN_VIEWS
+from somviewer.gui.base.panel import AnswerPanel
+from somviewer.gui.base.theme import BROKEN
+from somviewer.gui.files.figures import FigureChoice
+from somviewer.gui.tasks import TASKS
 from somviewer.workspace import edits
-from somviewer.workspace.options import Display
 from somviewer.workspace.selection import Selection
-from tests.gui.driving import NO_KEY, click, drag, open_dialog, settle, show, unit_point
+from somviewer.workspace.view_options import Display
+from tests.gui.driving import (
+    NO_KEY,
+    below,
+    click,
+    drag,
+    evaluation,
+    figure,
+    main_view,
+    open_dialog,
+    selection,
+    set_form,
+    settle,
+    show,
+    side,
+    unit_point,
+)
 
 KEYS = Qt.KeyboardModifier
-MAP_VIEWS = ["overview", "u-matrix", "hits", "quantization-error", "topographic-error", "components", "clusters"]
+MAP_VIEWS = ["overview", "u-matrix", "hits", "quantization-error", "topographic-error", "components", "error-maps"]
 
 
 def selected_units(window):
     settle(window)
-    return np.flatnonzero(window.workspace.selection().units).tolist()
+    return np.flatnonzero(selection(window).units).tolist()
 
 
 def visit_every_page(window):
-    for field, names in (
-        ("view", [view.name for view in MAIN_VIEWS]),
-        ("lower", ["rows", *(view.name for view in LOWER_VIEWS)]),
-        ("side", ["selection", "clusters", "health"]),
-    ):
-        for name in names:
-            yield show(window, **{field: name})
+    """Click through every task and tab that the window offers."""
+    settle(window)
+    for task in [name for name in TASKS if window.tasks.buttons[name].isVisible()]:
+        click(window.tasks.buttons[task])
+        settle(window)
+        for tabs in (window.tasks.current.main, window.tasks.current.below, window.tasks.current.side):
+            for name in [name for name, tab in tabs.tabs.items() if tab.is_useful(window.workspace)]:
+                tabs.show_page(name)
+                settle(window)
+                yield tabs.current
 
 
 def plot_point(plot, x, y):
@@ -49,18 +67,18 @@ def plot_point(plot, x, y):
 
 
 def test_every_map_view_selects_alike(trained):
-    ev = trained.workspace.evaluation()
+    ev = evaluation(trained)
     for name in MAP_VIEWS:
         canvas = show(trained, view=name).canvas
         tile = len(canvas.pictures) - 1
         click(canvas.viewport(), unit_point(canvas, 14, tile))
         click(canvas.viewport(), unit_point(canvas, 30), KEYS.ControlModifier)
         assert selected_units(trained) == [14, 30], name
-        assert sorted(trained.below.current.model.order) == np.flatnonzero(np.isin(ev.bmu, [14, 30])).tolist()
+        assert sorted(below(trained).model.order) == np.flatnonzero(np.isin(ev.bmu, [14, 30])).tolist()
 
 
 def test_lasso_adds_and_subtracts_and_a_right_click_changes_nothing(trained):
-    canvas = trained.views.current.canvas
+    canvas = main_view(trained).canvas
 
     def around(first, last):
         a, b = unit_point(canvas, first) - QPoint(8, 8), unit_point(canvas, last) + QPoint(8, 8)
@@ -78,7 +96,7 @@ def test_lasso_adds_and_subtracts_and_a_right_click_changes_nothing(trained):
 
 
 def test_the_wheel_zooms_at_the_cursor_and_selecting_keeps_the_zoom(trained):
-    canvas = trained.views.current.canvas
+    canvas = main_view(trained).canvas
     at = QPointF(unit_point(canvas, 27))
     wheel = QWheelEvent(
         at, at, QPoint(), QPoint(0, 480), Qt.MouseButton.NoButton, NO_KEY, Qt.ScrollPhase.NoScrollPhase, False
@@ -95,11 +113,11 @@ def test_the_wheel_zooms_at_the_cursor_and_selecting_keeps_the_zoom(trained):
 
 
 def test_hover_reads_out_the_unit(trained):
-    canvas, unit = trained.views.current.canvas, int(trained.workspace.evaluation().hits.argmax())
+    canvas, unit = main_view(trained).canvas, int(evaluation(trained).hits.argmax())
     QTest.mouseMove(canvas.viewport(), unit_point(canvas, unit))
     settle(trained)
-    name, hits = trained.workspace.map.graph.unit_name(unit), trained.workspace.evaluation().hits[unit]
-    assert trained.status.text.text().startswith(f"{name}: {hits} rows, mean QE")
+    name, hits = trained.workspace.map.graph.unit_name(unit), evaluation(trained).hits[unit]
+    assert side(trained).hovered.text().startswith(f"{name}: {hits} rows, mean QE")
 
 
 @pytest.mark.parametrize("lattice", ["hex", "rect"])
@@ -108,8 +126,10 @@ def test_the_picture_is_not_transposed(window, lattice):
     window.workspace.select(Selection())
     canvas = show(window, view="hits").canvas
     area = canvas.sheet.tiles[0].frame.extent
-    figure = make_figure(window.workspace, "hits", canvas.viewport().size(), window.session.theme).image(96)
-    for image in (canvas.viewport().grab().toImage(), figure):
+    for image in (
+        canvas.viewport().grab().toImage(),
+        figure(window, "hits", *canvas.viewport().size().toTuple()).image(96),
+    ):
         filled = [
             (row, col)
             for row in range(2)
@@ -129,9 +149,9 @@ def test_the_fast_image_has_the_colours_of_the_shapes(window, grid):
     edits.add(window.workspace, maps=[sv.Map(grid, np.random.default_rng(0).normal(size=(grid.units, 2)))])
     window.workspace.set(Display, roll_rows=2, roll_cols=3)
     settle(window)
-    canvas = window.views.current.canvas
+    canvas = main_view(window).canvas
     fast = canvas.viewport().grab().toImage()
-    shapes = make_figure(window.workspace, "u-matrix", canvas.viewport().size(), window.session.theme).image(96)
+    shapes = figure(window, "u-matrix", *canvas.viewport().size().toTuple()).image(96)
     for unit, colour in enumerate(canvas.pictures[0].colours().tolist()):
         place = QPoint(*canvas.sheet.tiles[0].frame.centres(unit).astype(int).tolist())
         assert fast.pixel(place) == shapes.pixel(place) == colour
@@ -143,7 +163,7 @@ def test_a_path_over_the_seam_stays_out_of_the_middle(window):
     codebook[[1, 10]] = [[0.5, 0.1], [0.5, -0.1]]
     edits.add(window.workspace, [sv.Dataset([[0.3, 0.01]])], [sv.Map(sv.Grid(1, 12, "rect", "cylinder"), codebook)])
     settle(window)
-    canvas = window.views.current.canvas
+    canvas = main_view(window).canvas
 
     def on_path():
         image = canvas.viewport().grab().toImage()
@@ -157,7 +177,7 @@ def test_a_path_over_the_seam_stays_out_of_the_middle(window):
 
 
 def test_the_table_sorts_and_selects_and_keeps_its_order(trained):
-    panel, values = trained.below.current, trained.workspace.data.dataset.values
+    panel, values = below(trained), trained.workspace.data.dataset.values
     table, section = panel.table, [column.title for column in panel.model.columns].index("bill_length_mm")
     header = table.horizontalHeader()
     click(header.viewport(), QPoint(header.sectionViewportPosition(section) + 20, 8))
@@ -167,45 +187,45 @@ def test_the_table_sorts_and_selects_and_keeps_its_order(trained):
     click(table.viewport(), table.visualRect(panel.model.index(2, 0)).center(), KEYS.ShiftModifier)
     settle(trained)
     shortest = np.argsort(values[:, 0], kind="stable")[:3]
-    assert np.flatnonzero(trained.workspace.selection().rows).tolist() == sorted(shortest)
+    assert np.flatnonzero(selection(trained).rows).tolist() == sorted(shortest)
     assert panel.model.order[:3].tolist() == shortest.tolist()
-    assert trained.side.current.bars.bars[0].name == "bill_length_mm"
+    assert side(trained).bars.bars[0].name == "bill_length_mm"
 
 
 def test_find_selects_what_it_lists(trained):
     trained.commands["find"].trigger()
-    QTest.keyClicks(trained.below.current.search, "chinstrap")
-    QTest.keyClick(trained.below.current.search, Qt.Key.Key_Return)
+    QTest.keyClicks(below(trained).search, "chinstrap")
+    QTest.keyClick(below(trained).search, Qt.Key.Key_Return)
     settle(trained)
-    assert trained.workspace.selection().count == 68
+    assert selection(trained).count == 68
 
 
 def test_the_error_plots_select_rows(trained):
-    view, distance = show(trained, lower="errors"), trained.workspace.evaluation().distance
+    view, distance = show(trained, lower="errors"), evaluation(trained).distance
     second = int(np.argsort(-distance)[1])
     click(view.by_row.graphics.viewport(), plot_point(view.by_row, second + 1, distance[second]))
     settle(trained)
-    assert trained.workspace.selection().row == second
+    assert selection(trained).row == second
     points = [plot_point(view.histogram, x, 5) for x in (1.0, 1.3, np.nanmax(distance))]
     drag(view.histogram.graphics.viewport(), points)
     settle(trained)
-    rows = trained.workspace.selection().rows
+    rows = selection(trained).rows
     assert rows[distance > 1.02].all()
     assert not rows[distance < 0.93].any()
 
 
 def test_the_net_selects_a_row_and_spells_out_its_goodness(trained):
-    view, ev = show(trained, view="net"), trained.workspace.evaluation()
+    view, ev = show(trained, view="net"), evaluation(trained)
     rows = sv.project(ev.map, ev.data).rows
     outermost = int(np.nanargmax(rows[:, 0]))
     click(view.plot.graphics.viewport(), plot_point(view.plot, *rows[outermost]))
     settle(trained)
-    assert trained.workspace.selection().row == outermost
+    assert selection(trained).row == outermost
     assert view.plot.chart.key[-1].text.endswith(f"= {ev.row_goodness[outermost]:.3g}")
 
 
 def test_the_cluster_slider_is_one_step_of_undo(trained):
-    view = show(trained, view="clusters")
+    view = show(trained, "segments")
     suggested = view.slider.value()
     for count in (5, 6, 7):
         view.slider.setValue(count)
@@ -220,21 +240,29 @@ def test_200_planes_scroll_and_a_constant_one_shows_its_value(window):
     values = np.column_stack([np.random.default_rng(0).normal(size=(60, 199)), np.full(60, 5.0)])
     edits.add(window.workspace, maps=[sv.train(values, sv.Grid(3, 4), epochs=1)])
     canvas = show(window, view="components").canvas
-    assert 4 <= len(canvas.sheet.tiles) <= 24
+    assert 4 <= len(canvas.sheet.tiles) <= 30
     canvas.verticalScrollBar().setValue(canvas.verticalScrollBar().maximum())
     last = canvas.sheet.tiles[-1].picture
-    assert (last.title, last.scale.low, last.scale.high, last.reading(0)) == ("column 200", 5, 5, "5.000")
+    assert (last.title, *last.scale.in_data_units([last.scale.low, last.scale.high]), last.reading(0)) == (
+        "column 200",
+        5,
+        5,
+        "5.000",
+    )
 
 
 @pytest.mark.parametrize("algorithm", ["cells", "mscl"])
 def test_every_page_copes_with_a_map_that_has_no_lattice(trained, algorithm, tmp_path):
-    trained.settings.set_values({"algorithm": algorithm, "units": 12})
+    set_form(trained, algorithm=algorithm, units=12)
     trained.commands["train"].trigger()
     settle(trained)
-    assert (trained.toolbar.measures.values["Goodness"].text() == "not applicable") == (algorithm == "mscl")
-    for page in visit_every_page(trained):
-        assert not page.grab().isNull()
-    trained.exports.write_figure(FigureChoice("overview", QSize(400, 300)), tmp_path / "overview.svg")
+    assert (trained.toolbar.values["Goodness"].text() == "not applicable") == (algorithm == "mscl")
+    pages = [page for page in visit_every_page(trained) if isinstance(page, AnswerPanel)]
+    unanswered = {page.name for page in pages if page.answer is None}
+    assert len(pages) > 15 and unanswered == (
+        {"u-matrix", "topographic-error", "compare"} if algorithm == "mscl" else set()
+    )
+    trained.exports.write_figure(FigureChoice("overview", 400, 300), tmp_path / "overview.svg")
     settle(trained)
     assert ">Hits<" in (tmp_path / "overview.svg").read_text("utf-8")
 

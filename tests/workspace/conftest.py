@@ -11,5 +11,5 @@ def workspace():
     """The penguins, with a map trained on them."""
     workspace, path = Workspace(), resource("examples", "penguins.csv")
     edits.add(workspace, [data := sv.read_data(path)], path=path)
-    edits.add_trained(workspace, sv.train(data), workspace.data.name)
+    edits.add_trained(workspace, sv.train(data))
     return workspace

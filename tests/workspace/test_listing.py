@@ -2,24 +2,24 @@ import numpy as np
 import pytest
 
 import somviewer as sv
-from somviewer.workspace.listing import Scope, listed_rows, sort_order, table_columns
+from somviewer.workspace.listing import listed_rows, sort_order, table_columns
 
 
 def listed(workspace, only="all", find=""):
-    order = sort_order(workspace.data.dataset, workspace.evaluation(), "row", False)
-    return listed_rows(order, only, find, Scope(None)).tolist()
+    order = sort_order(workspace.data.dataset, workspace.request().evaluation, "row", False)
+    return listed_rows(order, only, find, None).tolist()
 
 
 @pytest.mark.parametrize("descending", [True, False])
 def test_rows_without_a_value_sort_last_either_way(workspace, descending):
-    ev = workspace.evaluation()
+    ev = workspace.request().evaluation
     rows = sort_order(workspace.data.dataset, ev, "measure:distance", descending).rows
     assert rows[-2:].tolist() == [3, 271]
     assert ev.distance[rows[:-2]].tolist() == sorted(ev.distance[ev.is_mapped], reverse=descending)
 
 
 def test_filters_and_conditions(workspace):
-    data, ev = workspace.data.dataset, workspace.evaluation()
+    data, ev = workspace.data.dataset, workspace.request().evaluation
     assert listed(workspace, "unusable") == [3, 271]
     assert listed(workspace, "topographic") == np.flatnonzero(ev.is_topographic_error).tolist()
     assert len(listed(workspace, find="GENTOO")) == 124

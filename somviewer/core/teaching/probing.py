@@ -35,7 +35,7 @@ def probe(som: Map, toy: Toy, place: Point) -> Probe:
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
+class ErrorRegions:
     """For each pixel, top row first: its BMU, and whether a sample there would be a topographic error."""
 
     bmu: np.ndarray
@@ -48,10 +48,10 @@ class Regions:
         return (np.diff(bmu, axis=0, append=bmu[-1:]) != 0) | (np.diff(bmu, axis=1, append=bmu[:, -1:]) != 0)
 
 
-def regions(som: Map, toy: Toy, x: Point, y: Point, width: int, height: int) -> Regions:
+def regions(som: Map, toy: Toy, x: Point, y: Point, width: int, height: int) -> ErrorRegions:
     """The part of the plane between the limits `x` and `y`, as `width` x `height` pixels."""
     places = np.empty((height, width, 2))
     places[..., 0] = x[0] + (np.arange(width) + 0.5) * (x[1] - x[0]) / width
     places[..., 1] = y[1] - (np.arange(height)[:, None] + 0.5) * (y[1] - y[0]) / height
     found = som.evaluate(toy.lift(places.reshape(-1, 2)))
-    return Regions(found.bmu.reshape(height, width), found.is_topographic_error.reshape(height, width))
+    return ErrorRegions(found.bmu.reshape(height, width), found.is_topographic_error.reshape(height, width))

@@ -25,14 +25,14 @@ _OPTIONS = {
 def migrated(project: Project, all_data: Callable[[], Sequence[Dataset]]) -> Project:
     """`project` is as the file has it, perhaps without its data. `all_data` reads that, should a map need it."""
     view, tables = dict(project.view), cache(lambda: project.datasets or all_data())
-    if "options" not in view:
+    if view.keys().isdisjoint(("options", "datasets", "maps")):
         return project
     # What another program added to the project after the window saved it has no entry.
     of_data, of_maps = view.pop("datasets", []), view.pop("maps", [])
     datasets = [_weighted(*each) for each in zip(project.datasets, of_data, strict=False)]
     maps = [_map(*each, tables) for each in zip(project.maps, of_maps, strict=False)]
     view["absent"] = [data.name for data, own in zip(datasets, of_data, strict=False) if own.get("absent") == "missing"]
-    view["options"] = _options(view["options"])
+    view["options"] = _options(view.get("options", {}))
     datasets, maps = [*datasets, *project.datasets[len(datasets) :]], [*maps, *project.maps[len(maps) :]]
     return replace(project, datasets=tuple(datasets), maps=tuple(maps), view=view)
 

@@ -1,1 +1,1 @@
-"""The panels around the map."""
+"""Panels that several tasks show."""

@@ -1,71 +1,72 @@
 """The selected row, rows or units in detail, and a preview of the unit under the pointer."""
 
 import numpy as np
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout
 
 from somviewer.core.analysis.explanation import RowExplanation
 from somviewer.core.wording import number
-from somviewer.gui.definitions import DEFINITIONS
-from somviewer.gui.panels.bars import Bar, Bars
-from somviewer.gui.part import Part
-from somviewer.gui.session import Session
-from somviewer.gui.views.marks import RIGHT
-from somviewer.gui.widgets import STRETCH, button, clear_layout, column, frame, label, scrolling, tip, with_role
-from somviewer.workspace import findings
-from somviewer.workspace.descriptions import Description, description, unit_summary
+from somviewer.gui.base.controls import STRETCH, button, clear_layout, column, frame, label, scrolling, tip, with_role
+from somviewer.gui.base.definitions import DEFINITIONS
+from somviewer.gui.base.panel import AnswerPanel
+from somviewer.gui.base.session import Session
+from somviewer.gui.rendering.marks import RIGHT
+from somviewer.gui.widgets.bars import Bar, Bars
+from somviewer.workspace.map import findings
+from somviewer.workspace.map.descriptions import Description, description, unit_summary
+from somviewer.workspace.request import Request
+
+# The selection, and each unit's mean quantization error for the preview.
+Inspection = tuple[Description, np.ndarray | None]
 
 
-class Inspector(Part):
-    naming_requested = Signal()
+class Inspector(AnswerPanel[Inspection]):
+    name, title, about = "selection", "Selection", "The selected row, rows or units."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.title, self.subtitle = label(role="title", wrap=True), label(role="muted", wrap=True)
+        self.caption, self.subtitle = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.facts = QGridLayout()
         self.facts.setSpacing(3)
         self.verdict, self.total = label(wrap=True), label(wrap=True)
         self.total.setToolTip(tip(DEFINITIONS["Goodness"]))
-        self.name_region = button("Name this region…", self.naming_requested.emit, "link")
+        self.name_region = button("Name this region…", lambda: session.commanded.emit("name_region"), "link")
         self.heading, self.bars = label(role="heading", wrap=True), Bars("Features, ranked", session.theme)
         self.heading.setContentsMargins(0, 8, 0, 0)
         self.hovered = label(role="muted", wrap=True)
         self.hovered.setContentsMargins(10, 4, 10, 6)
         self.hovered.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 12)
-        parts = self.title, self.subtitle, self.facts, self.verdict, self.total, self.name_region, self.heading
+        parts = self.caption, self.subtitle, self.facts, self.verdict, self.total, self.name_region, self.heading
         page = frame(column(*parts, self.bars, STRETCH, margin=10, spacing=5))
         self.setLayout(column(scrolling(page, "Selection"), self.hovered, spacing=0))
+        session.hovered.connect(self._preview)
 
-    def refresh(self) -> None:
-        som = self.workspace.map
-        if self.workspace.live:
-            self._show(Description("Training", "The map is unfolding."))
-        elif not som:
-            self._show(Description("No map yet", "Press Train. The row that fits worst will show here."))
-        else:
-            selection = self.workspace.selection()
-            self._show(description(self.workspace, som))
-            self.name_region.setVisible(selection.units is not None)
+    @classmethod
+    def compute(cls, request: Request) -> Inspection:
+        if request.live:
+            return Description("Training", "The map is unfolding."), None
+        evaluation = request.evaluation
+        return description(request), request.memo(
+            findings.per_unit, evaluation, "distance", "mean"
+        ) if evaluation else None
 
-    def preview(self) -> None:
-        som, unit, text = self.workspace.map, self.workspace.hovered_unit, ""
-        if som and unit is not None:
-            evaluation = self.workspace.shown_evaluation()
-            errors = (
-                self.workspace.derived.get(findings.per_unit, evaluation, "distance", "mean") if evaluation else None
-            )
-            text = unit_summary(som, evaluation, errors, unit)
-        if text != self.hovered.text():
-            self.hovered.setText(text)
-            self.session.pointed.emit(text)
+    def present(self, answer: Inspection) -> None:
+        self._show(answer[0])
+        self.name_region.setVisible(bool(self.shown and self.shown.selection.units is not None))
+
+    def explain(self, problem: str) -> None:
+        self._show(Description("No map yet", problem))
+
+    def _preview(self, unit: int | None) -> None:
+        shown, text = self.shown, ""
+        if self.is_current and shown and shown.map and self.answer and unit is not None:
+            text = unit_summary(shown.map, shown.evaluation, self.answer[1], unit)
+        self.hovered.setText(text)
 
     def _show(self, found: Description) -> None:
-        heading = (
-            "Where its error comes from" if found.explanation else "What sets them apart" if found.contrasts else ""
-        )
+        heading = "Why it fits as it does" if found.explanation else "What sets them apart" if found.contrasts else ""
         texts = found.title, found.subtitle, found.verdict, found.total, heading
         for widget, text in zip(
-            (self.title, self.subtitle, self.verdict, self.total, self.heading), texts, strict=True
+            (self.caption, self.subtitle, self.verdict, self.total, self.heading), texts, strict=True
         ):
             widget.setText(text)
             widget.setVisible(bool(text))

@@ -7,12 +7,11 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from somviewer.core.maps.evaluation import Evaluation
-from somviewer.gui.definitions import DEFINITIONS
-from somviewer.gui.theme import Theme
-from somviewer.gui.views.marks import LEFT, RIGHT
-from somviewer.gui.widgets import tip
+from somviewer.gui.base.controls import tip
+from somviewer.gui.base.definitions import DEFINITIONS
+from somviewer.gui.rendering.marks import LEFT, RIGHT
 from somviewer.workspace.listing import TableColumn
+from somviewer.workspace.themes import Theme
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -37,9 +36,9 @@ class RowModel(QAbstractTableModel):
         self._fill = self._ink = QColor()
         self._text = self._cell_text
 
-    def show_rows(self, columns: list[TableColumn], order: np.ndarray, evaluation: Evaluation | None) -> None:
+    def show_rows(self, columns: list[TableColumn], order: np.ndarray, broken: np.ndarray | None) -> None:
         self.beginResetModel()
-        self.columns, self.order, self._broken = columns, order, evaluation.is_topographic_error if evaluation else None
+        self.columns, self.order, self._broken = columns, order, broken
         self._text = lru_cache(2000)(self._cell_text)
         self.endResetModel()
 

@@ -9,15 +9,15 @@ from PySide6.QtGui import QImage
 
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import observing
-from somviewer.core.teaching.probing import Regions, regions
+from somviewer.core.teaching.probing import ErrorRegions, regions
 from somviewer.core.teaching.toys import Toy
-from somviewer.gui.session import Session
+from somviewer.gui.base.session import Session
+from somviewer.gui.rendering.charts import PlotFrame
 from somviewer.gui.teaching.backdrop import blank_image
 from somviewer.gui.teaching.board import Board
 from somviewer.gui.teaching.stage import Stage
-from somviewer.gui.views.plot import PlotFrame
-from somviewer.workspace.teaching.pictures import write_animation
-from somviewer.workspace.teaching.playground import Playground
+from somviewer.workspace.teaching.image_files import write_animation
+from somviewer.workspace.teaching.playground_state import Playground
 from somviewer.workspace.teaching.scene import Scene
 
 SIZE = QSizeF(960, 600)
@@ -53,7 +53,7 @@ def export_animation(session: Session, playground: Playground, stage: Stage, pat
     session.run("Finishing the run", lambda _: run.finish(dials), film)
 
 
-def _regions(som: Map, toy: Toy, frame: PlotFrame) -> Regions:
+def _regions(som: Map, toy: Toy, frame: PlotFrame) -> ErrorRegions:
     return regions(som, toy, frame.x, frame.y, round(frame.area.width()), round(frame.area.height()))
 
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QWidget
 
-from somviewer.gui.theme import Theme
-from somviewer.gui.views.plot import Chart, Plot, PlotFrame
+from somviewer.gui.rendering.charts import Chart, PlotFrame
+from somviewer.workspace.themes import Theme
 
 # Three planes and two curves are on show at most.
 _KEPT = 8
@@ -33,34 +32,29 @@ class Backdrop:
         painter.drawImage(self.box.topLeft(), self.image)
 
 
-class Backdrops(QWidget):
-    """Makes backdrops, and remembers the last few. It is never shown: its plots only lend their axes."""
+class Backdrops:
+    """Makes backdrops, and remembers the last few."""
 
-    def __init__(self, parent: QWidget, theme: Theme) -> None:
-        super().__init__(parent)
-        self.hide()
-        self._plots = {zoom: Plot("Axes", theme, zoom) for zoom in ("x", "equal")}
-        for plot in self._plots.values():
-            plot.setParent(self)
+    def __init__(self) -> None:
         self._made: dict[Hashable, Backdrop] = {}
 
     def get(self, chart: Chart, zoom: str, theme: Theme, box: QRectF, ratio: float, *content: Hashable) -> Backdrop:
         """`content` stands for what the chart's layers draw."""
         key = chart.title, chart.x, chart.y, box.getRect(), theme, ratio, content
         self._made[key] = (
-            self._made.pop(key) if key in self._made else _draw(self._plots[zoom], chart, theme, box, ratio)
+            self._made.pop(key)
+            if key in self._made
+            else _draw(replace(chart, equal=zoom == "equal"), theme, box, ratio)
         )
         if len(self._made) > _KEPT:
             del self._made[next(iter(self._made))]
         return self._made[key]
 
 
-def _draw(plot: Plot, chart: Chart, theme: Theme, box: QRectF, ratio: float) -> Backdrop:
-    frames: list[PlotFrame] = []
-    plot.show_chart(replace(chart, layers=[*chart.layers, lambda _, frame: frames.append(frame)]), theme)
+def _draw(chart: Chart, theme: Theme, box: QRectF, ratio: float) -> Backdrop:
     image = blank_image(box.size(), ratio)
     image.fill(QColor(theme.surface))
     with QPainter(image) as painter:
         painter.translate(-box.topLeft())
-        plot.drawing(box)(painter)
-    return Backdrop(box, image, replace(frames[0], vector=False))
+        chart.draw(painter, box, theme)
+    return Backdrop(box, image, replace(chart.frame_in(box), vector=False))

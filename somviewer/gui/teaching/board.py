@@ -7,15 +7,16 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from somviewer.core.wording import counted, number
+from somviewer.gui.base.theme import BROKEN, font
+from somviewer.gui.rendering.charts import Chart
+from somviewer.gui.rendering.legend import draw_key, key_height
+from somviewer.gui.rendering.marks import CENTRE, draw_text, text_width
+from somviewer.gui.rendering.picture import KeyEntry
 from somviewer.gui.teaching.backdrop import Backdrop, Backdrops
 from somviewer.gui.teaching.error_curves import ErrorCurves
 from somviewer.gui.teaching.panes import ERROR_SHADE, HELD_OUT, LIGHT, SAMPLE, FindRegions, Panes, rows_layer
-from somviewer.gui.theme import BROKEN, Theme, font
-from somviewer.gui.views.legend import draw_key, key_height
-from somviewer.gui.views.marks import CENTRE, draw_text, text_width
-from somviewer.gui.views.picture import KeyEntry
-from somviewer.gui.views.plot import Chart
 from somviewer.workspace.teaching.scene import PARTS, Scene, SlowStep, spelled_out
+from somviewer.workspace.themes import Theme
 
 _READOUT, _LINE = 44, 20
 

@@ -6,12 +6,11 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QMainWindow, QPushButton, QWidget
 
-from somviewer.gui.command import Actions, Command
-from somviewer.gui.panels.banners import Banner
-from somviewer.gui.panels.status import StatusLine
-from somviewer.gui.session import Session
-from somviewer.gui.widgets import button, column, frame
-from somviewer.workspace.workspace import Workspace
+from somviewer.gui.base.command import Actions, Command
+from somviewer.gui.base.controls import button, column, fit_to_screen, frame
+from somviewer.gui.base.session import Session
+from somviewer.gui.widgets.banner import Banner
+from somviewer.gui.widgets.status import StatusLine
 
 
 class Classroom(QMainWindow):
@@ -22,8 +21,7 @@ class Classroom(QMainWindow):
         self.setWindowTitle(f"{title} - somviewer")
         self.setWindowIcon(main.windowIcon())
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.host, self.session = host, Session(Workspace(), host.theme, self)
-        self.session.follow()
+        self.host, self.session = host, Session(self, host.theme)
         self.magnification = 1.0
         self.failure, self.status = Banner("failure", can_close=True), StatusLine(self.session)
         self.setStatusBar(self.status)
@@ -39,8 +37,8 @@ class Classroom(QMainWindow):
         self.setCentralWidget(self._page)
         self.session.changed.connect(self.refresh)
         # Left to the layout, the least size could exceed a small screen, and Qt would then leave full screen.
-        self.setMinimumSize(800, 560)
-        self.resize(1280, 720)
+        self.setMinimumSize(800, 480)
+        fit_to_screen(self, 1280, 720)
 
     def declare(self, commands: Iterable[Command]) -> None:
         shared = [

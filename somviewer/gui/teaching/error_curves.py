@@ -8,15 +8,16 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from somviewer.core.wording import number, percent
+from somviewer.gui.base.theme import CLASSES
+from somviewer.gui.map.curves import curve_chart
+from somviewer.gui.rendering.charts import Chart
+from somviewer.gui.rendering.legend import draw_key, key_height
+from somviewer.gui.rendering.marks import draw_lines
+from somviewer.gui.rendering.picture import KeyEntry
 from somviewer.gui.teaching.backdrop import Backdrop, Backdrops
 from somviewer.gui.teaching.panes import HELD_OUT
-from somviewer.gui.theme import CLASSES, Theme
-from somviewer.gui.views.curves import curve_chart
-from somviewer.gui.views.legend import draw_key, key_height
-from somviewer.gui.views.marks import draw_lines
-from somviewer.gui.views.picture import KeyEntry
-from somviewer.gui.views.plot import Chart
 from somviewer.workspace.teaching.scene import Scene
+from somviewer.workspace.themes import Theme
 
 _TITLES = "Quantization error", "Topographic error"
 _RELATIVES = {"cells": CLASSES[2], "mscl": CLASSES[3]}

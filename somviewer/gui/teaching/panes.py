@@ -10,19 +10,20 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from somviewer.core.caching import cached_property
 from somviewer.core.maps.layout import layout_of
 from somviewer.core.maps.map import Map
-from somviewer.core.teaching.probing import Probe, Regions, probe
+from somviewer.core.teaching.probing import ErrorRegions, Probe, probe
 from somviewer.core.teaching.toys import Toy
-from somviewer.gui.theme import BROKEN, INK, Theme
-from somviewer.gui.views.cells import draw_cells
-from somviewer.gui.views.colours import Scale, blended, packed_rgb
-from somviewer.gui.views.layers import path_layer
-from somviewer.gui.views.marks import draw_badge, draw_cloud, draw_dots, draw_lines, pen, translucent
-from somviewer.gui.views.net import goodness_layer
-from somviewer.gui.views.picture import Camera, Frame, MapPicture
-from somviewer.gui.views.plot import PlotFrame, PlotLayer
+from somviewer.gui.base.theme import BROKEN, INK
+from somviewer.gui.map.net import goodness_layer
+from somviewer.gui.rendering.cell_drawing import draw_cells
+from somviewer.gui.rendering.charts import PlotFrame, PlotLayer
+from somviewer.gui.rendering.colours import Scale, blended, packed_rgb
+from somviewer.gui.rendering.layers import path_layer
+from somviewer.gui.rendering.marks import draw_badge, draw_cloud, draw_dots, draw_lines, pen, translucent
+from somviewer.gui.rendering.picture import Camera, Frame, MapPicture
 from somviewer.workspace.teaching.scene import Scene, SlowStep
+from somviewer.workspace.themes import Theme
 
-FindRegions = Callable[[Map, Toy, PlotFrame], Regions]
+FindRegions = Callable[[Map, Toy, PlotFrame], ErrorRegions]
 SAMPLE, LIGHT, HELD_OUT = "#9448e0", "#f5a800", "#e0315b"
 ERROR_SHADE = BROKEN.replace("#", "#66")
 # The colours of the plane's corners: bottom left and right, then top left and right.

@@ -1,7 +1,7 @@
 """The widget that shows the playground's scene, and takes the mouse."""
 
 import math
-from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QSizeF, Qt, Signal
@@ -9,16 +9,15 @@ from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from somviewer.core.maps.map import Map
-from somviewer.core.teaching.probing import Regions, regions
+from somviewer.core.teaching.probing import ErrorRegions, regions
 from somviewer.core.teaching.toys import Toy
-from somviewer.gui.session import Session
+from somviewer.gui.base.session import Session
+from somviewer.gui.rendering.charts import PlotFrame
+from somviewer.gui.rendering.marks import draw_cloud
 from somviewer.gui.teaching.backdrop import Backdrops, blank_image
 from somviewer.gui.teaching.board import Board
-from somviewer.gui.views.canvas import ARROWS
-from somviewer.gui.views.marks import draw_cloud
-from somviewer.gui.views.plot import PlotFrame
-from somviewer.workspace.derived import Pending
-from somviewer.workspace.teaching.playground import Playground
+from somviewer.gui.widgets.canvas import ARROWS
+from somviewer.workspace.teaching.playground_state import Playground
 from somviewer.workspace.teaching.scene import spelled_out
 
 # How many pixels of regions can be worked out for every frame of a run.
@@ -37,7 +36,8 @@ class Stage(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(460, 380)
         self.magnification, self.has_brush = 1.0, True
-        self.backdrops = Backdrops(self, session.theme)
+        self.backdrops = Backdrops()
+        self._fine: dict[tuple[Any, ...], ErrorRegions | None] = {}
         self._session, self._playground = session, playground
         self._zoomed: tuple[Toy, np.ndarray] | None = None
         self._pointer: QPointF | None = None
@@ -83,18 +83,29 @@ class Stage(QWidget):
         with QPainter(self) as painter:
             painter.drawImage(0, 0, image)
 
-    def _regions(self, som: Map, toy: Toy, frame: PlotFrame) -> Regions:
+    def _regions(self, som: Map, toy: Toy, frame: PlotFrame) -> ErrorRegions:
         """Coarse while the map moves, and until the fine ones arrive from the background."""
         size = frame.area.size()
         if not self._playground.is_moving:
             fine = (size * min(1.5 * self.magnification * self.devicePixelRatioF(), 2)).toSize()
-            with suppress(Pending):
-                return self._session.workspace.derived.get(
-                    regions, som, toy, frame.x, frame.y, fine.width(), fine.height(), keep=3
-                )
+            if (key := (som, toy, frame.x, frame.y, fine.width(), fine.height())) not in self._fine:
+                self._refine(key)
+            if found := self._fine.get(key):
+                return found
         lanes = len(self._playground.scene.names)
         coarse = (size * math.sqrt(_COARSE_PIXELS / lanes / (size.width() * size.height()))).toSize()
         return regions(som, toy, frame.x, frame.y, coarse.width(), coarse.height())
+
+    def _refine(self, key: tuple[Any, ...]) -> None:
+        """Compute `regions(*key)` in the background, unless others are on their way, and paint again."""
+
+        def done(found: ErrorRegions) -> None:
+            self._fine = dict([*self._fine.items()][-3:]) | {key: found}
+            self.update()
+
+        if all(self._fine.values()):
+            self._fine[key] = None
+            self._session.run("Computing", lambda _: regions(*key), done, quiet=True)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer = here = event.position() / self.magnification

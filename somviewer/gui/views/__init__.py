@@ -1,1 +1,1 @@
-"""Views: data in, picture out. Each knows only the workspace."""
+"""The base classes of views, and the main maps that several tasks show."""

@@ -1,37 +1,28 @@
 """The base of the views that show cells of a map: it ties a canvas to the workspace's selection."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
-from PySide6.QtCore import QSizeF
 from PySide6.QtWidgets import QWidget
 
-from somviewer.core.errors import InputError
-from somviewer.core.maps.evaluation import Evaluation
-from somviewer.core.maps.layout import Layout, layout_of
 from somviewer.core.maps.map import Map
-from somviewer.gui.session import Session
-from somviewer.gui.views.canvas import MapCanvas
-from somviewer.gui.views.controls import LayersButton, PathsBox
-from somviewer.gui.views.layers import bundle_layer
-from somviewer.gui.views.overlays import overlays
-from somviewer.gui.views.picture import Camera, Layer, MapPicture
-from somviewer.gui.views.sheet import Sheet
-from somviewer.gui.views.view import NO_MAP, Drawing, View
-from somviewer.gui.widgets import STRETCH, column, described, row
-from somviewer.workspace import findings
-from somviewer.workspace.derived import Pending
-from somviewer.workspace.options import Display
-from somviewer.workspace.selection import Mode, mask_of
+from somviewer.gui.base.controls import column, described, frame, row
+from somviewer.gui.base.session import Session
+from somviewer.gui.rendering.picture import Camera, MapPicture
+from somviewer.gui.rendering.sheet import MapPictures
+from somviewer.gui.views.overlays import decorated
+from somviewer.gui.views.view import View
+from somviewer.gui.views.view_controls import LayersButton
+from somviewer.gui.widgets.canvas import MapCanvas
+from somviewer.workspace.request import Request
+from somviewer.workspace.selection import Mode
 
 
-class MapView(View):
-    """A subclass gives its `pictures` and its `controls`. Raising InputError shows that text instead."""
+class MapView(View[MapPictures]):
+    """A subclass gives its `pictures` and its `controls`. `shows_paths` draws those of all the selected rows."""
 
-    shows_clusters: ClassVar[bool] = False
+    shows_paths: ClassVar[bool] = False
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -41,91 +32,61 @@ class MapView(View):
         self.canvas.stepped.connect(self._step)
         self.canvas.menu_requested.connect(self.menu_requested)
         self.setFocusProxy(self.canvas)
-        self.bar = row(*self.controls(), STRETCH, *self.shared_controls(), spacing=10)
-        self.bar.setContentsMargins(10, 6, 8, 2)
-        self.setLayout(column(self.bar, self.canvas, spacing=0))
+        self.tools = frame(row(*self.controls(), LayersButton(session), spacing=8))
+        self.body = column(self.canvas, spacing=0)
+        self.setLayout(self.body)
 
     def controls(self) -> list[QWidget]:
         return []
 
-    def shared_controls(self) -> list[QWidget]:
-        return [PathsBox(self.session), LayersButton(self.session)]
-
-    def pictures(self, som: Map, evaluation: Evaluation | None) -> Sequence[MapPicture]:
+    @classmethod
+    def pictures(cls, request: Request, som: Map) -> Sequence[MapPicture]:
         raise NotImplementedError
 
-    def layout_for(self, som: Map) -> Layout:
-        display = self.workspace.get(Display)
-        return layout_of(som.graph, (display.roll_rows, display.roll_cols))
+    @classmethod
+    def compute(cls, request: Request) -> MapPictures:
+        return MapPictures(decorated(request, cls.pictures(request, request.require_map()), paths=cls.shows_paths))
 
-    def decorated(self, pictures: Sequence[MapPicture], evaluation: Evaluation | None) -> list[MapPicture]:
-        """Pictures of one map, with the selection and the chosen layers on top."""
-        found = overlays(self.workspace, pictures[0].map, evaluation, clusters=self.shows_clusters)
-        return [replace(each, layers=(*each.layers, *found.layers), key=(*each.key, *found.key)) for each in pictures]
-
-    def all_pictures(self, som: Map) -> Sequence[MapPicture]:
-        evaluation = self.workspace.shown_evaluation()
-        return self.decorated(self.pictures(som, evaluation), evaluation)
-
-    def refresh(self) -> None:
-        self.canvas.theme = self.session.theme
-        if not (som := self.workspace.map):
-            raise InputError(NO_MAP)
-        pictures = self.all_pictures(som)
-        if self.canvas.pictures and self.canvas.pictures[0].layout.graph != som.graph and not self.workspace.live:
+    def present(self, answer: MapPictures) -> None:
+        som, before = answer.pictures[0].map, self.canvas.pictures
+        if before and before[0].layout.graph != som.graph and not self.workspace.live:
             self.fit()
-        self.canvas.show_pictures(pictures)
-
-    def catch_up(self) -> None:
-        if not self.canvas.pictures and self.workspace.map and not self.is_current:
-            self.canvas.show_pictures((), "Computing…")
-        super().catch_up()
+        self.canvas.theme = self.session.theme
+        self.canvas.show_pictures(answer.pictures)
+        if som.segments and self.is_current and self.workspace.map and not self.workspace.map.segments:
+            # Segments that the user has seen stay with the map.
+            changes = {"segments": som.segments, "training": som.training}
+            self.workspace.amend_map(som, lambda each: each if each.segments else each.replace(**changes))
 
     def explain(self, problem: str) -> None:
+        self.canvas.theme = self.session.theme
         self.canvas.show_pictures((), problem)
 
-    def live_layers(self) -> list[Layer]:
-        """What changes too often to redraw the cells for. Here, the paths of the hovered unit's rows."""
-        unit, evaluation = self.workspace.hovered_unit, self.workspace.evaluation()
-        if unit is None or not evaluation or self.workspace.live or self.workspace.get(Display).paths != "selected":
-            return []
-        return [bundle_layer(self.workspace.derived.get(findings.unit_paths, evaluation, unit))]
-
-    def preview(self) -> None:
-        self.canvas.show_cursor(self.workspace.hovered_unit)
-        self.canvas.show_cursor(self.workspace.hovered_unit, self.live_layers())
-
-    def drawing(self, size: QSizeF) -> Drawing:
-        return Sheet(self.canvas.pictures, size, self.session.theme, self.canvas.camera, vector=True).draw
-
-    def frame_like(self, other: Any) -> None:
-        self.canvas.set_camera(other.canvas.camera)
+    @property
+    def zoom(self) -> Any:
+        return self.canvas.camera
 
     def fit(self) -> None:
         self.canvas.set_camera(Camera())
 
-    def pick_elsewhere(self, som: Map, units: np.ndarray, mode: Mode) -> None:
+    def pick_elsewhere(self, units: np.ndarray, mode: Mode) -> None:
         """Units were picked on a map that is not the active one."""
 
+    def _is_active(self, picture: MapPicture | None) -> bool:
+        return bool(picture and self.shown and self.shown.map and picture.map.codebook is self.shown.map.codebook)
+
     def _hover(self, picture: MapPicture | None, unit: int | None) -> None:
-        self.workspace.hover(unit if picture and picture.map is self.workspace.map else None)
+        if (unit := unit if self._is_active(picture) else None) != self.canvas.cursor_unit:
+            self.canvas.show_cursor(unit)
+            self.session.hovered.emit(unit)
 
     def _pick(self, picture: MapPicture, units: np.ndarray, mode: Mode) -> None:
-        def select() -> None:
-            if picture.map is self.workspace.map:
-                self.workspace.select_units(units, mode)
-            else:
-                self.pick_elsewhere(picture.map, units, mode)
-
-        self.act(select)
+        (self.select_units if self._is_active(picture) else self.pick_elsewhere)(units, mode)
 
     def _step(self, right: int, down: int) -> None:
-        with suppress(Pending):
-            som, selection, evaluation = self.workspace.map, self.workspace.selection(), self.workspace.evaluation()
-            if not som:
-                return
-            units = mask_of(0, som.units) if selection.units is None else selection.units
-            start = int(units.argmax())
+        if self.is_current and self.shown:
+            selection, evaluation = self.workspace.state.selection or self.shown.selection, self.shown.evaluation
+            start = 0 if selection.units is None else int(selection.units.argmax())
             if selection.units is None and evaluation and selection.row is not None:
                 start = max(int(evaluation.bmu[selection.row]), 0)
-            self.workspace.select_units(self.layout_for(som).neighbour(start, right, down))
+            self.select_units(self.canvas.pictures[0].layout.neighbour(start, right, down))

@@ -1,77 +1,47 @@
 """The base of the views that are plots with axes."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QRectF, QSizeF
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QLayout, QStackedLayout
+from PySide6.QtWidgets import QStackedLayout
 
-from somviewer.gui.session import Session
-from somviewer.gui.views.marks import CENTRE
-from somviewer.gui.views.plot import Chart, Plot
-from somviewer.gui.views.view import Drawing, View
-from somviewer.gui.widgets import column, frame, label, row
+from somviewer.gui.base.controls import column, frame, having, label, row
+from somviewer.gui.base.session import Session
+from somviewer.gui.rendering.charts import Charts
+from somviewer.gui.rendering.marks import CENTRE
+from somviewer.gui.views.view import View
+from somviewer.gui.widgets.plot_widget import Plot
+
+C = TypeVar("C", bound=Charts)
 
 
-class PlotView(View):
-    """`plots` stand side by side, or on screen `stacked`, each with its share, under an optional row of `controls`.
+class PlotView(View[C]):
+    """`plots` stand side by side, or on screen `stacked`. A subclass's `compute` gives one chart for each."""
 
-    A subclass gives one chart per plot in `charts`. Raising InputError shows that text instead.
-    """
-
-    def __init__(
-        self,
-        session: Session,
-        plots: Sequence[tuple[Plot, int]],
-        controls: QLayout | None = None,
-        *,
-        stacked: bool = False,
-    ) -> None:
+    def __init__(self, session: Session, plots: Sequence[Plot], *, stacked: bool = False) -> None:
         super().__init__(session)
-        self.plots, self._shares = [plot for plot, _ in plots], [share for _, share in plots]
-        self.message = label(role="muted", wrap=True)
-        self.message.setAlignment(CENTRE)
-        beside = column(spacing=0) if stacked else row(spacing=0)
-        for plot, share in plots:
-            beside.addWidget(plot, share)
+        self.plots, self.message = plots, having(label(role="muted", wrap=True), alignment=CENTRE)
+        self._beside = (column if stacked else row)(*plots, spacing=0)
+        for plot in plots:
             plot.menu_requested.connect(self.menu_requested)
         self._pages = QStackedLayout()
-        self.setLayout(column(*([controls] if controls else []), self._pages, margin=2, spacing=0))
+        self.setLayout(column(self._pages, margin=2, spacing=0))
         self._pages.addWidget(self.message)
-        self._pages.addWidget(frame(beside))
+        self._pages.addWidget(frame(self._beside))
 
-    def charts(self) -> Sequence[Chart]:
-        raise NotImplementedError
-
-    def refresh(self) -> None:
-        for plot, chart in zip(self.plots, self.charts(), strict=True):
+    def present(self, answer: C) -> None:
+        for index, (plot, chart) in enumerate(zip(self.plots, answer.charts, strict=True)):
+            self._beside.setStretch(index, answer.shares[index] if answer.shares else 1)
             plot.show_chart(chart, self.session.theme)
         self._pages.setCurrentIndex(1)
 
     def explain(self, problem: str) -> None:
         self.message.setText(problem)
         self._pages.setCurrentIndex(0)
-        for plot in self.plots:
-            plot.show_chart(Chart(), self.session.theme)
 
-    def drawing(self, size: QSizeF) -> Drawing:
-        parts, left = [], 0.0
-        for plot, share in zip(self.plots, self._shares, strict=True):
-            width = size.width() * share / sum(self._shares)
-            parts.append(plot.drawing(QRectF(int(left), 0, width + 1, size.height())))
-            left += width
-
-        def draw(painter: QPainter) -> None:
-            for part in parts:
-                part(painter)
-
-        return draw
-
-    def frame_like(self, other: Any) -> None:
-        for plot, model in zip(self.plots, other.plots, strict=True):
-            if model.chart.layers:
-                plot.frame_like(model)
+    @property
+    def zoom(self) -> Any:
+        return [(plot.frame.x, plot.frame.y) for plot in self.plots]
 
     def fit(self) -> None:
         for plot in self.plots:

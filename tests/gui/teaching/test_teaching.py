@@ -13,9 +13,17 @@ from shiboken6 import isValid
 
 from somviewer.core.maps.grid import Grid
 from somviewer.gui.teaching.classroom import Classroom
-from somviewer.gui.theme import load_theme
 from somviewer.workspace.teaching.lessons import LESSONS
-from tests.gui.driving import NO_KEY, choose_file, click, drag, settle, wait_until
+from somviewer.workspace.themes import load_theme
+from tests.gui.driving import (
+    NO_KEY,
+    choose_file,
+    click,
+    drag,
+    open_example,
+    settle,
+    wait_until,
+)
 
 Key = Qt.Key
 
@@ -64,9 +72,10 @@ def picture(widget):
 
 
 def test_starting_the_window_loads_no_playground():
-    code = "import sys, somviewer.gui.window; print(sorted(m.split('.')[-1] for m in sys.modules if '.teaching.' in m))"
+    code = "import sys, somviewer.gui.shell.window\n"
+    code += "print(sorted(m.split('.')[-1] for m in sys.modules if '.teaching.' in m))"
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert printed.strip() == "['titles', 'wiring']"
+    assert printed.strip() == "['learn_menu', 'titles']"
 
 
 def test_every_page_of_every_lesson_is_one_click_away(window):
@@ -179,7 +188,7 @@ def test_the_open_table_can_be_the_data(room, window):
     choose(room.setup.boxes["data"], "table")
     assert "No table is open" in room.failure.message.text()
     assert room.setup.boxes["data"].currentData() == "square"
-    window.open_example("penguins.csv")
+    open_example(window, "penguins.csv")
     settle(window)
     choose(room.setup.boxes["data"], "table")
     rest(room)

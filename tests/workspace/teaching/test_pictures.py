@@ -4,7 +4,7 @@ from PIL import Image, ImageSequence
 
 from somviewer.core.errors import InputError
 from somviewer.core.progress import Cancelled, observing
-from somviewer.workspace.teaching.pictures import LONGEST_SIDE, read_picture, write_animation
+from somviewer.workspace.teaching.image_files import LONGEST_SIDE, read_picture, write_animation
 
 
 @pytest.mark.parametrize(

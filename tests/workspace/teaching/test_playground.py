@@ -10,7 +10,7 @@ from somviewer.core.teaching.probing import probe
 from somviewer.core.teaching.toys import make_toy
 from somviewer.core.training.algorithms import snapshots
 from somviewer.workspace.teaching.lessons import LESSONS
-from somviewer.workspace.teaching.playground import PART_SECONDS, Playground
+from somviewer.workspace.teaching.playground_state import PART_SECONDS, Playground
 from somviewer.workspace.teaching.run import MARKS, Dials, Run, Setup
 from somviewer.workspace.teaching.scene import spelled_out
 

@@ -1,0 +1,31 @@
+"""What each measure means, for tooltips and the report."""
+
+DEFINITIONS = {
+    "Quantization error": (
+        "The distance from a row to its best-matching unit (BMU), in scaled units. Its mean says how closely the map "
+        "fits the data. Lower is better."
+    ),
+    "Topographic error": (
+        "The share of rows whose best and second-best units are not neighbours on the map. It says how often the map "
+        "tears apart what belongs together. Lower is better."
+    ),
+    "Goodness": (
+        "Kaski and Lagus's measure: a row's distance to its best unit, plus the shortest path along the map from "
+        "there to its second-best unit. It weighs fit and order together. Lower is better."
+    ),
+    "U-matrix": (
+        "How far each unit's codebook vector lies from its neighbours'. Faint areas are groups of similar units, and "
+        "strong ridges are the borders between them."
+    ),
+    "Hits": "How many rows have each unit as their best-matching unit.",
+    "BMU 1": "The best-matching unit: the one whose codebook vector is nearest to the row.",
+    "BMU 2": "The unit whose codebook vector is second nearest to the row.",
+    "Steps": "How many steps the shortest path from BMU 1 to BMU 2 takes. More than 1 is a topographic error.",
+    "Path": "The length of that path: the distances between the codebook vectors along it, added up.",
+    "Missing": "How many of the map's features the row lacks. They are left out of its distances.",
+    "Crossed edges": (
+        "Zrehen's measure: edges for which a third unit lies inside the sphere that has the edge as its diameter. "
+        "It needs no data. A map that is merely stretched has some too."
+    ),
+}
+DEFINITIONS |= {"QE": DEFINITIONS["Quantization error"], "TE": DEFINITIONS["Topographic error"]}

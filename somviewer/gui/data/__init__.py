@@ -1,0 +1,1 @@
+"""The Data task: what will the map see?"""

@@ -1,0 +1,43 @@
+"""Asking for what a file does not record: which array to read, and a map's lattice, shape and layout."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from somviewer.gui.base.controls import combo, fill_combo, label
+from somviewer.gui.widgets.asking import Dialog, form
+
+_TITLES = {"dataset": "Array", "lattice": "Lattice", "shape": "Shape", "layout": "Axes"}
+_WORDS = {
+    "lattice": {"hex": "Hexagonal", "rect": "Square"},
+    "shape": {"sheet": "Sheet", "cylinder": "Cylinder", "torus": "Torus"},
+    "layout": {"rows": "Rows × columns × features", "minisom": "MiniSom's weights: columns × rows × features"},
+}
+
+
+def ask_choices(
+    parent: QWidget,
+    name: str,
+    choices: Mapping[str, Sequence[Any]],
+    current: Mapping[str, Any],
+    done: Callable[[dict[str, Any]], None],
+) -> Dialog:
+    boxes = {}
+    for option, values in choices.items():
+        worded = [(value, _WORDS.get(option, {}).get(value, str(value))) for value in values]
+        boxes[option] = combo(_TITLES.get(option, option), letters=24)
+        fill_combo(boxes[option], worded, current.get(option, "rect" if option == "lattice" else None))
+    question = (
+        f"{name} holds several arrays. Which one should be opened?"
+        if "dataset" in choices
+        else f"{name} does not say how its units are arranged. The errors depend on it, so choose as it was trained."
+    )
+
+    def answer() -> None:
+        done({option: box.currentData() for option, box in boxes.items()})
+
+    fields = form({box.accessibleName(): box for box in boxes.values()})
+    dialog = Dialog(parent, "Open", [label(question, wrap=True), fields], {"Open": answer})
+    dialog.open()
+    return dialog

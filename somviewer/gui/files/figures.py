@@ -1,0 +1,129 @@
+"""Any view as a PNG, SVG or PDF. The window's export, `somviewer plot` and the report all come through here."""
+
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.progress import observing
+from somviewer.formats.atomic import replacing
+from somviewer.gui.rendering.styles import Drawing, FigureStyle
+from somviewer.gui.tasks import VIEWS
+from somviewer.workspace.request import NOTHING, Request
+from somviewer.workspace.themes import load_theme
+
+FIGURE_FORMATS = (("PNG picture", [".png"]), ("SVG drawing", [".svg"]), ("PDF", [".pdf"]))
+# Sizes are in the units of the screen and of CSS: 96 to the inch.
+SCREEN_DPI = 96
+PIXELS_PER_MM = SCREEN_DPI / 25.4
+# The size of the screen's 12-pixel text.
+FONT_POINTS = 9.0
+_MOST_PIXELS = 200_000_000
+
+
+@dataclass(frozen=True)
+class FigureChoice:
+    """`width` and `height` are at 96 to the inch. Without a height, the figure gets the one that its picture fills.
+
+    Only with `marks_selection` does it show what is selected.
+    """
+
+    view: str
+    width: float = 800
+    height: float | None = None
+    font_points: float = FONT_POINTS
+    style: FigureStyle = field(default_factory=FigureStyle)
+    theme: str = "light"
+    marks_selection: bool = False
+    suffix: str = ".png"
+    dpi: float = 2 * SCREEN_DPI
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A picture that no longer depends on any widget, so that any thread may render it."""
+
+    draw: Drawing
+    size: QSize
+    title: str
+
+    def image(self, dpi: float) -> QImage:
+        if not 10 <= dpi <= 10_000:
+            raise InputError(f"The DPI must lie between 10 and 10,000, not {dpi:g}.")
+        scale = dpi / SCREEN_DPI
+        pixels = self.size * scale
+        if pixels.width() * pixels.height() > _MOST_PIXELS:
+            raise InputError(
+                f"A picture of {pixels.width():,} × {pixels.height():,} pixels is not possible. Lower the DPI."
+            )
+        image = QImage(pixels, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter, observing(None):
+            painter.scale(pixels.width() / self.size.width(), pixels.height() / self.size.height())
+            self.draw(painter)
+        image.setDotsPerMeterX(round(dpi / 0.0254))
+        image.setDotsPerMeterY(round(dpi / 0.0254))
+        return image
+
+    def encoded(self, suffix: str, dpi: float = 2 * SCREEN_DPI) -> bytes:
+        """The bytes of a .png, .svg or .pdf file."""
+        require_one_of("kind of figure", suffix, [own[0] for _, own in FIGURE_FORMATS])
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if suffix == ".png":
+            self.image(dpi).save(buffer, "PNG")  # type: ignore[call-overload]
+            return bytes(buffer.data().data())
+        device: QSvgGenerator | QPdfWriter
+        if suffix == ".svg":
+            device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+            device.setOutputDevice(buffer)
+            device.setSize(self.size)
+            device.setViewBox(QRect(0, 0, self.size.width(), self.size.height()))
+            device.setDescription("Drawn by somviewer")
+        else:
+            device = QPdfWriter(buffer)
+            page = QPageSize(
+                QSizeF(self.size) / SCREEN_DPI, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch
+            )
+            device.setPageSize(page)
+            device.setPageMargins(QMarginsF())
+            device.setCreator("somviewer")
+        device.setResolution(SCREEN_DPI)
+        device.setTitle(self.title)
+        # A Stop in mid-stroke would leave the painter half-way.
+        with QPainter(device) as painter, observing(None):
+            self.draw(painter)
+        content = bytes(buffer.data().data())
+        # Elsewhere this font may be absent, and some viewers then draw no text at all.
+        return re.sub(rb'(<[^<>]* font-family="[^"]*)', rb"\1, sans-serif", content) if suffix == ".svg" else content
+
+    def write(self, path: Path, dpi: float) -> None:
+        content = self.encoded(path.suffix.lower(), dpi)
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
+
+
+def make_figure(request: Request, choice: FigureChoice) -> Figure:
+    """Any thread may call this. Raises the InputError that the view would show in place of its picture."""
+    require_one_of("view", choice.view, VIEWS)
+    if not (
+        160 <= choice.width <= 20_000 and 120 <= (choice.height or 120) <= 20_000 and 3 <= choice.font_points <= 72
+    ):
+        raise InputError(
+            "A figure's size must lie between 160 × 120 and 20,000 × 20,000, and its font from 3 to 72 points."
+        )
+    theme, style, scale = load_theme(choice.theme), choice.style, choice.font_points / FONT_POINTS
+    request = replace(request.settled, theme=theme)
+    picture = VIEWS[choice.view].compute(request if choice.marks_selection else request.with_selection(NOTHING))
+    height = choice.height or min(scale * picture.height_for(choice.width / scale, theme, style), 20_000)
+    size = QSize(round(choice.width), round(height))
+    drawing = picture.drawing(QSizeF(size) / scale, theme, style)
+
+    def draw(painter: QPainter) -> None:
+        painter.scale(scale, scale)
+        drawing(painter)
+
+    return Figure(draw, size, picture.title if style.title is None else style.title)

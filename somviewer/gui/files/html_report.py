@@ -1,0 +1,106 @@
+"""The report: one web page that needs no other file."""
+
+import base64
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import somviewer
+from somviewer.core.analysis.explanation import distinguishing_features, explain_row
+from somviewer.core.analysis.health import health_check
+from somviewer.core.analysis.results import quality_summary
+from somviewer.core.data.statistics import column_statistics, data_hash
+from somviewer.core.errors import InputError
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.monitoring.alarms import Monitoring
+from somviewer.core.monitoring.episodes import episodes
+from somviewer.core.progress import report
+from somviewer.core.wording import counted, number, percent
+from somviewer.formats.atomic import replacing
+from somviewer.gui.base.definitions import DEFINITIONS
+from somviewer.gui.files.figures import FigureChoice, make_figure
+from somviewer.gui.rendering.colours import segment_colour
+from somviewer.resources import resource
+from somviewer.workspace.map import findings
+from somviewer.workspace.map.descriptions import row_labels
+from somviewer.workspace.map.reproduction import reproducing_code
+from somviewer.workspace.request import Request
+from somviewer.workspace.state import DataEntry
+from somviewer.workspace.view_options import Display
+
+_WORST_ROWS = 15
+_MOST_FEATURES, _MOST_PLANES = 200, 60
+
+
+def write_report(request: Request, path: Path) -> None:
+    """The findings first, and the measures after them. Any thread may call this."""
+    from jinja2 import Environment, StrictUndefined
+
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is a web page, so the name {path.name} must end in .html.")
+    som, data = findings.segmented(request, request.require_evaluation().map), request.data
+    evaluation = request.require_evaluation().on(som)
+    assert data
+    groups = [
+        _group(evaluation, name, segment_colour(index) if kind is som.segments else "", kind.of_unit == index)
+        for kind in filter(None, (som.segments, som.regions))
+        for index, name in enumerate(kind.names)
+    ]
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.globals.update(number=number, percent=percent, counted=counted)
+    page = environment.from_string(resource("report.html").read_text("utf-8")).render(
+        version=somviewer.__version__,
+        definitions=DEFINITIONS,
+        som=som,
+        data=data,
+        ev=evaluation,
+        summary=quality_summary(evaluation),
+        statistics=column_statistics(evaluation.data),
+        most_features=_MOST_FEATURES,
+        settings={name: value for name, value in som.settings.items() if not isinstance(value, np.ndarray)},
+        findings=health_check(evaluation),
+        pictures=_pictures(request),
+        alarms=None if som.limit is None else _longest_alarms(Monitoring(evaluation, som.limit)),
+        groups=groups,
+        worst=[_row(evaluation, data, int(row)) for row in findings.rows_by_error(evaluation)[:_WORST_ROWS]],
+        code=reproducing_code(som, data, som.training.data_hashes == (data_hash(evaluation.data),)),
+    )
+    with replacing(path) as scratch:
+        scratch.write_text(page, "utf-8")
+
+
+def _pictures(request: Request) -> dict[str, str]:
+    """The standard views as PNG in base 64, whatever is chosen on screen, but in the user's colouring."""
+    som, pictures = request.require_map(), {}
+    plain = replace(request, options={Display.key: Display(colour_by=request.get(Display).colour_by)})
+    names = ["u-matrix", "clusters", "overview", "net", "errors", *["timeline"] * bool(som.limits)]
+    for index, name in enumerate([*names, *["components"] * (len(som.names) <= _MOST_PLANES)]):
+        report(index / len(names))
+        with suppress(InputError):
+            pictures[name] = base64.b64encode(make_figure(plain, FigureChoice(name, 900)).encoded(".png", 144)).decode()
+    return pictures
+
+
+def _longest_alarms(monitoring: Monitoring) -> dict[str, Any]:
+    found = episodes(monitoring)
+    longest = [found[index] for index in np.sort(np.argsort(-found.sizes, kind="stable")[:_WORST_ROWS])]
+    return {"count": len(found), "rows": int(found.sizes.sum()), "longest": longest, "when": found.timeline.text}
+
+
+def _group(ev: Evaluation, name: str, colour: str, units: np.ndarray) -> dict[str, Any]:
+    contrasts = distinguishing_features(ev, np.append(units, False)[ev.bmu])[:3]
+    return {
+        "name": name,
+        "colour": colour,
+        "units": int(units.sum()),
+        "rows": int(ev.hits[units].sum()),
+        "apart": contrasts,
+    }
+
+
+def _row(ev: Evaluation, data: DataEntry, row: int) -> dict[str, Any]:
+    found = explain_row(ev, row)
+    return {"index": row, "labels": row_labels(data.captions, row), "found": found, "top": int(found.shares.argmax())}

@@ -1,0 +1,146 @@
+"""The import dialog: how a table is read, with a live preview of the result."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
+
+from somviewer.formats.registry import FORMATS, format_of
+from somviewer.gui.base.controls import Choices, combo, described, fill_combo, fit_to_screen, having, label
+from somviewer.gui.base.jobs import Job
+from somviewer.gui.base.session import Session
+from somviewer.gui.widgets.asking import Dialog
+from somviewer.gui.widgets.banner import Banner
+
+if TYPE_CHECKING:
+    from somviewer.formats.tables.preview import Preview
+
+_ENCODINGS = {
+    "utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Western (Windows-1252)", "cp1250": "Central European",
+    "cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish", "mac_roman": "Mac Roman", "cp932": "Japanese",
+    "gb18030": "Chinese, simplified", "big5": "Chinese, traditional", "cp949": "Korean",
+}  # fmt: skip
+_OPTIONS: dict[str, tuple[str, Choices]] = {
+    "sheet": ("Sheet", []),
+    "separator": ("Separator", [(",", "Comma"), (";", "Semicolon"), ("\t", "Tab"), (" ", "Blanks"), ("|", "Bar")]),
+    "decimal": ("Decimal mark", [(".", "Point (1.5)"), (",", "Comma (1,5)")]),
+    "day_first": ("Dates", [(True, "Day first"), (False, "Month first")]),
+    "encoding": ("Encoding", list(_ENCODINGS.items())),
+}
+_ROWS, _COLUMNS = 30, 40
+
+
+class ImportDialog(Dialog):
+    """`source` is a file or pasted text. `done` gets the options that the user has set."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        source: Path | str,
+        options: dict[str, Any],
+        done: Callable[[dict[str, Any]], None],
+        problem: str = "",
+    ) -> None:
+        takes = (format_of(source) if isinstance(source, Path) else FORMATS[".csv"]).options
+        fields = QGridLayout()
+        boxes: dict[str, QComboBox] = {}
+        for option, (title, choices) in _OPTIONS.items():
+            if option in takes and (option != "encoding" or isinstance(source, Path)):
+                boxes[option] = combo(title, letters=11)
+                fill_combo(boxes[option], [(None, "Automatic"), *choices], options.get(option))
+        header = described(
+            having(QSpinBox(minimum=-1, maximum=10_000, value=-1), specialValueText="Automatic"), "Header row (0: none)"
+        )
+        for index, widget in enumerate([*boxes.values(), header]):
+            fields.addWidget(label(widget.accessibleName(), "muted"), 0, index)
+            fields.addWidget(widget, 1, index)
+        banner, raw, read, notes = (
+            Banner("caution", can_close=False),
+            _table("The file"),
+            _table("As read"),
+            label(role="muted", wrap=True),
+        )
+        content = (
+            banner,
+            fields,
+            label("In the file", "heading"),
+            raw,
+            label("As it will be read", "heading"),
+            read,
+            notes,
+        )
+        name = source.name if isinstance(source, Path) else "pasted cells"
+        super().__init__(parent, f"Import {name}", content, {"Import": lambda: done(self.options())})
+        self.boxes, self.header, self.banner, self.raw, self.read, self.notes = boxes, header, banner, raw, read, notes
+        self._session, self._source, self._problem = session, source, problem
+        self._job: Job | None = None
+        for box in boxes.values():
+            box.currentIndexChanged.connect(self._change)
+        header.valueChanged.connect(self._change)
+        self.finished.connect(self._abandon)
+        fit_to_screen(self, 820, 600)
+        self._update()
+
+    def options(self) -> dict[str, Any]:
+        chosen = {option: box.currentData() for option, box in self.boxes.items()}
+        chosen["header_row"] = self.header.value() if self.header.value() >= 0 else None
+        return {option: value for option, value in chosen.items() if value is not None}
+
+    def _change(self) -> None:
+        self._problem = ""
+        self._update()
+
+    def _abandon(self) -> None:
+        if self._job:
+            self._job.abandon()
+
+    def _update(self) -> None:
+        source, options = self._source, self.options()
+
+        def look(_: Job) -> "Preview":
+            from somviewer.formats.tables.preview import preview
+
+            return preview(source, **options)
+
+        self._abandon()
+        self._job = self._session.run("Previewing", look, self._show, quiet=True)
+
+    def _show(self, found: "Preview") -> None:
+        for option, box in self.boxes.items():
+            choices = [(name, name) for name in found.sheets] if option == "sheet" else _OPTIONS[option][1]
+            detected = dict(choices).get(getattr(found, option)) if box.currentData() is None else None
+            automatic = "Choose…" if option in found.choices else f"Auto: {detected}" if detected else "Automatic"
+            fill_combo(box, [(None, automatic), *choices], box.currentData())
+        if self.header.value() < 0:
+            self.header.setSpecialValueText(f"Auto: {found.header_row or 'none'}")
+        self.banner.say(found.problem or self._problem)
+        self.buttons["Import"].setEnabled((data := found.data) is not None)
+        _fill(self.raw, [], [line[:_COLUMNS] for line in found.rows[:_ROWS]])
+        self.raw.setVerticalHeaderLabels([str(line) for line in found.lines[:_ROWS]])
+        columns = data.columns[:_COLUMNS] if data else ()
+        cells = [[column.text(row) for column in columns] for row in range(min(len(data), _ROWS) if data else 0)]
+        _fill(self.read, [f"{column.name}\n{column.kind}, {column.role}" for column in columns], cells)
+        self.notes.setText(" ".join(data.notes)[:400] if data else "")
+
+
+def _table(name: str) -> QTableWidget:
+    table = having(
+        QTableWidget(), editTriggers=QTableWidget.EditTrigger.NoEditTriggers, tabKeyNavigation=False, wordWrap=False
+    )
+    having(table.verticalHeader(), minimumSectionSize=1, defaultSectionSize=table.fontMetrics().height() + 6)
+    table.horizontalHeader().setMaximumSectionSize(260)
+    return described(table, name)
+
+
+def _fill(table: QTableWidget, titles: list[str], lines: list[list[str]]) -> None:
+    table.clear()
+    table.setRowCount(len(lines))
+    table.setColumnCount(max(map(len, [titles, *lines])))
+    table.setHorizontalHeaderLabels(titles)
+    table.horizontalHeader().setVisible(bool(titles))
+    for row, line in enumerate(lines):
+        for column, text in enumerate(line):
+            table.setItem(row, column, QTableWidgetItem(text[:200]))
+    table.resizeColumnsToContents()

@@ -1,0 +1,169 @@
+"""Opening files and pasted cells, with the questions that this may need."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+
+from somviewer.core.errors import ChoiceNeeded, InputError
+from somviewer.formats.atomic import stamp_of
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
+from somviewer.formats.project.contents import Project
+from somviewer.formats.registry import FORMATS, formats, read_file
+from somviewer.gui.base.session import Session
+from somviewer.gui.files.choices import ask_choices
+from somviewer.gui.files.importing import ImportDialog
+from somviewer.gui.files.recent import remember_file
+from somviewer.gui.files.saving import Saving
+from somviewer.gui.widgets.asking import Dialog, ask, ask_to_open
+from somviewer.workspace import edits
+from somviewer.workspace.storage import from_project
+from somviewer.workspace.view_options import Pages
+
+Then = Callable[[], Any]
+
+
+class Opening(QObject):
+    """Files add to what is open. Only a project with data in it replaces that, after asking about unsaved work."""
+
+    def __init__(self, session: Session, saving: Saving) -> None:
+        super().__init__(session)
+        self._window, self._session, self._saving, self._workspace = session.window, session, saving, session.workspace
+
+    def browse(self, *, with_options: bool = False) -> None:
+        """With `with_options`, show the import options even where they are not needed."""
+        filters = [
+            ("Data, maps and projects", list(FORMATS)),
+            *((each.description, each.suffixes) for each in formats()),
+        ]
+        ask_to_open(
+            self._window,
+            "Open",
+            [*filters, ("All files", [""])],
+            lambda paths: self.open(paths, with_options=with_options),
+        )
+
+    def open(self, paths: Sequence[Path], then: Then | None = None, *, with_options: bool = False) -> None:
+        """Open the files one after another, and call `then` if the last of them opened."""
+        if not paths:
+            return
+        # A project would sweep away the files opened before it.
+        path, *rest = sorted(paths, key=lambda each: suffix_of(each) != PROJECT_SUFFIX)
+
+        def go_on(opened: bool) -> None:
+            if opened:
+                remember_file(path)
+            if rest:
+                self.open(rest, then, with_options=with_options)
+            elif opened and then:
+                then()
+
+        if with_options and _is_table(path):
+            self._ask_import(path, {}, go_on)
+        else:
+            self._read(path, {}, go_on)
+
+    def paste(self) -> None:
+        clipboard = QGuiApplication.clipboard().mimeData()
+        if clipboard and (paths := [Path(url.toLocalFile()) for url in clipboard.urls() if url.isLocalFile()]):
+            self.open(paths)
+        elif clipboard and clipboard.text().strip():
+            self._read(clipboard.text(), {}, lambda _: None)
+        else:
+            raise InputError("The clipboard holds no cells. Copy a range in a spreadsheet, then paste again.")
+
+    def _read(self, source: Path | str, options: dict[str, Any], go_on: Callable[[bool], None]) -> None:
+        """`source` is a file, or pasted text."""
+        name = source.name if isinstance(source, Path) else "pasted cells"
+        stamp = isinstance(source, Path) and stamp_of(source)
+
+        def refused(error: InputError) -> None:
+            if isinstance(error, ChoiceNeeded) and _is_table(source):
+                self._ask_import(source, options, go_on, str(error))
+            elif isinstance(error, ChoiceNeeded):
+                self._follow(ask_choices(self._window, name, error.choices, {}, read_again), go_on)
+            else:
+                retry = ("Import options…", lambda: self._ask_import(source, options, lambda _: None, str(error)))
+                self._session.refuse(error, retry if _is_table(source) else None)
+                go_on(False)
+
+        def read_again(answers: dict[str, Any]) -> None:
+            self._read(source, options | answers, go_on)
+
+        def done(project: Project) -> None:
+            unrecorded = FORMATS[suffix_of(source)].unrecorded if isinstance(source, Path) and project.maps else {}
+            if unrecorded and not options.keys() & unrecorded.keys():
+                self._follow(
+                    ask_choices(self._window, name, unrecorded, vars(project.maps[0].graph), read_again), go_on
+                )
+            else:
+                self._take(project, source, options, stamp, go_on)
+
+        self._session.run(f"Opening {name}", lambda _: _load(source, options), done, refused=refused)
+
+    def _take(
+        self,
+        project: Project,
+        source: Path | str,
+        options: dict[str, Any],
+        stamp: object,
+        go_on: Callable[[bool], None],
+    ) -> None:
+        path = source if isinstance(source, Path) else None
+        state, view = from_project(project, path)
+        is_project = path and suffix_of(path) == PROJECT_SUFFIX
+
+        def replace() -> None:
+            self._session.abandon_work()
+            self._workspace.reset(state, view, path)
+            self._saving.note_file(Path(source), stamp)
+            go_on(True)
+
+        def add() -> None:
+            edits.add(self._workspace, project.datasets, project.maps, path=path, read_options=options)
+            if not self._workspace.map:
+                self._workspace.set(Pages, **vars(Pages(task="data")))
+            elif self._workspace.get(Pages).task == "data":
+                self._workspace.set(Pages, task="map")
+            go_on(True)
+
+        if is_project and project.datasets and (project.maps or project.view):
+            self._saving.after_saving(replace)
+        elif is_project and project.view and self._workspace.is_empty:
+            replace()
+        elif project.datasets and not project.maps and edits.is_unrelated(self._workspace.state, project.datasets[0]):
+            answers = {"Start a new project": lambda: self._saving.close_all(add), "Add it to this one": add}
+            question = "It has none of the columns of the open maps, so it may belong in a project of its own."
+            self._follow(
+                ask(self._window, f"Open {project.datasets[0].name} as a new project?", question, answers), go_on
+            )
+        else:
+            add()
+
+    def _ask_import(
+        self, source: Path | str, options: dict[str, Any], go_on: Callable[[bool], None], problem: str = ""
+    ) -> None:
+        dialog = ImportDialog(
+            self._window, self._session, source, options, lambda chosen: self._read(source, chosen, go_on), problem
+        )
+        self._follow(dialog, go_on)
+        dialog.open()
+
+    def _follow(self, dialog: Dialog, go_on: Callable[[bool], None]) -> None:
+        dialog.rejected.connect(lambda: go_on(False))
+
+
+def _is_table(source: Path | str) -> bool:
+    if isinstance(source, str):
+        return True
+    return source.is_file() and suffix_of(source) in FORMATS and "header_row" in FORMATS[suffix_of(source)].options
+
+
+def _load(source: Path | str, options: dict[str, Any]) -> Project:
+    if isinstance(source, Path):
+        return read_file(source, **options)
+    from somviewer.formats.tables.text import read_pasted
+
+    return Project(datasets=(read_pasted(source, **options),))

@@ -1,0 +1,1 @@
+"""The Monitor task: is the process normal now, and if not, why?"""

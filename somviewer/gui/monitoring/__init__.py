@@ -1,1 +1,0 @@
-"""Following a process on a map: trajectory, timeline and alarms."""

@@ -1,0 +1,56 @@
+"""The Train command: a run in the background, shown as it goes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.training.snapshot import Snapshot
+from somviewer.gui.base.jobs import Job
+from somviewer.gui.base.session import Session
+from somviewer.workspace import edits
+from somviewer.workspace.map.live_training import train_live
+from somviewer.workspace.view_options import Listing, Pages, TrainingForm
+
+_TITLE = "Training"
+# These say nothing of a map that is still learning.
+_NOT_LIVE = ("best", "compare")
+
+
+def start_training(session: Session, then: Callable[[], Any] | None = None, **options: Any) -> None:
+    """Train on the active data with the form's settings and `options`. A run that is going gives way to the new one."""
+    workspace = session.workspace
+    if not (data := workspace.data):
+        return
+    form, pages = workspace.get(TrainingForm), workspace.get(Pages)
+    if earlier := session.jobs.titled(_TITLE):
+        earlier.abandon()
+    view = "u-matrix" if pages.view in _NOT_LIVE else pages.view
+    if form.algorithm == "mscl" and view in ("u-matrix", "topographic-error"):
+        view = "hits"
+
+    def work(job: Job) -> Map:
+        def show(live: Evaluation, snapshot: Snapshot) -> None:
+            job.send(live, snapshot.fraction, f"Epoch {snapshot.epoch}/{snapshot.epochs}")
+
+        return train_live(data, form, show, **options)
+
+    def relay(live: Evaluation) -> None:
+        if not workspace.live:
+            workspace.set(Pages, task="map", view=view, lower="training")
+        workspace.show_live(live)
+
+    def end() -> None:
+        workspace.show_live(None)
+        if workspace.get(Pages).lower == "training":
+            workspace.set(Pages, lower="errors" if pages.lower == "errors" else "rows")
+
+    def done(som: Map) -> None:
+        edits.add_trained(workspace, som)
+        workspace.set(Listing, **vars(Listing()))
+        if workspace.get(Pages).task == "data":
+            workspace.set(Pages, task="map")
+        if then:
+            then()
+
+    session.run(_TITLE, work, done, relay=relay, ended=end)

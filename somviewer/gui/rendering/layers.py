@@ -1,0 +1,117 @@
+"""What is drawn over a map's cells: paths, borders, edges and texts."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from somviewer.core.analysis.bundles import Bundle
+from somviewer.core.maps.map import Map
+from somviewer.gui.base.theme import BMU, BROKEN, INK, SELECTED
+from somviewer.gui.rendering.cell_drawing import fill_cells
+from somviewer.gui.rendering.colours import packed, with_opacity
+from somviewer.gui.rendering.marks import draw_dots, draw_lines, draw_path, draw_tag
+from somviewer.gui.rendering.picture import Frame, Layer
+
+# In a picture narrower than this, names and many paths would hide the map.
+_SMALL_MULTIPLE = 220
+
+
+def path_layer(som: Map, first: int, second: int, path: Sequence[int], size: float = 1.0) -> Layer:
+    """One row's two BMUs and the path between them, which is empty where there is none."""
+    units = np.array(path, int)
+    adjacent = bool(som.graph.adjacent(first, second))
+
+    def draw(painter: QPainter, frame: Frame) -> None:
+        lines = frame.pixels(frame.layout.lines(units[:-1], units[1:])[0])
+        stops = frame.centres(units if len(units) else np.array([first, second]))
+        # Badges keep their size on screen, except in small multiples, where they would hide the map.
+        draw_path(painter, lines, stops, adjacent, size * min(1, max(frame.area.width() / 280, 0.62)))
+
+    return draw
+
+
+def bundle_layer(bundle: Bundle) -> Layer:
+    """Several paths, each as wide as its share of the rows."""
+    widths = 1.5 + 3.5 * np.sqrt(bundle.counts / bundle.counts.max(initial=4))
+
+    def draw(painter: QPainter, frame: Frame) -> None:
+        if frame.area.width() < _SMALL_MULTIPLE:
+            return
+        size = min(1, max(frame.cell / 22, 0.5))
+        for path, width in zip(bundle.paths[::-1], widths[::-1] * size, strict=True):
+            colour = BMU if len(path) == 2 else BROKEN
+            draw_lines(painter, frame.pixels(frame.layout.lines(path[:-1], path[1:])[0]), colour, width, halo=True)
+            draw_dots(painter, frame.centres(path[-1:]).tolist(), colour, width / 2 + 2 * size, halo=True)
+
+    return draw
+
+
+def edge_layer(edges: np.ndarray, colour: str, weights: np.ndarray | None = None) -> Layer:
+    """Edges of the map, wider where their weight is larger."""
+    grades = np.ones(len(edges)) if weights is None else np.ceil(4 * np.sqrt(weights / weights.max(initial=1)))
+
+    def draw(painter: QPainter, frame: Frame) -> None:
+        lines, edge = frame.layout.lines(edges[:, 0], edges[:, 1])
+        lines = frame.pixels(lines)
+        visible = frame.shows(lines[:, 0])
+        for grade in np.unique(grades):
+            width = min(max(frame.cell / 14, 0.6), 1.8) * grade
+            draw_lines(painter, lines[visible & (grades[edge] == grade)], colour, width, halo=frame.cell > 12)
+
+    return draw
+
+
+def border_layer(groups: np.ndarray, colour: str, *, outer: bool = False) -> Layer:
+    """Lines around groups of units; group -1 has none."""
+
+    def draw(painter: QPainter, frame: Frame) -> None:
+        lines = frame.pixels(frame.layout.borders(groups, outer))
+        width = min(max(frame.cell / 11, 1), 2.2)
+        draw_lines(painter, lines[frame.shows(lines[:, 0])], colour, width, halo=frame.cell > 8)
+
+    return draw
+
+
+def selection_layer(units: np.ndarray) -> Layer:
+    """An outline around a mask of units, in a colour that no path or border has. Many small cells get a tint."""
+    groups, is_many = units.astype(np.int8) - 1, np.count_nonzero(units) > 100
+
+    def draw(painter: QPainter, frame: Frame) -> None:
+        if is_many and frame.cell < 9:
+            fill_cells(painter, frame, with_opacity(packed([SELECTED]), 0.6 * units), False)
+            return
+        lines = frame.pixels(frame.layout.borders(groups, outer=True))
+        lines, width = lines[frame.shows(lines[:, 0])], min(max(frame.cell / 8, 1.8), 3)
+        draw_lines(painter, lines, INK, width + 1.2)
+        draw_lines(painter, lines, SELECTED, width)
+
+    return draw
+
+
+def seam_layer(painter: QPainter, frame: Frame) -> None:
+    """Dashed lines where a wrapped map starts over."""
+    draw_lines(painter, frame.pixels(frame.layout.seams), frame.theme.muted, 1, dashed=True)
+
+
+def text_layer(text_of: Callable[[int], str], smallest_cell: float = 20) -> Layer:
+    """A text in each cell, once the cells are large enough to hold one."""
+
+    def draw(painter: QPainter, frame: Frame) -> None:
+        if frame.cell >= smallest_cell:
+            for unit in frame.visible_units():
+                if text := text_of(unit):
+                    draw_tag(painter, frame.centres(unit), text, frame.cell - 7, min(11, 5 + frame.cell / 9))
+
+    return draw
+
+
+def name_layer(groups: np.ndarray, names: Sequence[str]) -> Layer:
+    """Each group's name, on its unit nearest to its middle."""
+
+    def draw(painter: QPainter, frame: Frame) -> None:
+        for index, name in enumerate(names if frame.area.width() > _SMALL_MULTIPLE else ()):
+            if len(units := np.flatnonzero(groups == index)):
+                draw_tag(painter, frame.centres(frame.layout.middle(units)), name, 220, 12, bold=True)
+
+    return draw

@@ -1,0 +1,164 @@
+"""Pictures side by side over one key. The window and every exported figure draw maps through this."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QColor, QPainter
+
+from somviewer.core.caching import cached_property
+from somviewer.gui.rendering.cell_drawing import draw_cells
+from somviewer.gui.rendering.legend import bar_width, draw_colour_bar, draw_key, key_height
+from somviewer.gui.rendering.marks import draw_text
+from somviewer.gui.rendering.picture import Camera, Frame, KeyEntry, MapPicture
+from somviewer.gui.rendering.styles import Drawing, FigureStyle
+from somviewer.workspace.themes import Theme
+
+_MARGIN = 10
+_TITLE = 22
+_NARROWEST_TILE = 185
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    picture: MapPicture
+    box: QRectF
+    frame: Frame
+
+    @property
+    def heading(self) -> QRectF:
+        return QRectF(self.box.left(), self.box.top(), self.box.width() - _MARGIN, _TITLE)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """For a figure (`vector`) all pictures fit in `size`; on screen they keep a readable size and `scroll`."""
+
+    pictures: Sequence[MapPicture]
+    size: QSizeF
+    theme: Theme
+    camera: Camera
+    vector: bool = False
+    scroll: int = 0
+    heading: str = ""
+
+    @cached_property
+    def key(self) -> list[KeyEntry]:
+        beyond = any(each.scale and (each.scale.over or each.scale.under) for each in self.pictures)
+        entries = dict.fromkeys(entry for picture in self.pictures for entry in picture.key)
+        return [*entries, *[KeyEntry("over", "beyond the scale")] * beyond]
+
+    @cached_property
+    def _margins(self) -> tuple[float, float]:
+        """What every tile needs beside its map for colour bars, and above it for a title."""
+        bars = max(bar_width(each.scale) + bar_width(each.disc_scale) for each in self.pictures[:60])
+        return max(bars + 4, _MARGIN), _TITLE if any(each.title for each in self.pictures) else 0
+
+    def fitting_height(self) -> float:
+        """The height that the pictures fill at this width, whatever `size` says of it."""
+        (low, high), count, (beside, above) = self.pictures[0].layout.bounds, len(self.pictures), self._margins
+        width, height = high - low
+        columns = min(
+            math.ceil(math.sqrt(count * min(height / width * 1.3, 1.4))), count, max(int(self.body.width() // 150), 1)
+        )
+        columns = 2 if count in (2, 4) and height / width > 0.3 else columns
+        tall = min((self.body.width() / columns - beside) * height / width, 1.4 * self.body.width())
+        rest = self.body.top() + 2 + key_height(self.key, self.body.width() - _MARGIN)
+        return math.ceil(count / columns) * (max(tall, 50) + above + 4) + rest
+
+    @cached_property
+    def body(self) -> QRectF:
+        """The room for the tiles."""
+        width, top = self.size.width() - _MARGIN, 2 + (_TITLE + 4 if self.heading else 0)
+        return QRectF(
+            _MARGIN, top, width, max(self.size.height() - top - 2 - key_height(self.key, width - _MARGIN), 40)
+        )
+
+    @cached_property
+    def _grid(self) -> tuple[int, float]:
+        """The number of columns that makes the maps largest, and the height of a tile."""
+        count, body, (beside, above) = len(self.pictures), self.body, self._margins
+        low, high = self.pictures[0].layout.bounds
+        width, height = high - low
+
+        def cell(columns: int) -> float:
+            rows = math.ceil(count / columns)
+            return min((body.width() / columns - beside) / width, (body.height() / rows - above) / height)
+
+        columns = max(range(1, count + 1), key=cell)
+        if self.vector or count <= 6 or body.width() / columns >= _NARROWEST_TILE:
+            return columns, body.height() / math.ceil(count / columns)
+        columns = max(1, int(body.width() // _NARROWEST_TILE))
+        fitting = min(max((body.width() / columns - beside) * height / width, 60), 260) + _TITLE + 6
+        return columns, max(math.ceil(fitting), body.height() / math.ceil(count / columns))
+
+    @property
+    def overflow(self) -> int:
+        """How far it can scroll."""
+        columns, height = self._grid
+        return max(0, round(math.ceil(len(self.pictures) / columns) * height - self.body.height()))
+
+    @cached_property
+    def tiles(self) -> list[Tile]:
+        """Those in view. They lie on whole pixels, so that equal tiles can share their pixel index."""
+        columns, height = self._grid
+        width, height, tiles = int(self.body.width() / columns), int(height), []
+        for index, picture in enumerate(self.pictures):
+            down, across = divmod(index, columns)
+            box = QRectF(
+                self.body.left() + across * width, self.body.top() + down * height - self.scroll, width, height
+            )
+            if box.intersects(self.body):
+                area = box.adjusted(0, self._margins[1], -self._margins[0], -2)
+                tiles.append(Tile(picture, box, Frame.fit(picture.layout, area, self.camera, self.theme, self.vector)))
+        return tiles
+
+    def draw(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(QRectF(0, 0, self.size.width(), self.size.height()), QColor(self.theme.surface))
+        draw_text(
+            painter, QRectF(_MARGIN, 2, self.body.width(), _TITLE), self.heading, self.theme.text, size=14, bold=True
+        )
+        painter.save()
+        for tile in self.tiles:
+            picture, frame = tile.picture, tile.frame
+            painter.setClipRect(self.body)
+            draw_text(painter, tile.heading, picture.title, self.theme.text, bold=True)
+            height = min(max(frame.extent.height() - 14, 36), 260)
+            left = min(frame.extent.right() + 10, frame.area.right() + 2)
+            for scale in filter(None, (picture.scale, picture.disc_scale)):
+                box = QRectF(left, frame.area.center().y() - height / 2, bar_width(scale), height)
+                draw_colour_bar(painter, box, scale, self.theme)
+                left = box.right()
+            painter.setClipRect(frame.area.intersected(self.body))
+            draw_cells(painter, frame, picture)
+            for layer in picture.layers:
+                layer(painter, frame)
+        painter.restore()
+        below = QRectF(_MARGIN, self.body.bottom() + 2, self.body.width() - _MARGIN, self.size.height())
+        draw_key(painter, below, self.key, self.theme)
+
+
+@dataclass(frozen=True, eq=False)
+class MapPictures:
+    """The picture of a map view: one or more pictures of cells."""
+
+    pictures: Sequence[MapPicture]
+
+    @property
+    def title(self) -> str:
+        return self.pictures[0].title if len(self.pictures) == 1 else ""
+
+    def height_for(self, width: float, theme: Theme, style: FigureStyle) -> float:
+        return self._sheet(QSizeF(width, width), theme, style).fitting_height()
+
+    def drawing(self, size: QSizeF, theme: Theme, style: FigureStyle) -> Drawing:
+        return self._sheet(size, theme, style).draw
+
+    def _sheet(self, size: QSizeF, theme: Theme, style: FigureStyle) -> Sheet:
+        """A title takes the place of a single picture's own, and goes over several."""
+        pictures, heading = [each.styled(style) for each in self.pictures], style.title or ""
+        if len(pictures) == 1 and style.title is not None:
+            pictures, heading = [replace(pictures[0], title=style.title)], ""
+        return Sheet(pictures, size, theme, style.zoom or Camera(), vector=True, heading=heading)

@@ -1,0 +1,1 @@
+"""The Segments task: which groups are there, and what sets them apart?"""

@@ -1,0 +1,69 @@
+"""The process around the window: the Qt application, garbage collection, and the hook for unexpected faults."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QApplication
+
+from somviewer.gui.base.session import Session
+
+_SLOW_TO_LOAD = ("somviewer.formats.tables.text", "duckdb", "scipy.sparse.csgraph", "h5py", "numpy.random", "psutil")
+
+
+@cache
+def application(*, headless: bool = False) -> QApplication:
+    """The one application, set up for somviewer. `headless` needs no display."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    # Windows has no fonts on the offscreen platform, and needs no display for its own.
+    platform = ["-platform", "offscreen"] if headless and os.name != "nt" else []
+    app = QApplication.instance() or QApplication(["somviewer", *platform])
+    assert isinstance(app, QApplication)
+    app.setOrganizationName("somviewer")
+    app.setApplicationName("somviewer")
+    app.setDesktopFileName("somviewer")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    app.setStyle("Fusion")
+    font = QFont(app.font())
+    font.setPixelSize(13 if sys.platform == "darwin" else 12)
+    app.setFont(font)
+    # Qt objects must die on the GUI thread, so cycles are collected there, on a timer.
+    app.setProperty("collector", GarbageCollector(interval=1.0))
+    # Painting calls into Python hundreds of times a frame, and each call waits this long for a busy worker.
+    sys.setswitchinterval(0.0002)
+    return app
+
+
+def warm_up(session: Session) -> None:
+    """While the user looks at the first screen, do what would later stall the window: the first plot, and imports."""
+    from somviewer.gui.widgets.plot_widget import Plot
+
+    Plot("", session.theme).deleteLater()
+    session.run(
+        "Starting", lambda _: [import_module(name) for name in _SLOW_TO_LOAD], lambda _: gc.freeze(), quiet=True
+    )
+
+
+def run_window(paths: Sequence[Path]) -> int:
+    from somviewer.gui.shell.fault import FaultReporter
+    from somviewer.gui.shell.window import MainWindow
+
+    app = application()
+    window = MainWindow()
+    sys.excepthook = FaultReporter(window, window.saving.save_as).report
+    # Ctrl+C in the terminal ends the process; unsaved work is offered back at the next start.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.show()
+    # What exists now lives to the end, and looking through it at every collection would stall the window.
+    gc.freeze()
+    window.opening.open(paths)
+    QTimer.singleShot(300, window, lambda: warm_up(window.session))
+    return app.exec()

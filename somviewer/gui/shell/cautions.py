@@ -1,0 +1,53 @@
+"""What the user must know before trusting the picture. It stays for as long as it is true."""
+
+from dataclasses import replace
+
+from somviewer.core.analysis.health import flatters
+from somviewer.core.errors import AbsentColumns, InputError
+from somviewer.core.wording import counted
+from somviewer.gui.base.controls import column
+from somviewer.gui.base.panel import AnswerPanel
+from somviewer.gui.base.session import Session
+from somviewer.gui.widgets.banner import Banner
+from somviewer.workspace.map.findings import training_data
+from somviewer.workspace.request import Request
+
+# The text, and whether treating absent columns as missing would help.
+Caution = tuple[str, bool]
+
+
+class Cautions(AnswerPanel[Caution]):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.banner = Banner("caution", can_close=False)
+        self.setLayout(column(self.banner))
+
+    @classmethod
+    def compute(cls, request: Request) -> Caution:
+        som, data = request.map, request.data
+        if request.live or not som:
+            return "", False
+        sentences = ["Training was stopped early, so this map is unfinished."] * som.partial
+        try:
+            evaluation = request.evaluate(som, data) if data else None
+        except InputError as error:
+            return " ".join([*sentences, str(error)]), isinstance(error, AbsentColumns)
+        if evaluation and not evaluation.mapped_rows:
+            sentences.append("No row has a value in any feature that counts, so nothing can be measured.")
+        elif (
+            evaluation
+            and flatters(evaluation)
+            and (not som.training.data_hashes or training_data(request, som) is evaluation.data)
+        ):
+            sentences.append(
+                f"This map has {som.units:,} units for {counted(evaluation.mapped_rows, 'row')}. "
+                "If it was trained on them it can learn them by heart, and both errors then flatter it."
+            )
+        return " ".join(sentences), False
+
+    def present(self, answer: Caution) -> None:
+        self.banner.say(answer[0], ("Treat as missing", self._treat_as_missing) if answer[1] else None)
+
+    def _treat_as_missing(self) -> None:
+        if data := self.workspace.data:
+            self.workspace.change_data("answer", replace(data, absent="missing"))

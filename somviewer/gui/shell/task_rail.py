@@ -1,0 +1,62 @@
+"""The tasks down the left edge, and the page of the chosen one."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QToolButton
+
+from somviewer.gui.base.controls import STRETCH, column, described, having, row, with_role
+from somviewer.gui.base.panel import Panel
+from somviewer.gui.base.session import Session
+from somviewer.gui.base.theme import icon
+from somviewer.gui.tasks import TASKS
+from somviewer.gui.views.task import TaskPage
+from somviewer.workspace.view_options import Pages
+
+
+class TaskRail(Panel):
+    """A task that has nothing to show yet is not offered. `page_made` gives each panel when it is first shown."""
+
+    page_made = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.made: dict[str, TaskPage] = {}
+        self.buttons = {name: described(QToolButton(), task.title, task.about) for name, task in TASKS.items()}
+        for name, button in self.buttons.items():
+            having(button, text=TASKS[name].title, checkable=True, iconSize=QSize(20, 20), fixedWidth=64)
+            with_role(button, "task").setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.clicked.connect(partial(self.show_task, name))
+        self._stack, self._shown = QStackedWidget(), ""
+        self.setLayout(row(column(*self.buttons.values(), STRETCH, spacing=2), self._stack, spacing=4))
+
+    @property
+    def current_name(self) -> str:
+        """The chosen task, or else the first that has something to show."""
+        useful = [name for name, task in TASKS.items() if task.is_useful(self.workspace)] or ["data"]
+        return wanted if (wanted := self.workspace.get(Pages).task) in useful else useful[0]
+
+    @property
+    def current(self) -> TaskPage:
+        if (name := self.current_name) not in self.made:
+            self.made[name] = page = TASKS[name].page(self.session)
+            for tabs in (page.main, page.side, page.below):
+                tabs.page_made.connect(self.page_made)
+            self._stack.addWidget(page)
+        return self.made[name]
+
+    def show_task(self, name: str, *_: object) -> None:
+        self.workspace.set(Pages, task=name)
+        self.refresh()
+
+    def refresh(self) -> None:
+        current, theme = self.current_name, self.session.theme
+        for name, button in self.buttons.items():
+            having(button, visible=bool(TASKS[name].is_useful(self.workspace)), checked=name == current)
+            button.setIcon(icon(name, theme.accent if name == current else theme.muted))
+        if current != self._shown:
+            self._shown = current
+            self._stack.setCurrentWidget(self.current)
+            self.current.main.current.setFocus()
+        self.current.fold(self.window().isFullScreen())

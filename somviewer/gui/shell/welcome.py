@@ -1,0 +1,91 @@
+"""The first screen: a place to drop a file, examples to try, and recent work."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QPushButton
+
+from somviewer.gui.base.controls import (
+    STRETCH,
+    button,
+    clear_layout,
+    column,
+    described,
+    frame,
+    having,
+    label,
+    row,
+    scrolling,
+    with_role,
+)
+from somviewer.gui.base.panel import Panel
+from somviewer.gui.base.session import Session
+from somviewer.gui.base.theme import icon
+from somviewer.gui.rendering.marks import CENTRE
+from somviewer.gui.views.task import Example
+
+
+class Welcome(Panel):
+    def __init__(
+        self,
+        session: Session,
+        examples: Sequence[Example],
+        browse: Callable[[], None],
+        recent: Callable[[], list[Path]],
+        open_paths: Callable[[list[Path]], None],
+    ) -> None:
+        super().__init__(session)
+        self._recent, self._open_paths = recent, open_paths
+        self._icons: list[tuple[QLabel, str]] = []
+        logo = QLabel(pixmap=icon("somviewer").pixmap(52, 52))
+        words = column(label("somviewer", "hero"), label("See your data on a self-organizing map.", "muted"), spacing=0)
+        self.open_button = button("Open a file…", browse, "primary")
+        kinds = label("CSV, Excel, Parquet, NumPy, HDF5, MATLAB, SOM_PAK, ESOM and R kohonen, or paste cells", "muted")
+        invitation = column(STRETCH, spacing=10, margin=22)
+        for widget in (label("Drop a table or a map here", "title"), kinds, self.open_button):
+            invitation.addWidget(widget, alignment=CENTRE)
+        invitation.addStretch()
+        self.drop_zone = frame(invitation, "drop")
+        self.drop_zone.setMinimumHeight(160)
+        self.examples = [self._tile(example) for example in examples]
+        self.recent_title, self.recent = label("Recent", "heading"), column(spacing=0)
+        page = frame(
+            column(
+                row(logo, words, STRETCH, spacing=14),
+                self.drop_zone,
+                column(label("Try an example", "heading"), row(*self.examples, spacing=10)),
+                column(self.recent_title, self.recent, spacing=3),
+                spacing=18,
+            )
+        )
+        page.setMaximumWidth(860)
+        across = row(STRETCH, page, STRETCH)
+        across.setStretch(1, 100)
+        self.setLayout(column(scrolling(frame(column(STRETCH, across, STRETCH, margin=20)), "First screen")))
+
+    def refresh(self) -> None:
+        for holder, name in self._icons:
+            holder.setPixmap(icon(name, self.session.theme.accent).pixmap(26, 26))
+        clear_layout(self.recent)
+        paths = self._recent()[:5]
+        self.recent_title.setVisible(bool(paths))
+        for path in paths:
+            folder = label(str(path.parent), "muted")
+            folder.setMinimumWidth(1)
+            link = button(path.name, partial(self._open_paths, [path]), "link")
+            self.recent.addWidget(frame(row(link, folder, STRETCH, spacing=10)))
+
+    def show_drag(self, is_over: bool) -> None:
+        self.drop_zone.setProperty("active", is_over)
+        self.drop_zone.style().polish(self.drop_zone)
+
+    def _tile(self, example: Example) -> QPushButton:
+        tile = with_role(described(having(QPushButton(), minimumHeight=128), example.title), "tile")
+        tile.setCursor(Qt.CursorShape.PointingHandCursor)
+        tile.clicked.connect(lambda: example.start())
+        self._icons.append((holder := QLabel(), example.icon))
+        texts = label(example.title, "strong"), label(example.about, "muted", wrap=True)
+        tile.setLayout(column(holder, *texts, STRETCH, margin=14, spacing=4))
+        return tile

@@ -1,0 +1,72 @@
+"""A ranked list drawn as bars: a name and a figure, the bar, and a line of detail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from somviewer.core.analysis.explanation import Contrast
+from somviewer.core.wording import number
+from somviewer.gui.base.theme import CLASSES
+from somviewer.gui.rendering.marks import RIGHT, draw_text, text_width
+from somviewer.workspace.themes import Theme
+
+_HEIGHT = 43
+
+
+@dataclass(frozen=True)
+class Bar:
+    """`length` is a share of the width. Signed bars start in the middle."""
+
+    name: str
+    figure: str
+    length: float
+    detail: str
+
+
+class Bars(QWidget):
+    def __init__(self, name: str, theme: Theme) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.bars: Sequence[Bar] = ()
+        self._theme, self._is_signed = theme, False
+
+    def show_bars(self, bars: Sequence[Bar], theme: Theme, *, signed: bool = False) -> None:
+        self.bars, self._theme, self._is_signed = bars, theme, signed
+        self.setAccessibleDescription("; ".join(f"{bar.name} {bar.figure}, {bar.detail}" for bar in bars))
+        self.setFixedHeight(_HEIGHT * len(bars))
+        self.update()
+
+    def show_contrasts(self, contrasts: Sequence[Contrast], theme: Theme) -> None:
+        longest = max([1.0, *(abs(each.effect) for each in contrasts)])
+        bars = [
+            Bar(
+                c.name,
+                f"{c.effect:+z.1f} sd",
+                c.effect / longest,
+                f"{number(c.mean)} here, {number(c.rest_mean)} elsewhere",
+            )
+            for c in contrasts[:30]
+        ]
+        self.show_bars(bars, theme, signed=True)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, width = self._theme, self.width()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            first, last = event.rect().top() // _HEIGHT, event.rect().bottom() // _HEIGHT
+            for index, bar in enumerate(self.bars[first : last + 1], first):
+                top = index * _HEIGHT
+                draw_text(
+                    painter, QRectF(0, top, width - text_width(bar.figure, bold=True) - 8, 16), bar.name, theme.text
+                )
+                draw_text(painter, QRectF(0, top, width, 16), bar.figure, theme.text, RIGHT, bold=True)
+                draw_text(painter, QRectF(0, top + 23, width, 15), bar.detail, theme.muted, size=11)
+                start = width / 2 if self._is_signed else 0
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(theme.raised))
+                painter.drawRoundedRect(QRectF(0, top + 17, width, 5), 2, 2)
+                painter.setBrush(QColor(theme.accent if bar.length > 0 else CLASSES[0]))
+                painter.drawRoundedRect(QRectF(start, top + 17, bar.length * (width - start), 5).normalized(), 2, 2)

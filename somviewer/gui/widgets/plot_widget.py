@@ -1,0 +1,159 @@
+"""A plot with axes. pyqtgraph zooms, pans and ticks; layers draw the data in pixels, on screen and in figures alike."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem, QWidget
+
+from somviewer.gui.base.controls import column, described, mode_of
+from somviewer.gui.base.theme import font
+from somviewer.gui.rendering.charts import LEFT_AXIS, Chart, PlotFrame, PlotLayer, padded
+from somviewer.gui.rendering.legend import draw_key, key_height
+from somviewer.workspace.themes import Theme
+
+
+class Plot(QWidget):
+    """Left button: click, or drag a box. Right or middle button: pan. Wheel: zoom. Places are in data coordinates.
+
+    `zoom` is "x", or "equal" for both axes on one scale. `x_axis` may be another pyqtgraph axis, such as one for dates.
+    """
+
+    clicked = Signal(QPointF, str)
+    brushed = Signal(QRectF, str)
+    menu_requested = Signal(object)
+
+    def __init__(self, name: str, theme: Theme, zoom: str = "x", x_axis: pg.AxisItem | None = None) -> None:
+        super().__init__()
+        self.chart, self.theme, self.zoom = Chart(), theme, zoom
+        self._styled: Theme | None = None
+        self.box = _Box(self)
+        self.box.setMouseEnabled(x=True, y=zoom != "x")
+        self.box.setAspectLocked(zoom == "equal")
+        axes = {"bottom": x_axis} if x_axis else None
+        self.graphics = described(pg.PlotWidget(viewBox=self.box, enableMenu=False, axisItems=axes), name)
+        self.graphics.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.graphics.hideButtons()
+        self.graphics.plotItem.layout.setContentsMargins(0, 2, 10, 0)
+        self.graphics.getAxis("left").setWidth(LEFT_AXIS)
+        self._still, self._live = _Sketch(self), _Sketch(self)
+        self._still.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self._heading = _Heading(self)
+        self.setLayout(column(self._heading, self.graphics, spacing=0))
+        self.setMinimumSize(120, 70)
+
+    @property
+    def frame(self) -> PlotFrame:
+        x, y = self.box.viewRange()
+        return PlotFrame(QRectF(self.box.rect()), tuple(x), tuple(y))
+
+    def show_chart(self, chart: Chart, theme: Theme) -> None:
+        """The zoom stays for as long as the chart's ranges do."""
+        is_new = (chart.x, chart.y) != (self.chart.x, self.chart.y)
+        if self._styled is not theme or chart.x_label != self.chart.x_label:
+            self._style(theme)
+            self.graphics.getAxis("bottom").setLabel(html.escape(chart.x_label) or None, color=theme.muted)
+        self.chart, self.theme = chart, theme
+        self._still.show_layers(chart.layers)
+        self._heading.adjust()
+        if is_new:
+            self.fit()
+
+    def show_live(self, layers: Sequence[PlotLayer]) -> None:
+        """Draw layers over the chart without redrawing it."""
+        self._live.show_layers(layers)
+
+    def fit(self) -> None:
+        self.box.setRange(xRange=padded(self.chart.x), yRange=padded(self.chart.y), padding=0)
+
+    def _style(self, theme: Theme) -> None:
+        self._styled = theme
+        self.graphics.setBackground(theme.surface)
+        for side in ("left", "bottom"):
+            axis = self.graphics.getAxis(side)
+            axis.setPen(theme.faint)
+            axis.setTextPen(theme.muted)
+            axis.enableAutoSIPrefix(False)
+            axis.label.setFont(font(11))
+            axis.setStyle(tickFont=font(11), tickLength=3, maxTickLevel=1, tickTextOffset=4)
+
+
+class _Box(pg.ViewBox):
+    def __init__(self, plot: Plot) -> None:
+        super().__init__(enableMenu=False)
+        self._plot = plot
+        self.disableAutoRange()
+        self.rbScaleBox.setPen(pg.mkPen("#0072b2"))
+        self.rbScaleBox.setBrush(pg.mkBrush(0, 114, 178, 40))
+
+    def mouseClickEvent(self, event: Any) -> None:
+        event.accept()
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._plot.clicked.emit(self.mapToView(event.pos()), mode_of(event.modifiers()))
+        elif event.button() == Qt.MouseButton.RightButton:
+            self._plot.menu_requested.emit(event.screenPos().toPoint())
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        event.accept()
+        if event.button() != Qt.MouseButton.LeftButton or axis is not None:
+            move = self.mapToView(event.lastPos()) - self.mapToView(event.pos())
+            self.translateBy(x=move.x(), y=move.y() if self._plot.zoom != "x" else None)
+            return
+        start, end = QPointF(event.buttonDownPos()), QPointF(event.pos())
+        if self._plot.zoom == "x":
+            start.setY(0)
+            end.setY(self.height())
+        self.updateScaleBox(start, end)
+        if event.isFinish():
+            self.rbScaleBox.hide()
+            box = QRectF(self.mapToView(start), self.mapToView(end)).normalized()
+            self._plot.brushed.emit(box, mode_of(event.modifiers(), drag=True))
+
+
+class _Sketch(pg.GraphicsWidget):
+    """Covers the view box, and paints layers in its pixels."""
+
+    def __init__(self, plot: Plot) -> None:
+        super().__init__(plot.box)
+        self._plot = plot
+        self._layers: Sequence[PlotLayer] = ()
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        plot.box.sigResized.connect(self._follow)
+        plot.box.sigRangeChanged.connect(self._follow)
+
+    def show_layers(self, layers: Sequence[PlotLayer]) -> None:
+        if layers or self._layers:
+            self._layers = layers
+            self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for layer in self._layers:
+            layer(painter, self._plot.frame)
+
+    def _follow(self, *_: Any) -> None:
+        self.setGeometry(self._plot.box.rect())
+        self.update()
+
+
+class _Heading(QWidget):
+    """The title, followed by the key."""
+
+    def __init__(self, plot: Plot) -> None:
+        super().__init__()
+        self._plot = plot
+
+    def adjust(self) -> None:
+        self.setFixedHeight(round(key_height(self._plot.chart.heading, max(self.width(), 120) - 20)))
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.adjust()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_key(painter, QRectF(self.rect()).adjusted(10, 3, -10, 0), self._plot.chart.heading, self._plot.theme)

@@ -1,0 +1,1 @@
+"""What the Map task computes from a request."""

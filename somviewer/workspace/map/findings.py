@@ -1,0 +1,174 @@
+"""What the map views compute from a request beyond the evaluation."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import compress, pairwise
+
+import numpy as np
+
+from somviewer.core.analysis.bundles import Bundle, common_paths
+from somviewer.core.analysis.summaries import class_counts, unit_labels
+from somviewer.core.chunks import ranges
+from somviewer.core.data.columns import Categories, Column
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.errors import InputError
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.map import Map
+from somviewer.core.maps.records import Training
+from somviewer.core.segmentation.segmenting import segment
+from somviewer.core.wording import number
+from somviewer.workspace.request import Request
+from somviewer.workspace.selection import Selection
+from somviewer.workspace.state import DataEntry
+from somviewer.workspace.view_options import Display
+
+# A label with more classes than this is a name, not something to colour by unasked.
+_FEW_CLASSES = 20
+# A column of numbers with no more different values than this holds classes.
+_FEW_NUMBERS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    """Hits by a column: `counts` per unit and class with the class `names`, or for numbers each unit's mean."""
+
+    title: str
+    counts: np.ndarray | None = None
+    names: tuple[str, ...] = ()
+    means: np.ndarray | None = None
+
+
+def colour_column(data: DataEntry | None, wanted: str) -> str:
+    """The name of the column that colours the hits, or ''. `wanted` is the option."""
+    if not (data and wanted) or any(column.name == wanted for column in data.columns):
+        return wanted if data else ""
+    return next((column.name for column in data.with_role("label")[:50] if _has_few_classes(column)), "")
+
+
+def shown_column(request: Request, name: str) -> Column | None:
+    """A column of the rows on show, which during training are a sample."""
+    table = request.live.data if request.live else request.data.dataset if request.data else None
+    return next((column for column in table.columns if column.name == name), None) if table and name else None
+
+
+def colouring_column(request: Request) -> Column | None:
+    return shown_column(request, colour_column(request.data, request.get(Display).colour_by))
+
+
+def colouring(request: Request, evaluation: Evaluation) -> Colouring | None:
+    return request.memo(_colouring, evaluation, column) if (column := colouring_column(request)) else None
+
+
+def unit_texts(request: Request, som: Map, evaluation: Evaluation | None) -> list[str] | None:
+    """The text to write in each cell, or None."""
+    by = request.get(Display).unit_labels
+    if by == "map":
+        return request.memo(_own_labels, som)
+    if by == "none" or not evaluation:
+        return None
+    column = colouring_column(request) if by == "vote" else None
+    labels = (column,) if column else tuple(request.data.with_role("label") if request.data else ())
+    return request.memo(_row_labels, evaluation, labels, by)
+
+
+def training_data(request: Request, som: Map) -> Dataset | None:
+    """The table that the map was trained on, with the map's features, if that is open."""
+    for data in request.state.datasets if som.training.data_hashes else ():
+        with suppress(InputError):
+            matched = request.evaluate(som, data).data
+            if request.memo(Training.saw, som.training, matched, key=(som.codebook, matched)):
+                return matched
+    return None
+
+
+def segmented(request: Request, som: Map) -> Map:
+    """The map with its segments or, if it has none yet, with the default ones."""
+    if som.segments:
+        return som
+    found = request.memo(_with_default_segments, som, training_data(request, som), key=(som.codebook,))
+    return som.replace(segments=found.segments).with_training(hits=found.training.hits)
+
+
+def _with_default_segments(som: Map, own: Dataset | None) -> Map:
+    """A map that does not record its hits takes them from its training data, and keeps them when that is closed."""
+    if own and som.training.hits is None:
+        som = som.with_training(hits=som.evaluate(own).hits.astype(float))
+    return segment(som, own)
+
+
+def flags(data: Dataset) -> frozenset[str]:
+    """The features that hold both 0 and 1 and nothing else, so that a mean of them is a share."""
+    is_flag, has = np.ones(len(data.names), bool), np.zeros((2, len(data.names)), bool)
+    for rows in ranges(len(data), data.chunk_rows):
+        if not is_flag.any():
+            break
+        block = data.values[rows]
+        is_flag &= ((block == 0) | (block == 1) | np.isnan(block)).all(0)
+        has |= [(block == 0).any(0), (block == 1).any(0)]
+    return frozenset(compress(data.names, is_flag & has.all(0)))
+
+
+def rows_by_error(evaluation: Evaluation) -> np.ndarray:
+    """The mapped rows, worst first."""
+    return np.argsort(-evaluation.distance, kind="stable")[: evaluation.mapped_rows]
+
+
+def selected_paths(evaluation: Evaluation, selection: Selection) -> Bundle:
+    assert selection.rows is not None
+    return common_paths(evaluation, selection.rows)
+
+
+def selected_hits(evaluation: Evaluation, selection: Selection) -> np.ndarray:
+    """How many of the selected rows each unit has."""
+    return np.bincount(evaluation.bmu[selection.rows] + 1, minlength=evaluation.map.units + 1)[1:]
+
+
+def per_unit(evaluation: Evaluation, measure: str, statistic: str) -> np.ndarray:
+    return evaluation.per_unit(getattr(evaluation, measure), statistic)
+
+
+def row_classes(evaluation: Evaluation, column: Column) -> tuple[np.ndarray, list[str], bool]:
+    """Each row's class in a column (-1 for a missing number), their names, and whether they are ranges of numbers."""
+    if _is_continuous(column):
+        cells = column.array()
+        edges = np.unique(np.nanquantile(cells, np.linspace(0, 1, 6)))
+        names = [f"{number(low, 3)} to {number(high, 3)}" for low, high in pairwise(edges)]
+        return np.where(np.isnan(cells), -1, np.searchsorted(edges[1:-1], cells)), names, True
+    found = _colouring(evaluation, column).names
+    place = {name: index for index, name in enumerate(found)}
+    others = place.get("other", -1)
+    lookup = np.array([*(place.get(name, others) for name in column.categories.names), place.get("(none)", others)])
+    return lookup[column.categories.codes], list(found), False
+
+
+def _is_continuous(column: Column) -> bool:
+    return column.kind == "number" and len(np.unique(column.array())) > _FEW_NUMBERS
+
+
+def _has_few_classes(column: Column) -> bool:
+    if isinstance(column.cells, Categories):
+        return 2 <= len(column.cells.names) <= _FEW_CLASSES
+    # Judged by some rows spread over the table, since this runs at every redraw.
+    some = column.take(np.arange(0, len(column.cells), 1 + len(column.cells) // 200))
+    return column.kind == "number" and 2 <= len(np.unique(some.array())) <= _FEW_NUMBERS
+
+
+def _colouring(evaluation: Evaluation, column: Column) -> Colouring:
+    if _is_continuous(column):
+        return Colouring(column.name, means=evaluation.per_unit(column.array()))
+    counts, names = class_counts(evaluation, column.categories, most=10)
+    return Colouring(column.name, counts, tuple(names))
+
+
+def _own_labels(som: Map) -> list[str] | None:
+    return [", ".join(labels) for labels in som.labels] if any(som.labels) else None
+
+
+def _row_labels(evaluation: Evaluation, labels: tuple[Column, ...], by: str) -> list[str] | None:
+    """A vote is on the label with the fewest different values, and a row's name is that with the most."""
+    usable = [label for label in labels if label.name in (column.name for column in evaluation.data.columns)]
+    if not usable:
+        return None
+    return unit_labels(
+        evaluation, (max if by == "name" else min)(usable, key=lambda c: len(c.categories.names)).name, by
+    )

@@ -1,0 +1,68 @@
+"""The few lines of Python that make a map again."""
+
+from typing import Any
+
+import numpy as np
+
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.maps.map import Map
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
+from somviewer.workspace.state import DataEntry
+
+_FUNCTIONS = {"cells": "grow_cells", "mscl": "train_mscl"}
+
+
+def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
+    """Code that trains the map exactly where that is possible, and else loads it from a saved project."""
+    settings = dict(som.settings)
+    reading = dict(data.read_options) | _roles(som, data)
+    source = data.path.name if data.path else f"{data.name}.csv"
+    pasted = [] if data.path else ["# The data came from no file. Save it under this name first."]
+    lines = ["import somviewer as sv", "", *pasted, _call("data = sv.read_data", [repr(source)], reading)]
+    if isinstance(radius := settings.get("radius"), dict):
+        settings["radius"] = radius["first"], radius["last"]
+    weights = settings.pop("weights", None)
+    if weights is not None and (column := _column_holding(weights, data.dataset)):
+        settings["weights"], weights = _Code(f"data.column({column!r}).array()"), None
+    is_plain = weights is None and not any(isinstance(value, np.ndarray) for value in settings.values())
+    if is_training_data and is_plain and "algorithm" in settings and not som.partial:
+        if (som.mask != 1).any() or (data.dataset.mask != 1).any():
+            settings["mask"] = som.mask.tolist()
+        if grid := som.grid:
+            sides = [grid.rows, grid.cols, grid.lattice, grid.shape, *[True] * grid.diagonals]
+            lines.append(_call("som = sv.train", ["data", f"sv.Grid({', '.join(map(repr, sides))})"], settings))
+        else:
+            lines.append(_call(f"som = sv.{_FUNCTIONS[settings.pop('algorithm')]}", ["data"], settings))
+    else:
+        lines.append("# This map cannot be trained again from this data and its settings alone, so it is loaded.")
+        lines.append(f"som = sv.read_map({som.name + '.som.h5'!r})")
+    lines.append(_call("ev = som.evaluate", ["data"], {"absent": data.absent} if data.absent != "error" else {}))
+    return "\n".join([*lines, "print(ev.quantization_error, ev.topographic_error, ev.goodness)"])
+
+
+class _Code(str):
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _roles(som: Map, data: DataEntry) -> dict[str, Any]:
+    """The roles that give the map's features, where reading the file as before would not."""
+    roles, sources = dict(data.read_options.get("roles", {})), set(som.recipe.columns)
+    # A project's roles may have changed by the time that it is saved again.
+    may_change = data.path is None or suffix_of(data.path) == PROJECT_SUFFIX
+    for column in data.dataset.columns if sources & {c.name for c in data.columns} else ():
+        if may_change or (column.name in sources) != (column.role == "feature"):
+            roles[column.name] = (
+                "feature" if column.name in sources else "label" if column.role == "feature" else column.role
+            )
+    return {"roles": roles} if roles else {}
+
+
+def _column_holding(values: np.ndarray, data: Dataset) -> str | None:
+    return next((c.name for c in data.columns if c.kind == "number" and np.array_equal(c.array(), values)), None)
+
+
+def _call(start: str, arguments: list[str], keywords: dict[str, Any]) -> str:
+    parts = [*arguments, *(f"{name}={value!r}" for name, value in keywords.items())]
+    line = f"{start}({', '.join(parts)})"
+    return line if len(line) <= 100 else f"{start}(\n" + "".join(f"    {part},\n" for part in parts) + ")"

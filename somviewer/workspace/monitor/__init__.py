@@ -1,0 +1,1 @@
+"""What the Monitor task computes from a request, and following a file."""

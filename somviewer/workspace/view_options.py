@@ -1,0 +1,99 @@
+"""How things are shown. Options are saved with a project, but are not work: undo leaves them alone."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, TypeVar
+
+from somviewer.core.errors import require_one_of
+
+# The value of `colour_by` until the user chooses: the first label that has few enough classes.
+AUTOMATIC = "\0automatic"
+
+
+@dataclass(frozen=True)
+class ViewOptions:
+    """A group of options with plain JSON values. `key` is the group's name in a project file."""
+
+    key: ClassVar[str]
+
+
+Kind = TypeVar("Kind", bound=ViewOptions)
+
+
+def choice(*allowed: str) -> Any:
+    """An option with a fixed set of values, the first being the default."""
+    return field(default=allowed[0], metadata={"allowed": allowed})
+
+
+@dataclass(frozen=True)
+class Pages(ViewOptions):
+    """The task on show, and the Map task's tabs: in the middle, below and at the side."""
+
+    key = "pages"
+    task: str = "map"
+    view: str = "u-matrix"
+    lower: str = "rows"
+    side: str = "selection"
+
+
+@dataclass(frozen=True)
+class Display(ViewOptions):
+    """The options of the map views."""
+
+    key = "display"
+    colour_by: str = AUTOMATIC
+    show_hits: bool = True
+    heights: str = choice("unit", "expanded", "u-star", "p-matrix")
+    hits: str = choice("count", "colour", "density")
+    error: str = choice("mean", "max", "unweighted", "goodness")
+    planes: str = choice("columns", "similarity")
+    find_planes: str = ""
+    paths: str = choice("row", "selection", "totals")
+    least_rows: int = 1
+    unit_labels: str = choice("map", "vote", "name", "none")
+    segment_borders: bool = False
+    crossed_edges: bool = False
+    roll_rows: int = 0
+    roll_cols: int = 0
+
+
+@dataclass(frozen=True)
+class Listing(ViewOptions):
+    """The table of rows."""
+
+    key = "listing"
+    sort_by: str = "measure:distance"
+    descending: bool = True
+    only: str = choice("all", "topographic", "missing", "unusable")
+    find: str = ""
+
+
+@dataclass(frozen=True)
+class TrainingForm(ViewOptions):
+    """The algorithm for the next map, and those of its and its grid's settings that are not on their defaults."""
+
+    key = "training"
+    algorithm: str = choice("batch", "sequential", "cells", "mscl")
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+def restored(kind: type[Kind], saved: object) -> Kind:
+    """Options as they are, or from saved JSON. Whatever this version cannot use takes its default."""
+    if isinstance(saved, kind):
+        return saved
+    saved, defaults = saved if isinstance(saved, dict) else {}, vars(kind())
+    usable = {
+        each.name: value
+        for each in fields(kind)
+        if type(value := saved.get(each.name)) is type(defaults[each.name])
+        and value in each.metadata.get("allowed", [value])
+    }
+    return kind(**usable)
+
+
+def choose_variant(view: str, variant: str) -> dict[str, str]:
+    """The change to `Display` that makes a view show one of its variants."""
+    variants = {"u-matrix": "heights", "hits": "hits", "quantization-error": "error", "components": "planes"}
+    require_one_of("view with variants", view, variants)
+    allowed = next(each.metadata["allowed"] for each in fields(Display) if each.name == variants[view])
+    require_one_of(f"variant of {view}", variant, allowed)
+    return {variants[view]: variant}

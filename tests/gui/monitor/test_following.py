@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+
+from tests.core.monitoring.plants import append, csv_lines, faulty, write_csv
+from tests.gui.driving import (
+    below,
+    click,
+    main_view,
+    set_form,
+    settle,
+    side,
+    wait_until,
+)
+
+MORE = faulty(300)[100:]
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr("somviewer.gui.monitor.poller._MILLISECONDS", 20)
+
+
+def wait_for_rows(window, rows):
+    wait_until(lambda: main_view(window).player.slider.maximum() == rows - 1, seconds=20)
+    settle(window)
+
+
+def test_new_rows_show_and_leave_history_selection_and_zoom_alone(watching, tmp_path):
+    workspace, path, plot = watching.workspace, tmp_path / "new.csv", below(watching).plot
+    workspace.select_rows(slice(5, 9))
+    workspace.select_rows(slice(10, 20))
+    zoom = plot.chart.x[0] + 600, plot.chart.x[0] + 1200
+    plot.box.setXRange(*zoom, padding=0)
+    steps, text = len(workspace.undo_stack), csv_lines(MORE[:40], 200)
+    click(below(watching).follow)
+    append(path, text[:-9])
+    wait_for_rows(watching, 239)
+    append(path, text[-9:])
+    wait_for_rows(watching, 240)
+    assert np.array_equal(workspace.data.dataset.values, np.vstack([faulty(), MORE[:40]]))
+    assert workspace.request().evaluation.distance == pytest.approx(
+        workspace.map.evaluate(workspace.data.dataset).distance
+    )
+    assert main_view(watching).player.slider.value() == 239
+    assert side(watching).caption.text() == "3 alarms"
+    assert (len(workspace.undo_stack), workspace.is_modified, plot.frame.x) == (steps, False, zoom)
+    workspace.undo()
+    assert (
+        len(workspace.data.dataset),
+        len(workspace.request().selection.rows),
+        workspace.request().selection.count,
+    ) == (240, 240, 4)
+
+
+def test_a_rotated_file_adds_to_the_rows_also_after_a_pause(watching, tmp_path):
+    path, follow = tmp_path / "new.csv", watching.commands["follow"]
+    follow.trigger()
+    append(path, csv_lines(MORE[:5], 200))
+    wait_for_rows(watching, 205)
+    path.rename(tmp_path / "new.csv.1")
+    write_csv(path, MORE[5:10], 205)
+    wait_for_rows(watching, 210)
+    follow.trigger()
+    settle(watching)
+    append(path, csv_lines(MORE[10:12], 210))
+    follow.trigger()
+    wait_for_rows(watching, 212)
+    assert np.array_equal(watching.workspace.data.dataset.values[200:], MORE[:12])
+
+
+def test_a_last_line_that_was_half_written_at_opening_is_read_again(watching, tmp_path):
+    path, text = write_csv(tmp_path / "live.csv", MORE[:30]), csv_lines(MORE[30:33], 30)
+    cut = text.index("\n") - 8
+    append(path, text[:cut])
+    watching.opening.open([path], watching.commands["follow"].trigger)
+    settle(watching)
+    append(path, text[cut:])
+    wait_for_rows(watching, 33)
+    assert np.array_equal(watching.workspace.data.dataset.values, MORE[:33])
+
+
+def test_the_candidates_of_a_search_outlast_new_rows(watching, tmp_path):
+    set_form(watching, epochs=2, size=[3, 4])
+    for command in ("find_best", "task_monitor", "follow"):
+        watching.commands[command].trigger()
+        settle(watching)
+    search = watching.workspace.data.search
+    append(tmp_path / "new.csv", csv_lines(MORE[:5], 200))
+    wait_for_rows(watching, 205)
+    assert search and watching.workspace.data.search is search
+
+
+def test_closing_the_data_ends_it(watching):
+    watching.commands["follow"].trigger()
+    watching.commands["close_data"].trigger()
+    settle(watching)
+    watching.workspace.undo()
+    settle(watching)
+    assert not watching.commands["follow"].isChecked()
