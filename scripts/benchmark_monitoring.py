@@ -8,29 +8,93 @@ import numpy as np
 from benchmark_tools import best_of, case_name, clustered, print_header, print_row, print_versions
 
 import somviewer as sv
-from somviewer.core.monitoring.timeline import Timeline
+from somviewer.core.maps.records import Limits
+from somviewer.core.monitoring.calibration import DELAY, HOLD, QUANTILE
+from somviewer.core.monitoring.state_fitting import FOLDS, folds
 from somviewer.core.monitoring.trajectory import trajectory
+from somviewer.core.monitoring.verdicts import Latch
 
 CASES = [(10_000, 52, 20), (100_000, 32, 30), (1_000_000, 32, 50)]
 ONSET = 160
 
 
+def mahalanobis(normal):
+    mean, spread = normal.mean(0), normal.std(0)
+    precision = np.linalg.pinv(np.corrcoef(normal.T), hermitian=True)
+    return lambda rows: np.sqrt((((z := (rows - mean) / spread) @ precision) * z).sum(1, keepdims=True))
+
+
+def pca(normal):
+    """The roots of Hotelling's T² in the components that hold 90% of the variance, and of the residual Q."""
+    mean, spread = normal.mean(0), normal.std(0)
+    variances, axes = (each[..., ::-1] for each in np.linalg.eigh(np.corrcoef(normal.T)))
+    kept = int(np.searchsorted(np.cumsum(variances) / variances.sum(), 0.9)) + 1
+
+    def scores(rows):
+        squares = ((rows - mean) / spread @ axes) ** 2
+        return np.sqrt(np.column_stack([(squares[:, :kept] / variances[:kept]).sum(1), squares[:, kept:].sum(1)]))
+
+    return scores
+
+
+def peer(fit, normal, delay, hold):
+    """A textbook method, with limits from the same blocks left out. Several statistics share the false alarms."""
+    fold, scores = folds(len(normal)), fit(normal)
+    held = np.vstack([fit(normal[fold != each])(normal[fold == each]) for each in range(FOLDS)])
+    limits = np.quantile(held, 1 - (1 - QUANTILE) / held.shape[1], axis=0)
+    rule = Limits(1.0, delay, hold, float(np.quantile((held / limits).max(1), 0.95)) if hold > 1 else 1.0)
+    return lambda rows: Latch().through((scores(rows) / limits).max(1), rule)[0]
+
+
+def methods(normal):
+    """Each method's name, with a function from rows to their alarms."""
+    som = sv.calibrate(sv.train(normal), normal)
+    bare = som.replace(limits=None).with_limit(som.limit)
+    return {
+        "somviewer": lambda rows: sv.monitor(som, rows).alarm,
+        "somviewer's score, row by row": lambda rows: sv.monitor(som, rows).score > som.limit,
+        "Quantization error, row by row": lambda rows: sv.monitor(bare, rows).alarm,
+        "PCA, row by row": peer(pca, normal, 1, 1),
+        "PCA, delay and hold": peer(pca, normal, DELAY, HOLD),
+        "Mahalanobis, row by row": peer(mahalanobis, normal, 1, 1),
+        "Mahalanobis, delay and hold": peer(mahalanobis, normal, DELAY, HOLD),
+    }
+
+
+def caught(alarms, runs):
+    return f"{np.mean([alarms(run)[ONSET:].mean() for run in runs]):.1%}"
+
+
 def print_rates(folder):
     normal = np.loadtxt(folder / "d00.dat").T
     runs = {int(path.name[1:3]): np.loadtxt(path) for path in sorted(folder.glob("d??_te.dat"))}
-    som, quiet = sv.calibrate(sv.train(normal), normal), runs.pop(0)
-    own = som.with_limit(float(np.quantile(som.evaluate(normal).distance, 0.99)))
-    print_header("Limit from", "Limit", "False alarms on d00_te")
-    for name, each in (("blocks left out", som), ("the training rows' own errors", own)):
-        print_row(name, each.limit, f"{sv.monitor(each, quiet).alarm.mean():.1%}")
-    print_header("Fault", "Rows in alarm after the onset")
+    quiet, faults, one_mode = runs.pop(0), list(runs.values()), methods(normal)
+    print_header("Method", "False alarms on d00_te", "Before the onsets", "Faulty rows caught")
+    for name, alarms in one_mode.items():
+        early = np.mean([alarms(run)[:ONSET].mean() for run in faults])
+        print_row(name, f"{alarms(quiet).mean():.1%}", f"{early:.1%}", caught(alarms, faults))
+
+    som = sv.calibrate(sv.train(normal), normal)
+    shown = ["somviewer", "PCA, delay and hold", "Mahalanobis, delay and hold"]
+    print_header("Fault", "Alarms", *shown)
     for fault, run in runs.items():
-        print_row(fault, f"{sv.monitor(som, run).alarm[ONSET:].mean():.1%}")
-    print_header("Sensors missing at random", "False alarms on d00_te", "Fault 1", "Fault 2")
+        print_row(fault, len(sv.episodes(sv.monitor(som, run))), *(caught(one_mode[name], [run]) for name in shown))
+
+    # The second half of the normal period gets other set points: every third sensor is 8 standard deviations higher.
+    shift = 8 * normal.std(0) * (np.arange(normal.shape[1]) % 3 == 0)
+    two_modes = methods(normal + np.outer(np.arange(len(normal)) >= len(normal) // 2, shift))
+    print_header("With two modes", "False alarms in both", "Rows halfway caught", "Faulty rows caught")
+    for name in shown:
+        alarms = two_modes[name]
+        false = np.mean([alarms(quiet), alarms(quiet + shift)])
+        print_row(name, f"{false:.1%}", f"{alarms(quiet + shift / 2).mean():.1%}", caught(alarms, faults))
+
+    print_header("Values missing at random", "False alarms on d00_te", "Faulty rows caught")
     chance = np.random.default_rng(0).random(quiet.shape)
-    for share in (0, 0.1, 0.3, 0.5):
-        alarms = [sv.monitor(som, np.where(chance < share, np.nan, run)).alarm for run in (quiet, runs[1], runs[2])]
-        print_row(f"{share:.0%}", f"{alarms[0].mean():.1%}", *(f"{alarm[ONSET:].mean():.1%}" for alarm in alarms[1:]))
+    for share in (0.1, 0.3, 0.5):
+        thinned = [np.where(chance < share, np.nan, run) for run in (quiet, *faults)]
+        alarms = one_mode["somviewer"]
+        print_row(f"{share:.0%}", f"{alarms(thinned[0]).mean():.1%}", caught(alarms, thinned[1:]))
 
 
 def time_case(rows, features, side):
@@ -38,20 +102,23 @@ def time_case(rows, features, side):
     training, som = best_of(partial(sv.train, data, sv.Grid(side, side)), 2)
     calibration, som = best_of(partial(sv.calibrate, som, data), 2)
     monitoring, found = best_of(lambda: sv.episodes(sv.monitor(som, data)), 3)
-    averaging, _ = best_of(partial(trajectory, found.monitoring, Timeline.of(data), None, 100), 3)
+    averaging, _ = best_of(partial(trajectory, found.monitoring, found.timeline, None, 100), 3)
     print_row(case_name(rows, features, side), training, calibration, monitoring, averaging)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?")
-    folder = parser.parse_args().folder
+    parser.add_argument("--rates-only", action="store_true", help="leave out the timings")
+    parsed = parser.parse_args()
     print_versions()
-    if folder:
-        print_rates(folder)
-    print_header("Rows x features, map", "Train (s)", "Calibrate (s)", "Monitor (s)", "Trajectory of 100-row means (s)")
-    for case in CASES:
-        time_case(*case)
+    if parsed.folder:
+        print_rates(parsed.folder)
+    if not parsed.rates_only:
+        titles = "Train (s)", "Calibrate (s)", "Monitor (s)", "Trajectory of 100-row means (s)"
+        print_header("Rows x features, map", *titles)
+        for case in CASES:
+            time_case(*case)
 
 
 if __name__ == "__main__":

@@ -34,15 +34,15 @@ def test_it_says_what_is_needed(capsys, more, advice):
 def test_it_lists_alarms_and_saves_the_limit(capsys):
     assert monitor("--reference", "normal.csv", "-o", "map.som.h5") == 0
     first, second, total = capsys.readouterr().out.splitlines()
-    assert first.startswith("Alarm from row 51 (2024-03-04 00:50), 20 rows")
+    assert first.startswith("Alarm from row 51 (2024-03-04 00:50), 34 rows")
     assert ": speed " in second
-    assert total.startswith("2 alarms in 25 of 200 rows (12.5%)")
+    assert total.startswith("2 alarms in 53 of 200 rows (26.5%)")
     assert monitor("--json") == 0
     found = json.loads(capsys.readouterr().out)
     assert found["limit"] == sv.calibrate(sv.read_map("map.som.h5"), sv.read_data("normal.csv")).limit
     assert [(each["first_row"], each["last_row"], each["causes"][0]["name"]) for each in found["alarms"]] == [
-        (51, 70, "pressure"),
-        (121, 125, "speed"),
+        (51, 84, "pressure"),
+        (121, 139, "speed"),
     ]
 
 

@@ -17,7 +17,7 @@ from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.paths import shortest_paths
 from somviewer.core.monitoring.alarms import Monitoring
-from somviewer.core.monitoring.episodes import BLIND
+from somviewer.core.monitoring.episodes import leading_causes
 from somviewer.core.progress import report
 
 Groups = Mapping[str, Sequence[Any]]
@@ -28,9 +28,9 @@ def row_table(
 ) -> list[Column]:
     """The `rows` (indices or a boolean mask, by default all), numbered from 1, with their BMUs and errors.
 
-    The map's segments and regions add "segment" and "region", and its alarm limit "alarm" and "alarm_cause". `groups`
-    adds more columns, each a title with one name per unit. `fill_missing` takes missing values from the BMU, and lists
-    them in a column "filled". A cell that does not apply is empty.
+    The map's segments and regions add "segment" and "region", and its alarm limit "alarm_score", "alarm" and
+    "alarm_cause". `groups` adds more columns, each a title with one name per unit. `fill_missing` takes missing values
+    from the BMU, and lists them in a column "filled". A cell that does not apply is empty.
 
     Each target T adds "predicted_T", "confidence_T" or "spread_T", "unsure_T" and "probability_T_class".
     """
@@ -111,13 +111,10 @@ def quality_summary(ev: Evaluation) -> dict[str, float | int | None]:
 
 
 def _alarms(found: Monitoring, rows: np.ndarray) -> list[tuple[str, Any]]:
-    """Whether each row is in alarm, and the feature that contributes most to it."""
-    alarms, cause = np.flatnonzero(found.alarm[rows]), np.full(len(rows), -1)
-    for part in ranges(len(alarms), found.evaluation.data.chunk_rows):
-        some = rows[alarms[part]]
-        leading = found.contributions_of(some).argmax(1)
-        cause[alarms[part]] = np.where(found.is_blind[some], len(found.evaluation.map.names), leading)
-    return [("alarm", found.alarm[rows]), ("alarm_cause", _lookup([*found.evaluation.map.names, BLIND], cause))]
+    """Each row's score, whether it is in alarm, and its first cause if so."""
+    alarms, cause = np.flatnonzero(found.alarm[rows]), np.full(len(rows), "", object)
+    cause[alarms] = leading_causes(found, rows[alarms, None])
+    return [("alarm_score", found.score[rows]), ("alarm", found.alarm[rows]), ("alarm_cause", Categories.of(cause))]
 
 
 def _table(before: list[tuple[str, Any]], own: list[Column], after: list[tuple[str, Any]]) -> list[Column]:

@@ -12,6 +12,8 @@ from somviewer.core.data.lazy import LazyColumn, LazyMatrix
 from somviewer.core.errors import AbsentColumns, InputError
 from somviewer.core.wording import counted, listed
 
+# The `reason` of a feature that the data lacks, and whose values are all missing for that.
+ABSENT = "absent"
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -39,7 +41,7 @@ def match_by_name(data: Dataset, features: Sequence[Feature], absent: str) -> Da
     blank = LazyColumn(data.values.source, -1) if isinstance(data.values, LazyMatrix) else np.full(len(data), np.nan)
     taken, own = set(found), set(names)
     matched = [
-        replace(column or Column("", blank), name=feature.name, role="feature", derived_from=feature)
+        replace(column or Column("", blank, reason=ABSENT), name=feature.name, role="feature", derived_from=feature)
         for feature, column in zip(features, found, strict=True)
     ]
     others = [

@@ -214,9 +214,12 @@ class Map:
         """A copy with some fields of its training record changed."""
         return self.replace(training=replace(self.training, **changes))
 
-    def with_limit(self, distance: float) -> "Map":
-        """A copy with this alarm limit on the distance to the BMU."""
-        return self.replace(limits=Limits(distance))
+    def with_limit(self, distance: float | None = None, **rule: Any) -> "Map":
+        """A copy with another alarm limit, `delay`, `hold` or `clear` level. What `calibrate` has learnt stays."""
+        if distance is None and not self.limits:
+            raise InputError("This map has no alarm limit yet. Give one, or set it with calibrate(map, normal_data).")
+        changes = rule if distance is None else rule | {"distance": distance}
+        return self.replace(limits=replace(self.limits or Limits(0), **changes))
 
     def with_segment_names(self, names: Mapping[int, str]) -> "Map":
         """A copy in which the segments at these indices have these names."""

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.statistics import data_hash
 from somviewer.core.data.subsets import row_mask, subset
 from somviewer.core.errors import InputError
+from somviewer.core.monitoring.normal import NormalOperation
 from somviewer.core.settings import ImportedSettings, Settings
 
 
@@ -59,6 +61,24 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Limits:
-    """What `monitor` holds new rows against. `distance` is the alarm limit on the distance to the BMU."""
+    """What `monitor` holds new rows against.
+
+    `distance` is the alarm limit. An alarm is raised by `delay` rows in a row above it, and ends after `hold` rows in
+    a row below `clear` times it. Without `normal`, a row's score is its distance to the BMU and no sensor is checked.
+    """
 
     distance: float
+    delay: int = 1
+    hold: int = 1
+    clear: float = 1.0
+    normal: NormalOperation | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.distance, Real) and self.distance >= 0):
+            raise InputError(f"The alarm limit must be a number of at least 0, not {self.distance!r}.")
+        for name in ("delay", "hold"):
+            if isinstance(rows := getattr(self, name), bool) or not isinstance(rows, Integral) or int(rows) < 1:
+                raise InputError(f"The {name} must be a whole number of rows, at least 1, not {rows!r}.")
+            object.__setattr__(self, name, int(rows))
+        if not (isinstance(self.clear, Real) and 0 < self.clear <= 1):
+            raise InputError(f"The clear level is a share of the limit, above 0 and at most 1, not {self.clear!r}.")

@@ -1,6 +1,6 @@
-"""New rows held against a map's alarm limit, and the features that are behind an alarm."""
+"""New rows held against a map's limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,27 +10,34 @@ from somviewer.core.chunks import map_chunks
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
+from somviewer.core.maps.records import Limits
+from somviewer.core.monitoring.causes import Cause, Evidence
+from somviewer.core.monitoring.timeline import Timeline
+from somviewer.core.monitoring.verdicts import Verdicts, judge
 
 # With less than this share of its sensors, a row finds a close unit whatever state the process is in.
 LEAST_COVERAGE = 0.25
 
 
-@dataclass(frozen=True)
-class Cause:
-    """A feature's share of some rows' squared error, with its mean there and the mean of their BMUs, in own units."""
-
-    name: str
-    share: float
-    actual: float
-    expected: float
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Monitoring:
-    """The rows of an evaluation against an alarm `limit`. Every array has one entry per row."""
+    """The rows of an evaluation against an alarm `limit`. Every array has one entry per row, in the data's order.
+
+    `exempt` masks rows that are known to be normal, and raise no alarm. `before` has the verdicts of earlier rows.
+    """
 
     evaluation: Evaluation
     limit: float
+    exempt: np.ndarray | None = None
+    before: Verdicts | None = None
+
+    @cached_property
+    def limits(self) -> Limits:
+        return replace(self.evaluation.map.limits or Limits(self.limit), distance=self.limit)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline.of(self.evaluation.data)
 
     @cached_property
     def coverage(self) -> np.ndarray:
@@ -57,9 +64,26 @@ class Monitoring:
         return self.coverage < LEAST_COVERAGE
 
     @cached_property
+    def verdicts(self) -> Verdicts:
+        """In the order of `timeline`."""
+        return self.verdicts_of(self.timeline.rows, self.before)
+
+    def verdicts_of(self, rows: np.ndarray, before: Verdicts | None) -> Verdicts:
+        is_judged = ~self.is_blind[rows] if self.exempt is None else ~(self.is_blind[rows] | self.exempt[rows])
+        return judge(self.evaluation, self.limits, rows, self.distance[rows], is_judged, before)
+
+    @cached_property
+    def score(self) -> np.ndarray:
+        """What is held against the limit: the Mahalanobis length from the nearest normal state, scaled to share the
+        limit with `distance`. It is `distance` itself if the map has a bare limit. NaN for a row with no value.
+        """
+        return self.verdicts.score[self.timeline.places]
+
+    @cached_property
     def alarm(self) -> np.ndarray:
-        """Whether a row is above the limit, or blind."""
-        return (self.distance > self.limit) | self.is_blind
+        """The verdict: the score has raised an alarm that has not cleared, a sensor is faulty, or the row is blind."""
+        is_blind = self.is_blind if self.exempt is None else self.is_blind & ~self.exempt
+        return (self.verdicts.raised | self.verdicts.has_fault)[self.timeline.places] | is_blind
 
     @cached_property
     def contributions(self) -> np.ndarray:
@@ -72,18 +96,29 @@ class Monitoring:
         return squares / np.where(self.coverage[rows] > 0, self.coverage[rows], 1)[:, None]
 
     def causes(self, rows: Any) -> list[Cause]:
-        """The features that contribute to the error of these rows (indices), largest first. Blind rows have none."""
+        """What is behind the alarm in these rows (indices), largest share first. Blind rows have no causes."""
+        return self.evidence(rows).causes()
+
+    def sensor_faults(self, rows: Any) -> list[Cause]:
+        """The sensors that fail a check in these rows (indices), each with the share of the rows in which it does."""
+        return self.evidence(rows).sensor_faults()
+
+    def evidence(self, rows: Any) -> Evidence:
         rows = np.atleast_1d(rows)
-        rows, som = rows[~self.is_blind[rows]], self.evaluation.map
-        totals, actual = self.contributions_of(rows).sum(0), self.evaluation.data.values[rows]
-        expected, known = som.scaling.undo(som.codebook[self.evaluation.bmu[rows]]), ~np.isnan(actual)
-        means = np.where(known, [actual, expected], 0).sum(1) / np.maximum(known.sum(0), 1)
-        ranked = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
-        return [Cause(som.names[i], float(totals[i] / totals.sum()), *means[:, i].tolist()) for i in ranked]
+        places, verdicts = self.timeline.places[rows], self.verdicts
+        faults = np.zeros((len(rows), len(self.evaluation.map.names)), bool)
+        if verdicts.faults.size:
+            faults = np.unpackbits(verdicts.faults[places], axis=1, count=faults.shape[1]).view(bool)
+        score = np.where(self.is_blind[rows], np.nan, verdicts.score[places])
+        return Evidence(self.evaluation, self.limits, rows, score, verdicts.raised[places], faults)
 
 
 def monitor(som: Map, new_data: Any, absent: str = "error") -> Monitoring:
-    """Hold raw `new_data` against the limit that `calibrate` gave the map. `absent="missing"` lets it lack columns."""
+    """Hold raw `new_data` against the limits that `calibrate` gave the map.
+
+    new_data: rows x features, taken in the order of their time column, or else in their own. NaN is a missing value.
+    absent: "missing" lets the data lack whole columns, which are then not reported as dead sensors.
+    """
     if som.limit is None:
         raise InputError(
             "This map has no alarm limit. Set one from data of normal operation with calibrate(map, normal_data)."

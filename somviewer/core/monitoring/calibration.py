@@ -1,70 +1,174 @@
-"""Setting a map's alarm limit from data of normal operation."""
+"""Learning from data of normal operation what a map's alarms are held against."""
 
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from somviewer.core.analysis.samples import sample
+from somviewer.core.chunks import map_chunks, one_blas_thread
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.subsets import row_mask
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
+from somviewer.core.maps.records import Limits
 from somviewer.core.monitoring.alarms import Monitoring
+from somviewer.core.monitoring.normal import NormalOperation
+from somviewer.core.monitoring.sensor_checks import fit_checks, values_of
+from somviewer.core.monitoring.state_fitting import BLOCKS, FOLDS, fit_states, folds, group_means
+from somviewer.core.monitoring.states import States
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.progress import stage
-from somviewer.core.training.algorithms import retrain
+from somviewer.core.search import Search
 
-QUANTILE = 0.99
-# Each fold leaves out two blocks that lie far apart, so that a long mode of operation is never left out whole.
-BLOCKS, FOLDS = 10, 5
-# Beyond this many rows, and this many for each unit, more of them no longer move the limit.
+QUANTILE, DELAY, HOLD = 0.99, 3, 15
+# An alarm clears below the level that normal rows exceed this many times as often as the limit.
+_CLEAR_ODDS = 5
+LEAST_ROWS = 10
+# Beyond this many rows, more of them no longer move the limit.
 _ENOUGH_ROWS = 20_000
-_ENOUGH_PER_UNIT = {"batch": 10, "sequential": 200}
+# With more sensors, a covariance costs too much to fit and to store, and the distance to the BMU is the score.
+MOST_SENSORS = 500
 
 
-def calibrate(som: Map, normal_data: Any, quantile: float = QUANTILE) -> Map:
-    """The same map with an alarm limit: this quantile of the errors of normal rows that the map has not seen.
+def calibrate(
+    som: Map,
+    normal_data: Any,
+    quantile: float = QUANTILE,
+    *,
+    rows: Any = None,
+    keep: Any = False,
+    delay: int = DELAY,
+    hold: int = HOLD,
+    clear: float | None = None,
+) -> Map:
+    """The same map with the `limits` that `monitor` needs, learnt from raw data of normal operation.
 
-    If `normal_data` is what trained the map, the errors come from training again without blocks of consecutive rows.
+    quantile: the share of normal rows that score below the limit when their block of time is left out.
+    rows: the normal rows, as a condition, a boolean mask or indices. By default all, or those that trained the map.
+    keep: rows far from the rest are left out, and listed in `som.limits.normal.left_out`. True accepts them all as
+        normal, and a mask or indices accept those. They then become states of their own, and do not raise the limit.
+    delay: how many rows in a row must be above the limit to raise an alarm. One at twice the limit needs none.
+    hold, clear: an alarm ends after `hold` rows in a row below `clear` times the limit. By default that is the level
+        which normal rows exceed five times as often as the limit.
+
+    Missing values (NaN) are allowed. Rows with under a quarter of their sensors do not count.
     """
     if isinstance(quantile, bool) or not isinstance(quantile, Real) or not 0 < float(quantile) <= 1:
         raise InputError(f"The quantile must be above 0 and at most 1, such as 0.99, not {quantile!r}.")
+    rule = Limits(1.0, delay, hold, 1.0 if clear is None else clear)
     data = som.match(normal_data)
-    errors = _held_out_errors(som, data) if som.training.saw(data) else _errors(som, data)
-    if len(errors) < BLOCKS:
+    is_training = som.training.saw(data)
+    if rows is None:
+        rows = _training_rows(som, data) if is_training else slice(None)
+    is_normal = row_mask(data, rows)
+    order = Timeline.of(data).rows
+    order = order[is_normal[order]]
+    some = sample(order, max(_ENOUGH_ROWS, 5 * som.units))
+    with stage(0, 0.2):
+        seen = Monitoring(som.evaluate(values_of(data, some)), np.inf) if len(some) else None
+    if seen is None or (usable := np.count_nonzero(~seen.is_blind)) < LEAST_ROWS:
         raise InputError(
-            f"An alarm limit needs at least {BLOCKS} rows of normal operation that have their sensor values, and "
-            f"{data.name} has {len(errors)}. Use a longer period."
+            f"An alarm limit needs at least {LEAST_ROWS} rows of normal operation that have their sensor values, and "
+            f"{data.name} has {usable if seen else 0}. Use a longer period."
         )
-    # A run that was stopped may fit even its own rows worse than the finished runs fit those left out.
-    pools = [errors, _errors(som, data)] if som.partial else [errors]
-    return som.with_limit(max(float(np.quantile(pool, quantile)) for pool in pools))
+    with stage(0.2, 0.8), one_blas_thread:
+        some, distance, bmu = (each[~seen.is_blind] for each in (some, seen.distance, seen.evaluation.bmu))
+        values = values_of(data, some)
+        scaled = som.scaling.apply(values)
+        is_used, sensors, states, lengths = _fit_without_wild_rows(som, values, scaled, bmu, distance)
+    errors = [distance[is_used], *([_held_out_errors(som, scaled[is_used], bmu[is_used])] if is_training else [])]
+    limit = max(float(np.quantile(pool, quantile)) for pool in errors) or 1.0
+    lengths = lengths if states else errors[-1]
+    top, low = np.quantile(lengths, [quantile, max(1 - _CLEAR_ODDS * (1 - quantile), quantile / 2)]).tolist()
+
+    is_wild = np.zeros(len(data), bool)
+    is_kept = np.full(len(data), keep) if isinstance(keep, bool) else row_mask(data, keep)
+    is_wild[some[~is_used]], optimism = True, 1.0
+    if states:
+        optimism = max(1.0, float(np.median(lengths) / np.nanmedian(states.lengths(scaled[is_used][:, sensors]))))
+        with stage(0.8, 0.9):
+            others = np.setdiff1d(order, some, assume_unique=True)
+            is_wild[others] = _lengths_in(som, data, others, sensors, states) > _fence(lengths)
+        if (is_own := ~is_used & is_kept[some]).any():
+            states = _with_states_for(states, scaled[is_own][:, sensors], bmu[is_own])
+    is_wild &= ~is_kept
+    with stage(0.9, 1):
+        checks = fit_checks(som, data, order[~is_wild[order]], np.isin(np.arange(len(som.names)), sensors))
+    normal = NormalOperation(
+        checks, sensors, states, limit / (top or 1), optimism, quantile, data.name, len(order), np.flatnonzero(is_wild)
+    )
+    level = (low / top if low else 1.0) if clear is None else clear
+    return som.replace(limits=replace(rule, distance=limit, clear=level, normal=normal))
 
 
-def _errors(som: Map, data: Dataset) -> np.ndarray:
-    found = Monitoring(som.evaluate(data), np.inf)
-    return found.distance[~found.is_blind]
+def _training_rows(som: Map, data: Dataset) -> np.ndarray:
+    """A mask of the rows of its training table that the map learnt from."""
+    rows, weights = som.training.seen(data), som.training.weights_of(data)
+    if rows is None or (weights is not None and len(weights) != len(data)):
+        raise InputError(f"The map was trained on part of {data.name}, in another order. Say which rows are normal.")
+    return rows if weights is None else rows & (weights > 0)
 
 
-def _held_out_errors(som: Map, data: Dataset) -> np.ndarray:
-    """Neighbours in time are near copies of each other, so rows are left out in blocks and not at random."""
-    rows = Timeline.of(data).rows
-    if (weights := som.settings.get("weights")) is not None:
-        if len(weights) != len(data):
-            raise InputError(
-                "This map was trained on a weighted part of these rows. Use other normal data for its limit."
-            )
-        rows = rows[np.asarray(weights)[rows] > 0]
-    if len(rows) < BLOCKS:
-        return _errors(som, data.take(np.sort(rows)))
-    folds = np.arange(len(rows)) * BLOCKS // len(rows) % FOLDS
-    most = max(_ENOUGH_ROWS, som.units * _ENOUGH_PER_UNIT.get(som.settings.get("algorithm", ""), 200))
-    errors = []
-    for fold in range(FOLDS):
-        with stage(fold / FOLDS, (fold + 0.9) / FOLDS):
-            twin = retrain(som, data, np.sort(sample(rows[folds != fold], most)))
-        # The twin fitted a scaling of its own, but its errors must be in the units of the map that will use them.
-        twin = twin.replace(codebook=som.scaling.apply(twin.prototypes), scaling=som.scaling)
-        with stage((fold + 0.9) / FOLDS, (fold + 1) / FOLDS):
-            errors.append(_errors(twin, data.take(np.sort(sample(rows[folds == fold], _ENOUGH_ROWS)))))
+def _fit_without_wild_rows(
+    som: Map, values: np.ndarray, scaled: np.ndarray, bmu: np.ndarray, distance: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, States | None, np.ndarray]:
+    """Which rows are used, the features that vary in them, their states, and their lengths when they are left out."""
+    is_used = ~_is_gross(som, values, scaled)
+    for is_last in (False, True):
+        some = scaled[is_used]
+        sensors = np.flatnonzero((np.fmax.reduce(some) > np.fmin.reduce(some)) & (som.mask > 0))
+        states, lengths = None, distance[is_used]
+        if 0 < len(sensors) <= MOST_SENSORS:
+            with stage(0.5 * is_last, 0.5 + 0.5 * is_last):
+                states, lengths = fit_states(some[:, sensors], bmu[is_used])
+        is_wild = lengths > _fence(lengths)
+        if is_last or not is_wild.any() or len(lengths) < BLOCKS:
+            break
+        is_used[is_used] = ~is_wild
+    return is_used, sensors, states, lengths[~np.isnan(lengths)]
+
+
+def _is_gross(som: Map, values: np.ndarray, scaled: np.ndarray) -> np.ndarray:
+    """Rows that would pass for a state of their own if they recur: a logger's zeros, and values ten ranges away.
+
+    A range is that of the middle 90% of a sensor's values. Whatever fills more than a block of time is a mode.
+    """
+    is_zero = (values == 0).all(1) & (values.shape[1] > 2)
+    watched = scaled[:, som.mask > 0]
+    usual = watched[~is_zero] if is_zero.mean() < 0.5 else watched
+    low, high = np.nanquantile(np.where(np.isnan(usual).all(0), 0, usual), [1 / BLOCKS, 1 - 1 / BLOCKS], axis=0)
+    reach = np.where(high > low, 10 * (high - low), np.inf)
+    is_gross = ((watched < low - reach) | (watched > high + reach)).any(1) | is_zero & (is_zero.mean() <= 1 / BLOCKS)
+    return is_gross & (is_gross.mean() < 0.5)
+
+
+def _fence(lengths: np.ndarray) -> float:
+    """The length beyond which a row is no part of normal operation: 5.5 standard deviations for a single sensor."""
+    middle, high = np.nanquantile(lengths, [0.5, 0.9])
+    return float(middle + 5 * (high - middle)) if high > middle else np.inf
+
+
+def _lengths_in(som: Map, data: Dataset, rows: np.ndarray, sensors: np.ndarray, states: States) -> np.ndarray:
+    def measure(part: slice) -> np.ndarray:
+        return states.lengths(som.scaling.apply(values_of(data, rows[part]))[:, sensors])
+
+    return np.concatenate([np.zeros(0), *map_chunks(measure, len(rows), data.chunk_rows)])
+
+
+def _with_states_for(states: States, values: np.ndarray, bmu: np.ndarray) -> States:
+    """One more state for each unit that these rows have as their BMU."""
+    fit = states.fit(values)
+    centres = group_means(states.centres[fit.state] + fit.residual, bmu)
+    return replace(states, centres=np.vstack([states.centres, centres]))
+
+
+def _held_out_errors(som: Map, scaled: np.ndarray, bmu: np.ndarray) -> np.ndarray:
+    """A map fits its training rows too well, so each block is measured on the units' means of the other blocks."""
+    whole, fold, errors = np.where(np.isnan(scaled), som.codebook[bmu], scaled), folds(len(scaled)), []
+    for out in (fold == each for each in range(min(FOLDS, len(scaled)))):
+        means = group_means(whole[~out], bmu[~out])
+        # The search gives two BMUs, and so needs two vectors.
+        errors.append(Search(np.vstack([means, means[:1]]), som.mask).nearest(whole[out])[1][:, 0])
     return np.concatenate(errors)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from somviewer.core.analysis.samples import sample
-from somviewer.core.monitoring.alarms import Cause
+from somviewer.core.monitoring.causes import Cause
 from somviewer.core.monitoring.episodes import ONSET_ROWS, Episode
 from somviewer.core.wording import counted, number, percent
 from somviewer.gui.base.controls import STRETCH, button, column, frame, having, label, row, scrolling, tip, with_role

@@ -109,7 +109,7 @@ def set_cursor(workspace: Workspace, timeline: Timeline, time: float) -> None:
 def _watch(evaluation: Evaluation, time: Column | None, limit: float | None) -> Watch:
     found = Monitoring(evaluation, math.inf if limit is None else limit)
     timeline = Timeline.by(time, len(evaluation.data))
-    alarms, errors = episodes(found, timeline), found.distance[timeline.rows]
+    alarms, errors = episodes(found), found.distance[timeline.rows]
     flags = {"alarm": found.alarm, "broken": evaluation.is_topographic_error, "missing": found.coverage < 1}
     marks = {name: timeline.times[rows[timeline.rows]] for name, rows in flags.items()}
     highest = float(np.fmax.reduce(errors, initial=0))

@@ -36,12 +36,13 @@ def test_distance_and_contributions_equal_a_plain_loop():
         assert found.alarm[row] == (best.sum() > 0.64)
 
 
-def test_missing_sensors_do_not_lower_the_alarm_rate(som):
+def test_missing_sensors_do_not_change_the_share_above_the_limit(som):
     values = readings(20_000, seed=4)
     gaps = np.argsort(np.random.default_rng(0).random(values.shape), axis=1) < 2
     whole, partial = sv.monitor(som, values), sv.monitor(som, np.where(gaps, np.nan, values))
-    assert partial.alarm.mean() == pytest.approx(whole.alarm.mean(), rel=0.35)
-    assert (partial.evaluation.distance > som.limit).mean() < 0.5 * whole.alarm.mean()
+    for measure in ("score", "distance"):
+        shares = [(getattr(each, measure) > som.limit).mean() for each in (partial, whole)]
+        assert shares[0] == pytest.approx(shares[1], rel=0.4)
 
 
 def test_an_unscaled_map_counts_a_wide_sensor_for_more():
@@ -61,12 +62,49 @@ def test_rows_that_cannot_be_judged_are_in_alarm(som):
 
 def test_episodes_name_their_causes_in_own_units(som):
     found = sv.episodes(sv.monitor(som, plant(faulty())))
-    assert [episode.rows.tolist() for episode in found] == [list(range(50, 70)), list(range(120, 125))]
+    assert [episode.rows.tolist() for episode in found] == [list(range(50, 84)), list(range(120, 139))]
     assert [episode.causes[0].name for episode in found] == found.leading.tolist() == ["pressure", "speed"]
+    cause, actual = found[0].causes[0], faulty()[50:55, 2].mean()
+    assert (cause.actual, cause.share) == pytest.approx((actual, 1))
+    assert cause.expected == pytest.approx(actual - 15, abs=0.5)
+    assert found[0].overall_causes[0].actual == pytest.approx(faulty()[50:70, 2].mean())
+    assert found.timeline.text(found[0].start) == "2024-03-04 00:50"
+
+
+def test_a_bare_limit_blames_by_the_distance_to_the_bmu(som):
+    found = sv.episodes(sv.monitor(som.replace(limits=None).with_limit(som.limit), plant(faulty())))
+    assert [episode.rows.tolist() for episode in found] == [list(range(50, 70)), list(range(120, 125))]
     cause, bmu = found[0].causes[0], found.monitoring.evaluation.bmu[50:55]
     assert (cause.actual, cause.expected) == pytest.approx((faulty()[50:55, 2].mean(), som.prototypes[bmu, 2].mean()))
     assert sum(cause.share for cause in found[0].causes) == pytest.approx(1)
-    assert found.timeline.text(found[0].start) == "2024-03-04 00:50"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_delay_and_hold_equal_a_plain_loop(seed):
+    random = np.random.default_rng(seed)
+    delay, hold, clear = *random.integers(1, 6, 2), random.uniform(0.5, 1)
+    errors = np.abs(np.convolve(random.normal(size=300), np.ones(3) / 2, "same"))
+    expected, is_on = [], False
+    for row, error in enumerate(errors):
+        if row >= delay - 1 and (errors[row - delay + 1 : row + 1] > 1).all():
+            is_on = True
+        elif row >= hold - 1 and (errors[row - hold + 1 : row + 1] <= clear).all():
+            is_on = False
+        expected.append(is_on or error > 2)
+    som = sv.Map(sv.Grid(1, 2), [[0.0], [-9.0]]).with_limit(1.0, delay=delay, hold=hold, clear=clear)
+    assert sv.monitor(som, errors[:, None]).alarm.tolist() == expected
+
+
+def test_the_onset_counts_the_rows_of_the_delay():
+    som = sv.Map(sv.Grid(1, 2), [[0.0], [-9.0]]).with_limit(1.0, delay=3)
+    [episode] = sv.episodes(sv.monitor(som, np.array([[0, 1.5, 1.5, 1.5, 1.5, 0]]).T))
+    assert (episode.rows.tolist(), episode.onset.tolist()) == ([3, 4], [1, 2, 3, 4])
+
+
+@pytest.mark.parametrize("rule", [{"delay": 0}, {"hold": 1.5}, {"clear": 2}, {"distance": np.nan}])
+def test_a_bad_rule_is_refused(som, rule):
+    with pytest.raises(sv.InputError):
+        som.with_limit(**rule)
 
 
 def test_an_episode_ends_after_three_quiet_rows():
@@ -88,6 +126,10 @@ def test_a_row_without_a_time_keeps_its_alarm():
 
 @pytest.mark.parametrize("batch", [1, 7, 200])
 def test_a_stream_tells_of_each_episode_once(som, batch):
-    stream, data = AlarmStream(som), sv.Dataset(faulty(), NAMES)
-    told = [each for start in range(0, 200, batch) for each in stream.feed(data.take(slice(start, start + batch)))]
-    assert [before + episode.rows[0] for _, episode, before in told] == [50, 120]
+    values = faulty(300)
+    values[180:240, 0], values[205:215, 1] = values[180, 0], 30
+    stream, data = AlarmStream(som), sv.Dataset(values, NAMES)
+    told = [each for start in range(0, 300, batch) for each in stream.feed(data.take(slice(start, start + batch)))]
+    starts = [notice.before + notice.place for notice in told if notice.event == "alarm"]
+    assert starts == [episode.rows[0] for episode in sv.episodes(sv.monitor(som, data))] == [50, 120, 194, 205, 229]
+    assert [notice.before + notice.place for notice in told if notice.event == "normal"] == [86, 141, 242]

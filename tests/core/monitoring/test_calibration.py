@@ -13,13 +13,13 @@ def test_other_data_gives_the_quantile_of_its_own_errors():
     assert np.array_equal(limited.codebook, som.codebook)
 
 
-def test_training_data_gives_the_errors_of_blocks_left_out():
-    values = readings(200)
-    som, errors = sv.train(values, scaling=None), []
-    for fold in range(5):
-        held = np.arange(200) // 20 % 5 == fold
-        errors += list(sv.retrain(som, values[~held]).evaluate(values[held]).distance)
-    assert sv.calibrate(som, values).limit == pytest.approx(np.quantile(errors, 0.99))
+def test_training_data_gives_the_errors_of_rows_that_the_map_has_not_seen():
+    values = np.random.default_rng(0).normal(size=(5400, 30))
+    som = sv.calibrate(sv.train(values[:400]), values[:400])
+    assert som.limit > np.quantile(som.evaluate(values[:400]).distance, 0.99)
+    found = sv.monitor(som, values[400:])
+    assert (found.distance > som.limit).mean() < 0.03
+    assert (found.score > som.limit).mean() < 0.02
 
 
 def test_blocks_follow_the_time_column_and_not_the_file():

@@ -46,7 +46,7 @@ def test_the_longest_alarm_shows_unasked_and_a_click_goes_to_another(watching):
     click(alarms.table.viewport(), alarms.table.visualRect(alarms.model.index(1, 0)).center())
     settle(watching)
     assert alarms.onset.bars[0].name == "speed"
-    assert np.flatnonzero(workspace.request().selection.rows).tolist() == list(range(120, 125))
+    assert np.flatnonzero(workspace.request().selection.rows).tolist() == list(range(120, 139))
     assert main_view(watching).player.reading.text() == "2024-03-04 02:00"
     assert len(workspace.undo_stack) == steps + 1
 
@@ -143,7 +143,7 @@ def test_without_its_training_data_the_page_offers_to_set_the_limit(window):
     assert alarms.use.isVisible()
     window.commands["set_limit"].trigger()
     answer(window, "Set the limit")
-    assert alarms.caption.text() == "1 alarm"
+    assert alarms.caption.text() == "No alarms"
     window.commands["set_limit"].trigger()
     assert not open_dialog().buttons["Set the limit"].isEnabled()
     open_dialog().findChildren(QDoubleSpinBox)[1].setValue(9.5)

@@ -1,0 +1,206 @@
+"""The sensors that are behind an alarm, and the values that were expected of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from somviewer.core.caching import cached_property
+from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.maps.records import Limits
+from somviewer.core.monitoring.sensor_checks import category_features, is_outside, values_of
+from somviewer.core.monitoring.states import States, length
+from somviewer.core.wording import number
+
+Kind = Literal["deviation", "moved", "unseen", "frozen", "dead"]
+# The band about an expected value, in standard deviations.
+BAND = 3
+_LEAST_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A sensor's mean share of the blame in some rows, each row counting alike.
+
+    `actual` and `expected` are in the sensor's own units, over the rows in which it is to blame, and NaN where they do
+    not apply. `kind` is "deviation" from the expected value, a constant or flag that "moved", an "unseen" `category`,
+    or a "frozen" or "dead" sensor.
+    """
+
+    name: str
+    share: float
+    actual: float
+    expected: float
+    kind: Kind = "deviation"
+    category: str = ""
+
+    @property
+    def finding(self) -> str:
+        """What is wrong, in words, with enough digits to tell the actual value from the expected one."""
+        digits = next((d for d in range(3, 12) if number(self.actual, d) != number(self.expected, d)), 3) + 1
+        actual, expected = number(self.actual, digits), number(self.expected, digits)
+        return {
+            "deviation": f"{actual}, expected {expected}",
+            "moved": f"{actual}, never beyond {expected} in normal operation",
+            "unseen": f"'{self.category}' was never seen" if self.category else "a category that was never seen",
+            "frozen": f"frozen at {actual}",
+            "dead": "no value",
+        }[self.kind]
+
+
+def main_causes(causes: Sequence[Cause], most: int) -> list[Cause]:
+    """The first few of causes in falling order, without those that have next to no share."""
+    return [cause for cause in causes[:most] if cause is causes[0] or cause.share >= _LEAST_SHARE]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Some `rows`, each with its `score` (NaN if blind), whether that has `raised` an alarm, and its failed checks."""
+
+    evaluation: Evaluation
+    limits: Limits
+    rows: np.ndarray
+    score: np.ndarray
+    raised: np.ndarray
+    faults: np.ndarray
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return values_of(self.evaluation.data, self.rows)
+
+    @cached_property
+    def _scaled(self) -> np.ndarray:
+        return self.evaluation.map.scaling.apply(self.values)
+
+    @cached_property
+    def actual(self) -> np.ndarray:
+        """The values in the units of the expected ones: their own, unless the map scales whole rows."""
+        return self.evaluation.map.scaling.as_prototypes(self.values)
+
+    @cached_property
+    def _suspects(self) -> np.ndarray:
+        """Rows x the states' sensors: those without which the row would be normal."""
+        normal = self.limits.normal
+        assert normal and normal.states
+        level = self.limits.clear * self.limits.distance / normal.gain
+        return _suspects(normal.states, self._scaled[:, normal.sensors], level)
+
+    def expectation(self, feature: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Rows x features, scaled: what the sensors that are not suspect predict, and its standard deviation.
+
+        That is NaN for a sensor which is not suspect itself, unless it is `feature`. A bare limit expects the BMU.
+        """
+        som, normal = self.evaluation.map, self.limits.normal
+        expected, deviation = np.full((2, *self.values.shape), np.nan)
+        if not (normal and normal.states):
+            bmu = self.evaluation.bmu[self.rows]
+            expected[bmu >= 0] = som.codebook[bmu[bmu >= 0]]
+            return expected, deviation
+        hidden = self._suspects | (normal.sensors == feature)
+        fit = normal.states.fit(np.where(hidden, np.nan, self._scaled[:, normal.sensors]))
+        expected[:, normal.sensors] = np.where(hidden, normal.states.centres[fit.state] + fit.residual, np.nan)
+        deviation[:, normal.sensors] = np.where(hidden, normal.optimism * np.sqrt(fit.variance), np.nan)
+        return expected, deviation
+
+    def band(self, feature: int) -> np.ndarray:
+        """3 x rows, in own units: the low end of a feature's band, its expected value and the high end, or NaN."""
+        som, normal = self.evaluation.map, self.limits.normal
+        if normal and not np.isnan(low := normal.checks.low[feature]):
+            high = normal.checks.high[feature]
+            return np.repeat([[low], [low if low == high else np.nan], [high]], len(self.rows), axis=1)
+        expected, deviation = self.expectation(feature)
+        rows = np.where(np.isnan(expected), self._scaled, expected)
+        ends = rows - BAND * deviation, expected, rows + BAND * deviation
+        return np.array([som.scaling.undo(np.where(np.isnan(end), rows, end))[:, feature] + 0 * end[:, feature]
+                         for end in ends])  # fmt: skip
+
+    @cached_property
+    def _blame(self) -> tuple[np.ndarray, np.ndarray]:
+        """Rows x features: each row's shares of its deviation, and the expected values in own units."""
+        som, normal, expected = self.evaluation.map, self.limits.normal, self.expectation()[0]
+        weights = som.mask.copy()
+        if normal and normal.states:
+            weights[normal.sensors] = normal.states.spread**-2.0
+        squares = np.nan_to_num(weights * (self._scaled - expected) ** 2)
+        squares[np.isnan(self.score) | self._is_check] = 0
+        totals = squares.sum(1, keepdims=True)
+        whole = np.where(np.isnan(expected), self._scaled, expected)
+        return squares / np.where(totals > 0, totals, 1), som.scaling.undo(whole)
+
+    @cached_property
+    def _is_check(self) -> np.ndarray:
+        """The rows whose alarm is that of a failed check, and not of their score."""
+        return self.faults.any(1) & ~self.raised
+
+    @cached_property
+    def is_quiet(self) -> np.ndarray:
+        """The rows that have nothing to tell, such as those in which an alarm waits to clear."""
+        return ~((self.score > self.limits.clear * self.limits.distance) | self._is_check)
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Rows x features: each row's shares of the blame. They add up to 1, or to 0 for a blind row."""
+        checks = self.faults / np.maximum(self.faults.sum(1, keepdims=True), 1)
+        return np.where(self._is_check[:, None], checks, self._blame[0])
+
+    def causes(self) -> list[Cause]:
+        (shares, expected), names = self._blame, self.evaluation.map.names
+        tells = (~self.is_quiet | self.is_quiet.all()) & self.shares.any(1)
+        found = self._faults_by(self.shares * self._is_check[:, None] / max(tells.sum(), 1))
+        shares, actual, expected = shares[tells], self.actual[tells], expected[tells]
+        for feature in np.flatnonzero(shares.any(0)):
+            share, side = shares[:, feature], np.sign(actual[:, feature] - expected[:, feature])
+            # A sensor that swings both ways would average out, so it is shown on the side that is more to blame.
+            is_shown = side == (1 if np.nansum(share * side) >= 0 else -1)
+            is_shown &= share >= share[is_shown].mean() / 2
+            means = (float(each[is_shown, feature].mean()) for each in (actual, expected))
+            found.append(Cause(names[feature], float(share.mean()), *means))  # type: ignore[arg-type]
+        return sorted(found, key=lambda cause: -cause.share)
+
+    def sensor_faults(self) -> list[Cause]:
+        found = self._faults_by(self.faults / max(len(self.rows), 1), np.maximum)
+        return sorted(found, key=lambda cause: -cause.share)
+
+    def _faults_by(self, weights: np.ndarray, combine: np.ufunc = np.add) -> list[Cause]:
+        """One cause for each sensor with any weight. A text column is one sensor, whose features' weights combine."""
+        if not weights.any():
+            return []
+        som, data, totals = self.evaluation.map, self.evaluation.data, weights.sum(0)
+        found, first = [], (weights > 0).argmax(0)
+        for name, members in category_features(som).items():
+            row = first[members[0]]
+            if totals[members].all() and not (self.values[row, members] > 0).any():
+                column = next((each for each in data.columns if each.name == name), None)
+                is_dead = np.isnan(self.values[row, members[0]])
+                share, text = float(combine.reduce(totals[members])), column.text(self.rows[row]) if column else ""
+                found.append(Cause(name, share, np.nan, np.nan, "dead" if is_dead else "unseen", text))
+                totals[members] = 0
+        return found + [self._fault(int(each), first[each], float(totals[each])) for each in np.flatnonzero(totals)]
+
+    def _fault(self, feature: int, row: int, share: float) -> Cause:
+        assert self.limits.normal
+        checks, actual = self.limits.normal.checks, float(self.values[row, feature])
+        name = self.evaluation.map.names[feature]
+        if not is_outside(checks, self.values[row])[feature]:
+            return Cause(name, share, actual, np.nan, "dead" if np.isnan(actual) else "frozen")
+        return Cause(name, share, actual, float(np.clip(actual, checks.low[feature], checks.high[feature])), "moved")
+
+
+def _suspects(states: States, values: np.ndarray, level: float) -> np.ndarray:
+    """Take sensors out of each row, those with the largest whitened residual first, until its length is below `level`.
+
+    Taking out half as many again at each step bounds the work. An innocent sensor that goes too gets no blame, as it
+    agrees with what the others then predict.
+    """
+    missing = np.isnan(values)
+    suspects, rows, count = np.zeros(values.shape, bool), np.arange(len(values)), 0
+    while len(rows) and count < values.shape[1]:
+        hidden = missing[rows] | suspects[rows]
+        fit = states.fit(np.where(hidden, np.nan, values[rows]))
+        goes_on = (length(fit.square, hidden) > level) | (count == 0)
+        strength = np.where(hidden, -1, np.abs(fit.residual @ states.whitening))[goes_on]
+        rows, more = rows[goes_on], max(1, count // 2)
+        suspects[rows[:, None], np.argsort(-strength, axis=1)[:, :more]] = True
+        count += more
+    return suspects & ~missing

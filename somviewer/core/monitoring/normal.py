@@ -1,0 +1,51 @@
+"""What calibration has learnt about a plant's normal operation. It is saved with the map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from somviewer.core.monitoring.states import States
+from somviewer.core.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class SensorChecks:
+    """Each array has one entry per feature, in the data's own units or in rows.
+
+    A constant or a flag must stay from `low` to `high`, which are NaN for every other feature. A sensor is frozen once
+    it has repeated its value for `frozen_rows`, and dead once it has had none for `dead_rows`. Infinity is never.
+    """
+
+    low: np.ndarray
+    high: np.ndarray
+    frozen_rows: np.ndarray
+    dead_rows: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class NormalOperation:
+    """`states` describe the scaled features at the indices `sensors`. They are None if no feature varied, or too many.
+
+    A row's score is its Mahalanobis length times `gain`, which gives it the same limit as the distance to the BMU.
+    `optimism` is how much longer rows that were left out were than rows that were fitted. The rest says where it came
+    from: so many `rows` of the table `data_name`, less the rows at the indices `left_out`, which were far from normal.
+    """
+
+    checks: SensorChecks
+    sensors: np.ndarray
+    states: States | None
+    gain: float
+    optimism: float
+    quantile: float
+    data_name: str
+    rows: int
+    left_out: np.ndarray
+
+    @property
+    def left_out_text(self) -> str:
+        """A sentence on the rows that were left out, which numbers them from 1."""
+        rows = self.left_out + 1
+        runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(rows) else []
+        shown = ", ".join(f"{run[0]}" if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs[:5])
+        verb, more = "was" if len(rows) == 1 else "were", "…" * (len(runs) > 5)
+        return f"{counted(len(rows), 'row')} far from normal {verb} left out of the limit ({shown}{more})."

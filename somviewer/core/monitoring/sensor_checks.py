@@ -1,0 +1,101 @@
+"""Faults of single sensors that no distance shows: a constant that moves, a new category, a frozen or dead sensor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from somviewer.core.chunks import ranges
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.matching import ABSENT
+from somviewer.core.maps.map import Map
+from somviewer.core.monitoring.normal import SensorChecks
+from somviewer.core.progress import report
+
+# A sensor is frozen or dead after this many times its longest such run in normal operation, and no fewer rows.
+_MARGIN, LEAST_RUN = 3, 15
+# A value survives being stored in single precision.
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """For each feature: its `last` value, and how many rows in a row have repeated a value, and have had none."""
+
+    last: np.ndarray
+    repeats: np.ndarray
+    gaps: np.ndarray
+
+    @classmethod
+    def none(cls, features: int) -> "Runs":
+        return cls(np.full(features, np.nan), np.zeros(features, int), np.zeros(features, int))
+
+    def through(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, "Runs"]:
+        """The two counts at each of the next rows, and the runs after the last of them."""
+        is_same = np.vstack([values[:1] == self.last, values[1:] == values[:-1]])
+        repeats, gaps = run_lengths(is_same, self.repeats), run_lengths(np.isnan(values), self.gaps)
+        return repeats, gaps, Runs(values[-1].copy(), repeats[-1].copy(), gaps[-1].copy())
+
+
+def run_lengths(flags: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """Rows x columns: how many rows in a row each flag has been set, given the count `before` the first row."""
+    lengths, some = np.zeros(flags.shape, np.int32), flags.any(0)
+    places = np.arange(1, len(flags) + 1, dtype=np.int32)[:, None]
+    lengths[:, some] = places - np.maximum.accumulate(np.where(flags[:, some], -before[some].astype(np.int32), places))
+    return lengths
+
+
+def fit_checks(som: Map, data: Dataset, rows: np.ndarray, modelled: np.ndarray) -> SensorChecks:
+    """The checks that these `rows` of matched data pass, in this order. `modelled` masks the features with a score."""
+    width = len(som.names)
+    low, high, runs = np.full(width, np.nan), np.full(width, np.nan), Runs.none(width)
+    longest, has_between = np.zeros((2, width)), np.zeros(width, bool)
+    for values in _chunks(data, rows):
+        low, high = np.fmin(low, np.fmin.reduce(values)), np.fmax(high, np.fmax.reduce(values))
+        repeats, gaps, runs = runs.through(values)
+        longest = np.maximum(longest, [repeats.max(0) + 1, gaps.max(0)])
+    for values in _chunks(data, rows):
+        has_between |= ((values > low) & (values < high)).any(0)
+    is_watched = (som.mask > 0) & ~np.isnan(low)
+    frozen, dead = np.where([is_watched & has_between, is_watched], np.maximum(_MARGIN * longest, LEAST_RUN), np.inf)
+    low, high = np.where(is_watched & ~(has_between & modelled), [low, high], np.nan)
+    return SensorChecks(low, high, frozen, dead)
+
+
+def find_faults(
+    som: Map, checks: SensorChecks, data: Dataset, values: np.ndarray, runs: Runs
+) -> tuple[np.ndarray, Runs]:
+    """Rows x features: which of the next `values` of matched `data` fail a check. Also gives the runs after them."""
+    repeats, gaps, runs = runs.through(values)
+    absent = {column.name for column in data.columns if column.reason == ABSENT}
+    dead_rows = np.where([name in absent for name in data.names], np.inf, checks.dead_rows)
+    faults = (repeats >= checks.frozen_rows - 1) | (gaps >= dead_rows) | is_outside(checks, values)
+    for members in category_features(som).values():
+        faults[:, members] |= (values[:, members] == 0).all(1, keepdims=True)
+    return faults, runs
+
+
+def is_outside(checks: SensorChecks, values: np.ndarray) -> np.ndarray:
+    slack = _ROUNDING * np.fmax(np.abs(checks.low), np.abs(checks.high))
+    return (values < checks.low - slack) | (values > checks.high + slack)
+
+
+def category_features(som: Map) -> dict[str, list[int]]:
+    """Each text column that counts in the distance, with the features that stand for its categories."""
+    found: dict[str, list[int]] = {}
+    for index, feature in enumerate(som.recipe.features):
+        if feature.column and feature.category is not None:
+            found.setdefault(feature.column, []).append(index)
+    return {column: members for column, members in found.items() if som.mask[members].any()}
+
+
+def values_of(data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """The features of rows in any order, read as a slice where they follow each other."""
+    is_slice = len(rows) and (np.diff(rows) == 1).all()
+    return np.asarray(data.values[slice(rows[0], rows[-1] + 1) if is_slice else rows])
+
+
+def _chunks(data: Dataset, rows: np.ndarray) -> Iterator[np.ndarray]:
+    for part in ranges(len(rows), data.chunk_rows):
+        report(part.start / len(rows))
+        yield values_of(data, rows[part])

@@ -1,0 +1,163 @@
+"""Faults that the distance to the BMU does not show, and normal data that would blunt the limit."""
+
+import numpy as np
+import pytest
+
+import somviewer as sv
+from somviewer.core.monitoring.causes import Cause
+from somviewer.core.monitoring.heartbeat import SILENT, Heartbeat
+from tests.core.monitoring.plants import NAMES, calibrated, plant, readings
+
+
+def watching(normal, **options):
+    return sv.calibrate(sv.train(normal), normal, **options)
+
+
+def quiet(rows=200):
+    return 10 + 0.5 * (readings(rows, seed=1) - 10)
+
+
+def told(som, data, **options):
+    """Each alarm's first and last row, and its first cause's name and kind."""
+    found = sv.episodes(sv.monitor(som, data, **options))
+    return [(*each.rows[[0, -1]].tolist(), each.causes[0].name, each.causes[0].kind) for each in found]
+
+
+@pytest.mark.parametrize("second_mode", [300, 50])
+def test_rows_halfway_between_two_modes_are_in_alarm(second_mode):
+    shift, values = np.array([30, 0, -30, 0, 30, 0]), readings(600)
+    values[-second_mode:] += shift
+    som = watching(values)
+    assert [sv.monitor(som, quiet() + share * shift).alarm.mean() for share in (0, 0.5, 1)] == [0, 1, 0]
+
+
+def test_the_inside_of_a_cycle_is_in_alarm():
+    random = np.random.default_rng(0)
+    angle = np.arange(2000) / 7
+    ring = np.column_stack([np.cos(angle), np.sin(angle)]) + 0.03 * random.normal(size=(2000, 2))
+    som = watching(ring[:1000])
+    assert sv.monitor(som, ring[1000:]).alarm.mean() < 0.03
+    assert sv.monitor(som, 0.6 * ring[1000:]).alarm.mean() > 0.99
+
+
+def test_a_broken_relation_is_caught_though_each_sensor_is_in_its_range():
+    values = np.random.default_rng(0).normal(size=(700, 8))
+    values[:, 1] = values[:, 0] + 0.02 * values[:, 1]
+    som, new = watching(values[:500]), values[500:] / 2
+    new[100:, 1] += 0.4
+    found = sv.monitor(som, new)
+    assert found.alarm.tolist() == [False] * 100 + [True] * 100
+    assert not (found.distance > som.limit).any()
+
+
+def test_one_sensors_dropout_is_left_out_unless_it_is_kept():
+    values = readings(500)
+    values[100:108, 3] = -40
+    som, kept = watching(values), watching(values, keep=True)
+    assert som.limits.normal.left_out_text == "8 rows far from normal were left out of the limit (101–108)."
+    assert not len(kept.limits.normal.left_out)
+    assert [sv.monitor(each, values[100:108]).alarm.all() for each in (som, kept)] == [True, False]
+    assert all(sv.monitor(each, quiet() + 4 * np.eye(6)[2]).alarm[5:].all() for each in (som, kept))
+
+
+def test_wild_rows_are_found_beyond_the_sample_of_large_data():
+    values = readings(60_000)
+    values[5000::9000] = 0
+    assert set(range(5000, 60_000, 9000)) <= set(watching(values).limits.normal.left_out.tolist())
+
+
+@pytest.mark.parametrize("step", [1, 0.01])
+def test_a_constant_that_moves_is_in_alarm(step):
+    def with_valve(values, valve):
+        return sv.Dataset(np.column_stack([values, valve]), [*NAMES, "valve"])
+
+    som, valve = watching(with_valve(readings(400), np.full(400, 0.3))), np.full(200, 0.3, np.float32)
+    valve[60:70] += step
+    assert told(som, with_valve(quiet(), valve)) == [(60, 69, "valve", "moved")]
+
+
+def test_a_category_that_was_never_seen_is_in_alarm():
+    def with_feed(values, feed):
+        return plant(values, labels={"feed": feed}).with_roles({"feed": "feature"})
+
+    som = watching(with_feed(readings(400), ["A", "B"] * 200))
+    new = with_feed(quiet(), ["A", "B"] * 50 + ["C"] * 10 + ["A"] * 90)
+    assert told(som, new) == [(100, 109, "feed", "unseen")]
+    found = sv.episodes(sv.monitor(som, new))
+    assert (found[0].causes[0].finding, found.leading[0]) == ("'C' was never seen", "feed")
+
+
+@pytest.mark.parametrize(("value", "first", "kind"), [(10.0, 64, "frozen"), (np.nan, 64, "dead")])
+def test_a_frozen_or_dead_sensor_is_reported(value, first, kind):
+    values = quiet()
+    values[50:120, 1] = value
+    som = calibrated().with_limit(50.0)
+    assert told(som, plant(values)) == [(first, 119, "level", kind)]
+
+
+def test_a_sensor_that_is_slow_in_normal_operation_is_not_frozen():
+    values = readings(600)
+    values[:, 1] = np.repeat(values[::20, 1], 20)
+    assert not sv.monitor(watching(values[:400]), values[400:]).sensor_faults(np.arange(200))
+
+
+def test_a_dead_sensor_hides_no_other_alarm():
+    values = quiet()
+    values[20:, 1], values[100:110, 2] = np.nan, 30
+    assert [each[2:] for each in told(calibrated(), plant(values))] == [
+        ("level", "dead"),
+        ("pressure", "deviation"),
+        ("level", "dead"),
+    ]
+    assert [cause.name for cause in sv.episodes(sv.monitor(calibrated(), plant(values)))[1].sensor_faults] == ["level"]
+
+
+def test_a_column_that_is_declared_absent_is_not_dead():
+    assert told(calibrated(), sv.Dataset(quiet()[:, 1:], NAMES[1:]), absent="missing") == []
+
+
+def test_a_short_spike_does_not_hide_the_long_fault():
+    values = quiet()
+    values[50:, 0] += 10
+    values[100:103, 5] += 1e5
+    [episode] = sv.episodes(sv.monitor(calibrated(), plant(values)))
+    assert episode.overall_causes[0].name == "flow"
+    assert episode.overall_causes[0].share > 0.9
+
+
+def test_a_sensor_that_swings_both_ways_is_not_shown_at_its_mean():
+    values = quiet()
+    values[50:, 0] += 10 * (-1) ** np.arange(150)
+    cause = sv.episodes(sv.monitor(calibrated(), plant(values)))[0].overall_causes[0]
+    assert abs(cause.actual - cause.expected) == pytest.approx(10, abs=1)
+
+
+def test_actual_and_expected_never_read_alike():
+    assert Cause("temperature", 1, 120.43, 120.41).finding == "120.430, expected 120.410"
+
+
+def test_the_band_holds_normal_rows_and_not_faulty_ones():
+    values = readings(600, seed=2)
+    values[500:, 2] += 8
+    low, expected, high = sv.monitor(calibrated(), plant(values)).evidence(np.arange(600)).band(2)
+    is_inside = (low < values[:, 2]) & (values[:, 2] < high)
+    assert is_inside[:500].mean() > 0.97
+    assert not is_inside[500:].any()
+    assert (values[500:, 2] - expected[500:]).mean() == pytest.approx(8, abs=0.3)
+
+
+def test_a_feed_is_silent_after_three_of_its_own_intervals():
+    heartbeat, troubles = Heartbeat(0), {}
+    for now in range(200):
+        heartbeat.beat(now, now in (0, 4, 24, 44, 64))
+        troubles[now] = heartbeat.trouble
+    assert [troubles[now] for now in (4, 63, 123, 124)] == [None, None, None, SILENT]
+    assert heartbeat.reason == "No new row for 2 min."
+
+
+def test_a_file_that_cannot_be_read_is_reported_after_a_moment():
+    heartbeat, troubles = Heartbeat(0, patience=600), []
+    for now, problem in enumerate([None, "Gone.", None, "Gone.", "Gone.", None]):
+        heartbeat.beat(now, False, problem)
+        troubles.append(heartbeat.trouble)
+    assert troubles == [None, None, None, None, "Gone.", None]
