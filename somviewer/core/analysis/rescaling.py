@@ -19,6 +19,8 @@ from somviewer.core.progress import stage
 IMPORT_SCALINGS = (*SCALINGS, "unit", "none")
 FEWEST_ROWS = 5
 _MOST_ROWS = 5000
+# Ranks and histograms take a table for each feature, which is too slow to merely try on more features than this.
+_MOST_TABLES = 1000
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,8 @@ def fitting_scalings(som: Map, data: Any, reference: Any = None) -> list[Scaling
     """
     tables = [som.match(each) for each in (data, data if reference is None else reference)]
     rows, fitted = (each.take(sample(np.arange(len(each)), affordable(som, _MOST_ROWS))) for each in tables)
-    methods = [each for each in IMPORT_SCALINGS if each != "unit" or np.count_nonzero(som.mask) > 1]
+    left_out = ["unit"] * int(np.count_nonzero(som.mask) < 2) + ["rank", "histogram"] * (len(som.mask) > _MOST_TABLES)
+    methods = [each for each in IMPORT_SCALINGS if each not in left_out]
     fits = []
     for done, method in enumerate(methods):
         with stage(done / len(methods), (done + 1) / len(methods)):
