@@ -1,25 +1,19 @@
 """The table of rows: its columns, and which rows it lists in which order."""
 
-import operator
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
+from somviewer.core.analysis.results import seen_or_unseen
 from somviewer.core.caching import cached_property
 from somviewer.core.data.columns import Categories, Column, cell_text
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.errors import InputError
+from somviewer.core.data.expressions.conditions import rows_found
+from somviewer.core.data.expressions.vocabulary import Computed
 from somviewer.core.maps.evaluation import Evaluation
-from somviewer.core.progress import report
-from somviewer.core.wording import listed, number
-
-_COMPARISONS = {
-    "<=": operator.le, ">=": operator.ge, "!=": operator.ne, "==": operator.eq,
-    "<": operator.lt, ">": operator.gt, "=": operator.eq,
-}  # fmt: skip
+from somviewer.core.wording import number
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +45,7 @@ def table_columns(data: Dataset, evaluation: Evaluation | None) -> list[TableCol
     """The row's number, name, segment and error, then the user's own columns, and last the diagnostics."""
     own = [_own_column(column) for column in data.columns]
     name = {each.title: each for each in own}.get(name_column(data.columns))
-    row = TableColumn("row", "Row", lambda row: f"{row + 1:,}", lambda: np.arange(len(data), dtype=float))
+    row = TableColumn("row", "Row", lambda row: f"{row + 1:,}", lambda: np.arange(1.0, len(data) + 1))
     error, *diagnostics = _measure_columns(evaluation) if evaluation else [None]
     lead = filter(None, (row, name, *(_group_columns(evaluation) if evaluation else ()), error))
     return [*lead, *(column for column in own if column is not name), *filter(None, diagnostics)]
@@ -67,11 +61,10 @@ def name_column(columns: Sequence[Column]) -> str:
 def _group_columns(evaluation: Evaluation) -> list[TableColumn]:
     som = evaluation.map
     kinds = ("Segment", som.segments, evaluation.segment), ("Region", som.regions, evaluation.region)
-    return [
-        _own_column(Column(title, Categories(of_rows, np.array(groups.names, object))), "group")
-        for title, groups, of_rows in kinds
-        if groups
-    ]
+    named = {title: Categories(of_rows, np.array(groups.names, object)) for title, groups, of_rows in kinds if groups}
+    if (seen := seen_or_unseen(evaluation)) is not None:
+        named["Training"] = seen
+    return [_own_column(Column(title, cells), "group") for title, cells in named.items()]
 
 
 def sort_order(data: Dataset, evaluation: Evaluation | None, key: str, descending: bool) -> Order:
@@ -89,62 +82,25 @@ def listed_rows(order: Order, only: str, find: str, scope: np.ndarray | None) ->
     passed = np.ones(len(data), bool) if scope is None else scope.copy()
     if only == "topographic":
         passed &= evaluation.is_topographic_error if evaluation else False
+    elif only == "unseen":
+        passed &= ~evaluation.seen if evaluation and evaluation.seen is not None else False
     elif only != "all":
         missing = (evaluation.data if evaluation else data).missing
         unusable = ~evaluation.is_mapped if evaluation else missing == len(data.names)
         passed &= unusable if only == "unusable" else (missing > 0) & ~unusable
-    for term in filter(None, map(str.strip, re.split(r"\s+and\s+", find))):
-        passed &= _found(data, evaluation, term)
+    if find.strip():
+        passed &= rows_found(data.columns, find, _computed(data, evaluation))
     return order.rows[passed[order.rows]]
 
 
-def _found(data: Dataset, evaluation: Evaluation | None, term: str) -> np.ndarray:
-    """Rows that meet a condition such as 'mass > 4000', or that have the term as their number or in a text cell."""
-    problem = ""
-    if condition := re.fullmatch(r"(.+?)\s*(<=|>=|!=|==|<|>|=)\s*(.+)", term):
-        name, sign, wanted = condition.groups()
-        columns = table_columns(data, evaluation)
-        named = [column for column in columns if column.title.casefold() == name.casefold()]
-        named = named or [column for column in columns if column.title.casefold().startswith(name.casefold())]
-        if len(named) == 1:
-            return _compared(named[0], _COMPARISONS[sign], wanted)
-        titles = listed([column.title for column in named], 3)
-        problem = (
-            f"'{name}' could be {titles}. Type more of it." if named else f"No column's name begins with '{name}'."
-        )
-    found = np.zeros(len(data), bool)
-    for column in data.columns:
-        if isinstance(column.cells, Categories):
-            found |= _where_text(column.cells, lambda text: term.casefold() in text)
-        elif column.role == "label" and column.kind == "number" and term.isdecimal():
-            found |= column.array() == float(term)
-    if (digits := term.replace(",", "")).isdecimal() and len(digits) < 15 and 1 <= int(digits) <= len(data):
-        found[int(digits) - 1] = True
-    if problem and not found.any():
-        raise InputError(problem)
-    return found
+def _computed(data: Dataset, evaluation: Evaluation | None) -> Computed:
+    """The table's columns that are not the data's own, for conditions on them."""
 
+    def made(column: TableColumn) -> Column:
+        return column.source or Column(column.title, np.asarray(column.values(), float))
 
-def _compared(column: TableColumn, compare: Callable[..., np.ndarray], wanted: str) -> np.ndarray:
-    own = column.source
-    if own and isinstance(own.cells, Categories):
-        return _where_text(own.cells, lambda text: compare(text, wanted.casefold()))
-    try:
-        if own and own.kind == "date":
-            return compare(own.array(), np.datetime64(wanted)) & ~np.isnat(own.array())
-        return compare(values := column.values(), float(wanted)) & ~np.isnan(values)
-    except ValueError as error:
-        example = "a date such as 2024-03-31" if own and own.kind == "date" else "a number"
-        raise InputError(f"Compare '{column.title}' with {example}, not with '{wanted}'.") from error
-
-
-def _where_text(cells: Categories, test: Callable[[str], object]) -> np.ndarray:
-    passes = np.zeros(len(cells.names) + 1, bool)
-    for start in range(0, len(cells.names), 20_000):
-        report(start / len(cells.names))
-        names = cells.names[start : start + 20_000]
-        passes[start : start + len(names)] = [test(name.casefold()) for name in names]
-    return passes[cells.codes]
+    added = (column for column in table_columns(data, evaluation) if not column.key.startswith("column:"))
+    return {column.title: partial(made, column) for column in added}
 
 
 def _own_column(column: Column, kind: str = "column") -> TableColumn:

@@ -63,7 +63,7 @@ class Listing(ViewOptions):
     key = "listing"
     sort_by: str = "measure:distance"
     descending: bool = True
-    only: str = choice("all", "topographic", "missing", "unusable")
+    only: str = choice("all", "topographic", "missing", "unusable", "unseen")
     find: str = ""
 
 

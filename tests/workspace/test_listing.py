@@ -41,3 +41,12 @@ def test_a_condition_names_one_column_and_never_holds_for_a_missing_value(worksp
     for term, cause in (("bill > 40", "bill_depth_mm"), ("beak > 40", "No column")):
         with pytest.raises(sv.InputError, match=cause):
             listed(workspace, find=term)
+
+
+def test_a_search_joins_texts_columns_and_measures_by_or_not_and_brackets(workspace):
+    data, ev = workspace.data.dataset, workspace.request().evaluation
+    island = data.labels["island"]
+    assert listed(workspace, find="island = Dream or island = Biscoe") == np.flatnonzero(island != "Torgersen").tolist()
+    wanted = (island != "Dream") & ((ev.distance > 1) | (ev.path_steps > 1))
+    assert listed(workspace, find="not dream and (QE > 1 or steps > 1,5)") == np.flatnonzero(wanted).tolist()
+    assert listed(workspace, find="BMU 1 = 0 or row <= 2") == sorted({0, 1, *np.flatnonzero(ev.bmu == 0)})

@@ -51,14 +51,21 @@ def row_table(
         ("path", _path_texts(som, np.where(ev.has_topology, first, -1), second)),
         ("missing", ev.data.missing[picked]),
     ]
-    if som.training.rows is not None and ev.seen is not None and not ev.seen.all():
-        added.append(("training", Categories(np.where(ev.seen[picked], 0, 1), np.array(["seen", "unseen"], object))))
+    if (seen := seen_or_unseen(ev)) is not None:
+        added.append(("training", seen[picked]))
     if som.limit is not None:
         added += _alarms(Monitoring(ev, som.limit), picked)
     if fill_missing:
         own, filled = _filled(ev, own, first)
         added.append(("filled", filled))
     return _table([("row", picked + 1)], own, added)
+
+
+def seen_or_unseen(ev: Evaluation) -> Categories | None:
+    """Each row's part in training, if the map was trained on some of these rows and not on others."""
+    if ev.map.training.rows is None or ev.seen is None or ev.seen.all():
+        return None
+    return Categories((~ev.seen).astype(np.int8), np.array(["seen", "unseen"], object))
 
 
 def unit_table(

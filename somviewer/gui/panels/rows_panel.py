@@ -7,9 +7,21 @@ from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSignalBlocker, Qt,
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QTableView
 
+from somviewer.core.data.expressions.conditions import CONDITION_HELP
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted
-from somviewer.gui.base.controls import CompactTable, button, column, described, frame, having, label, mode_of, row
+from somviewer.gui.base.controls import (
+    CompactTable,
+    button,
+    column,
+    described,
+    frame,
+    having,
+    label,
+    mode_of,
+    row,
+    with_role,
+)
 from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Session
 from somviewer.gui.panels.row_model import RowModel
@@ -24,10 +36,9 @@ _FILTERS = (
     ("topographic", "topographic errors"),
     ("missing", "partly missing"),
     ("unusable", "unusable"),
+    ("unseen", "unseen in training"),
 )
-_FIND = (
-    "Text in any label, a row number, or conditions such as 'mass > 4000 and island = Dream'. Enter selects the rows."
-)
+_FIND = f"Text in any label, a row number, or a condition. Enter selects the rows.\n\n{CONDITION_HELP}"
 _SIZED_COLUMNS = 150
 
 
@@ -104,7 +115,8 @@ class RowsPanel(AnswerPanel[RowList]):
         )
         self.filter = OptionBox(session, Listing, "only", "Filter", _FILTERS, letters=12)
         self.tools = frame(row(self.count, self.show_all, self.filter, self.search, spacing=8))
-        self.setLayout(column(self.table, margin=1))
+        self.problem = having(label(wrap=True), alignment=Qt.AlignmentFlag.AlignCenter, margin=8, visible=False)
+        self.setLayout(column(self.table, self.problem, margin=1))
         self.setFocusProxy(self.table)
 
     def refresh(self) -> None:
@@ -139,6 +151,7 @@ class RowsPanel(AnswerPanel[RowList]):
         is_all = len(order) == len(data.dataset)
         self.count.setText("" if is_all else f"{len(order):,} of {counted(len(data.dataset), 'row')}")
         self.show_all.setVisible(not is_all)
+        self._say("" if len(order) else "No row matches.", "muted")
         if selection is not self._followed and answer.line is not None:
             self.table.anchor = answer.line
             self.table.setCurrentIndex(self.model.index(self.table.anchor, max(self.table.currentIndex().column(), 0)))
@@ -146,8 +159,14 @@ class RowsPanel(AnswerPanel[RowList]):
 
     def explain(self, problem: str) -> None:
         self.model.show_rows(self.model.columns if self.workspace.data else [], np.zeros(0, int), None)
-        self.count.setText(problem)
-        self.show_all.hide()
+        self.count.clear()
+        self.show_all.setVisible(bool(self.search.text()))
+        self._say(problem, "broken" if self.workspace.data else "muted")
+
+    def _say(self, text: str, role: str) -> None:
+        """In the table's place, where there is room for a whole sentence."""
+        having(with_role(self.problem, role), text=text[:400], visible=bool(text))
+        self.table.setVisible(not text)
 
     def _show_rows(self, answer: RowList) -> None:
         is_same, scrolled = answer.columns is self.model.columns, self.table.horizontalScrollBar().value()

@@ -101,6 +101,8 @@ def _row(ev: Evaluation, row: int, captions: tuple[Column, ...]) -> Description:
     ]
     for kind, groups, of_rows in (("Segment", ev.map.segments, ev.segment), ("Region", ev.map.regions, ev.region)):
         facts[:0] = [(kind, groups.names[of_rows[row]])] if groups and of_rows[row] >= 0 else []
+    if ev.map.training.rows is not None and ev.seen is not None:
+        facts.append(("In training", "seen" if ev.seen[row] else "unseen"))
     total = ""
     if not ev.has_topology:
         verdict = "Topographic measures do not apply to this map."
@@ -129,6 +131,8 @@ def _rows(ev: Evaluation, selection: Selection, place: str) -> Description:
         goodness = ev.row_goodness[rows][np.isfinite(ev.row_goodness[rows])]
         facts.append(("Topographic error", f"{np.count_nonzero(ev.is_topographic_error[rows]):,} of {len(rows):,}"))
         facts.append(("Goodness", number(goodness.mean() if len(goodness) else np.nan, 3)))
+    if ev.map.training.rows is not None and ev.seen is not None:
+        facts.append(("Unseen in training", f"{np.count_nonzero(selection.rows & ~ev.seen):,} of {selection.count:,}"))
     subtitle = f"{percent(selection.count / len(ev.data))} of the data" + (f", in {place}" if place else "")
     contrasts = distinguishing_features(ev, selection.rows)
     return Description(counted(selection.count, "row"), subtitle, facts, contrasts=contrasts)
