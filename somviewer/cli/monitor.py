@@ -30,7 +30,7 @@ _POLL_SECONDS = 0.2
 def add_parser(subparsers: options.Subparsers) -> None:
     parser = options.add_command(subparsers, "monitor", "list the alarms that new data raises", run)
     parser.add_argument("map", type=Path, metavar="MAP")
-    parser.add_argument("data", type=Path, metavar="DATA")
+    options.add_data_files(parser)
     parser.add_argument("--reference", type=Path, metavar="NORMAL", help="set the limit from this normal operation")
     parser.add_argument("--quantile", type=float, metavar="Q", help="of the reference's errors; default 0.99")
     parser.add_argument("--keep-all", action="store_true", help="leave no row of the reference out, however wild")
@@ -52,7 +52,7 @@ def run(parsed: argparse.Namespace) -> None:
     if parsed.follow:
         _follow(parsed, som)
         return
-    data = options.load_data(parsed, parsed.data)
+    data = options.load_data(parsed, parsed.data, som)
     with options.progress_bar("Measuring"):
         found = sv.episodes(sv.monitor(som, data, parsed.absent))
     rows, in_alarm = len(data), len(found.places)
@@ -69,7 +69,7 @@ def run(parsed: argparse.Namespace) -> None:
 
 def _map_with_limit(parsed: argparse.Namespace) -> "Map":
     if parsed.output:
-        options.require_output(parsed.output, parsed.data, parsed.reference)
+        options.require_output(parsed.output, parsed.data, *parsed.more_data, parsed.reference)
         if not parsed.output.name.lower().endswith(".som.h5"):
             raise InputError(f"{parsed.output.name} could not hold the limit. End the name in .som.h5.")
     if (parsed.quantile is not None or parsed.keep_all) and not parsed.reference:
@@ -77,7 +77,7 @@ def _map_with_limit(parsed: argparse.Namespace) -> "Map":
         raise InputError(f"{flag} sets a new limit, which needs data of normal operation. Add --reference NORMAL.")
     som = options.load_map(parsed, parsed.map)
     if parsed.reference:
-        normal = som.match(options.load_data(parsed, parsed.reference), parsed.absent)
+        normal = options.load_data(parsed, parsed.reference, som)
         with options.progress_bar("Setting the limit"):
             som = sv.calibrate(som, normal, keep=parsed.keep_all, **options.given(parsed, "quantile"))
         if som.limits and som.limits.normal and len(som.limits.normal.left_out):
@@ -106,6 +106,7 @@ def _follow(parsed: argparse.Namespace, som: "Map") -> None:
               file=sys.stderr if parsed.json and event != "alarm" else sys.stdout)  # fmt: skip
 
     options.note(f"Following {parsed.data.name}. Ctrl+C ends it.")
+    notes: tuple[str, ...] = ()
     while True:
         rows = follower.poll()
         heartbeat.beat(monotonic(), rows is not None)
@@ -115,7 +116,8 @@ def _follow(parsed: argparse.Namespace, som: "Map") -> None:
         if rows is None:
             sleep(_POLL_SECONDS)
             continue
-        for text in rows.notes:
+        notes, before = som.match(rows, parsed.absent).notes, notes
+        for text in (text for text in notes if text not in before):
             options.note(f"{parsed.data.name}: {text}")
         for notice in stream.feed(rows):
             tell(notice.event, *_told(notice))
@@ -129,6 +131,8 @@ def _follower(parsed: argparse.Namespace, som: "Map") -> "Follower":
     chosen = options.data_options(parsed)
     if suffix_of(parsed.data) not in TEXT_SUFFIXES or chosen.keys() & {"sheet", "dataset"}:
         raise InputError(f"--follow reads text tables ({', '.join(TEXT_SUFFIXES)}), which have no sheets or arrays.")
+    if parsed.more_data:
+        raise InputError("--follow reads one file. Leave the others out.")
     if not parsed.data.is_file():
         raise InputError(f"There is no file {parsed.data}. Check the name, or start the program that writes it.")
     return Follower(parsed.data, **chosen)

@@ -102,9 +102,18 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
     group.add_argument("--dataset", metavar="NAME", help="of an HDF5, .npz or .mat file")
     group.add_argument("--data-name", metavar="NAME", help="of a project's data set")
+    group.add_argument("--missing", action="append", metavar="CODE",
+                       help="a no-data code such as -999, or COLUMN=CODE; 'none' keeps every number")  # fmt: skip
     for flag, role in _ROLE_FLAGS.items():
         help_text = f"give a column the role '{role}'; may be repeated"
         group.add_argument(f"--{flag}", action="append", default=[], metavar="COLUMN", help=help_text)
+
+
+def add_data_files(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument(
+        "more_data", type=Path, nargs="*", default=[], metavar="MORE", help="further files of the table"
+    )
 
 
 def add_map_options(parser: argparse.ArgumentParser) -> None:
@@ -126,22 +135,38 @@ def add_scheduler_option(parser: argparse.ArgumentParser) -> None:
 def data_options(parsed: argparse.Namespace) -> dict[str, Any]:
     """The options for `read_data` and its like."""
     roles = {name: role for flag, role in _ROLE_FLAGS.items() for name in getattr(parsed, flag)}
-    return given(parsed, *_DATA_OPTIONS) | ({"roles": roles} if roles else {})
+    missing = {"missing": _no_data_codes(parsed.missing)} if parsed.missing else {}
+    return given(parsed, *_DATA_OPTIONS) | ({"roles": roles} if roles else {}) | missing
+
+
+def _no_data_codes(flags: list[str]) -> Any:
+    from somviewer.core.data.no_data import parse_codes
+
+    codes: dict[str, tuple[float, ...]] = {}
+    for column, _, text in (flag.rpartition("=") for flag in flags):
+        codes[column] = codes.get(column, ()) + (() if text.lower() == "none" else parse_codes(text))
+    if "" in codes and len(codes) > 1:
+        raise InputError("Give --missing either as CODE for all columns, or as COLUMN=CODE for each.")
+    return codes.get("", codes)
 
 
 def map_options(parsed: argparse.Namespace) -> dict[str, Any]:
     return given(parsed, "lattice", "shape", "layout", "diagonals")
 
 
-def load_data(parsed: argparse.Namespace, path: Path) -> "Dataset":
-    """Read data as the flags say, and tell the user what was left out or changed."""
+def load_data(parsed: argparse.Namespace, path: Path, som: "Map | None" = None) -> "Dataset":
+    """Read data as the flags say, match it to `som` if given, and tell the user what was left out or changed."""
+    from somviewer.core.data.roles import role_notes
+
+    paths = [path, *getattr(parsed, "more_data", ())] if path is parsed.data else [path]
     with progress_bar(f"Reading {path.name}"):
-        data = sv.read_data(path, name=parsed.data_name, **data_options(parsed))
-    unused = [
-        f"{column.name} ({column.reason})" for column in data.columns if column.reason and column.role != "feature"
-    ]
-    for text in (*data.notes, *([f"Not features: {', '.join(unused)}."] if unused else [])):
-        note(f"{path.name}: {text}")
+        data = sv.read_data(paths, name=parsed.data_name, **data_options(parsed))
+    roles = role_notes(data.columns)
+    try:
+        data = data if som is None else som.match(data, parsed.absent)
+    finally:
+        for text in (*data.notes, *roles):
+            note(f"{path.name}: {text}" if len(paths) == 1 else text)
     return data
 
 

@@ -19,7 +19,7 @@ _FLAGS = {"rescale": "See --scaling and --scaling-from.", "diagonals": "Add --di
 def add_parser(subparsers: options.Subparsers) -> None:
     parser = options.add_command(subparsers, "quality", "measure how well a map fits data", run)
     parser.add_argument("map", type=Path, metavar="MAP")
-    parser.add_argument("data", type=Path, metavar="DATA")
+    options.add_data_files(parser)
     parser.add_argument("--json", action="store_true", help="print the measures as JSON, at full precision")
     parser.add_argument("--rows", type=Path, metavar="OUT", help="write each row's results as .csv, .tsv or .xlsx")
     parser.add_argument("--units", type=Path, metavar="OUT", help="write each unit's results likewise")
@@ -34,8 +34,9 @@ def run(parsed: argparse.Namespace) -> None:
     if parsed.rows and parsed.units and parsed.rows.resolve() == parsed.units.resolve():
         raise InputError("--rows and --units need a file each.")
     for path in filter(None, (parsed.rows, parsed.units)):
-        options.require_output(path, parsed.map, parsed.data)
-    som, data = options.load_map(parsed, parsed.map), options.load_data(parsed, parsed.data)
+        options.require_output(path, parsed.map, parsed.data, *parsed.more_data)
+    som = options.load_map(parsed, parsed.map)
+    data = options.load_data(parsed, parsed.data, som)
     with options.progress_bar("Measuring"):
         evaluation = som.evaluate(data, parsed.absent)
         if parsed.rows:

@@ -24,7 +24,7 @@ _FIGURES = (
 
 def add_parser(subparsers: options.Subparsers) -> None:
     parser = options.add_command(subparsers, "select", "train many maps on a table and keep the best", run)
-    parser.add_argument("data", type=Path, metavar="DATA")
+    options.add_data_files(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MAP", help="best as NAME.som.h5")
     parser.add_argument("--lossy", action="store_true", help="write even a format that cannot keep the whole map")
     parser.add_argument("--json", action="store_true", help="print the candidates as JSON, at full precision")
@@ -47,7 +47,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> int:
-    options.require_output(parsed.output, parsed.data)
+    options.require_output(parsed.output, parsed.data, *parsed.more_data)
     data, lattice, settings = training_input(parsed)
     kind = {name: getattr(lattice, name) for name in ("lattice", "shape", "diagonals")}
     settings |= kind | options.given(parsed, "kernels", "radii", "first_radius", "restarts", "holdout")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def add_parser(subparsers: options.Subparsers) -> None:
     parser = options.add_command(subparsers, "train", "train a map on a table", run)
-    parser.add_argument("data", type=Path, metavar="DATA")
+    options.add_data_files(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MAP", help="best as NAME.som.h5")
     parser.add_argument("--lossy", action="store_true", help="write even a format that cannot keep the whole map")
     add_training_options(parser, ALGORITHMS)
@@ -70,7 +70,7 @@ def run(parsed: argparse.Namespace) -> None:
     from somviewer.core.training.defaults import described_grid
     from somviewer.core.training.snapshot import drain
 
-    options.require_output(parsed.output, parsed.data)
+    options.require_output(parsed.output, parsed.data, *parsed.more_data)
     data, lattice, settings = training_input(parsed)
     with options.dask_client(parsed) as cluster, options.progress_bar("Training"):
         is_described = options.given(parsed, *GridSettings.declared())

@@ -13,7 +13,9 @@ PROJECT_SUFFIX = ".som.h5"
 
 
 def suffix_of(path: Path) -> str:
-    """The suffix in lower case."""
+    """The suffix in lower case, which for a gzipped file is two."""
+    if path.suffix.lower() == ".gz":
+        return "".join(path.suffixes[-2:]).lower()
     return PROJECT_SUFFIX if path.name.lower().endswith(PROJECT_SUFFIX) else path.suffix.lower()
 
 

@@ -1,19 +1,23 @@
 """The table from suffix to format, and reading and writing through it. A format's module loads on first use."""
 
+import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
+from somviewer.core.data.alignment.joining import joined
 from somviewer.core.data.columns import distinct_names
 from somviewer.core.data.dataset import Dataset, as_dataset
+from somviewer.core.data.no_data import Declared, with_missing
 from somviewer.core.data.preparation.column_steps import LINEAR_STEPS
 from somviewer.core.data.scaling import METHODS, SCALINGS
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.maps.grid import LATTICES, SHAPES
 from somviewer.core.maps.map import Map
+from somviewer.core.progress import stage
 from somviewer.core.wording import listed
 from somviewer.formats.files import PROJECT_SUFFIX, naming, stem_of, suffix_of
 from somviewer.formats.losses import EVERYTHING, FormatLoss, Keeps, in_scaled_units
@@ -43,8 +47,8 @@ class Format:
     scaled_data: str = ""
 
 
-_TEXT = ("separator", "decimal", "encoding", "header_row", "day_first", "roles")
-_SHEET = ("sheet", "decimal", "header_row", "day_first", "roles")
+_TEXT = ("separator", "decimal", "encoding", "header_row", "day_first", "roles", "missing")
+_SHEET = ("sheet", "decimal", "header_row", "day_first", "roles", "missing")
 _SHEET_READER = "tables.spreadsheet:read_spreadsheet"
 _GRID = {"lattice": LATTICES, "shape": SHAPES}
 _ARRAY = {**_GRID, "layout": LAYOUTS}
@@ -65,7 +69,7 @@ _TABLE = (
     Format("Text table", (".txt", ".tab", ".prn"), ("data",), "maps.sompak:read_data", _TEXT),
     Format("Excel workbook", (".xlsx",), ("data",), _SHEET_READER, _SHEET, **_AS_TABLE),
     Format("Other spreadsheet", (".xls", ".xlsm", ".xlsb", ".ods"), ("data",), _SHEET_READER, _SHEET),
-    Format("Parquet", (".parquet", ".pq"), ("data",), "tables.parquet:read_parquet", ("roles",)),
+    Format("Parquet", (".parquet", ".pq"), ("data",), "tables.parquet:read_parquet", ("roles", "missing")),
     Format(
         "SOM_PAK data", (".dat", ".data"), ("data",), "maps.sompak:read_data", _TEXT,
         data_writer="maps.sompak:write_data",
@@ -86,7 +90,12 @@ _TABLE = (
         map_writer="maps.esom_writing:write_map", keeps=Keeps(lattices=("rect",), shapes=("sheet", "torus")),
         scaled_data=".lrn",
     ),
-    Format("R kohonen map", (".rds",), _BOTH, "maps.kohonen:read"),
+    Format("R data frame or kohonen map", (".rds", ".rda", ".rdata"), _BOTH, "maps.kohonen:read",
+           ("dataset", "missing")),
+    Format("Weka data", (".arff", ".arff.gz"), ("data",), "maps.arff:read_data",
+           ("encoding", "day_first", "roles", "missing")),
+    Format("Java SOMToolbox data", (".vec", ".vec.gz"), ("data",), "maps.java_toolbox:read_data", ("encoding",)),
+    Format("Java SOMToolbox map", (".wgt", ".wgt.gz"), ("map",), "maps.java_toolbox:read_map", ("encoding",)),
     Format(
         "NumPy array", (".npy",), _BOTH, "arrays.npy:read_npy", ("lazy", *_ARRAY), _ARRAY,
         data_writer="arrays.npy:write_npy",
@@ -95,7 +104,7 @@ _TABLE = (
     Format("HDF5", (".h5", ".hdf5", ".hdf"), _BOTH, "arrays.hdf5:read", ("dataset", "lazy", *_ARRAY), _ARRAY),
 )  # fmt: skip
 FORMATS = {suffix: each for each in _TABLE for suffix in each.suffixes}
-_COMPANIONS = {".cls": ".lrn", ".names": ".lrn or .data", ".umx": ".wts", ".bm": ".wts"}
+_COMPANIONS = {".cls": ".lrn", ".names": ".lrn or .data", ".umx": ".wts", ".bm": ".wts", ".tv": ".vec"}
 
 
 def formats(kind: Kind | None = None, *, writing: bool = False) -> list[Format]:
@@ -129,11 +138,53 @@ def read_project(path: str | Path, *, lazy: bool | None = None) -> Project:
 
 
 def read_data(
-    path: str | Path, *, roles: Mapping[str, str] | None = None, name: str | None = None, **options: Any
+    path: str | Path | Iterable[str | Path],
+    *,
+    roles: Mapping[str, str] | None = None,
+    missing: Declared = None,
+    name: str | None = None,
+    **options: Any,
 ) -> Dataset:
-    """A file's data. `name` picks one of a project's data sets, or a variable; in other formats it names the result."""
-    project = _read(Path(path), "data", {"roles": roles, **options}, name)
-    return project.datasets[project.active_data]
+    """The data in a file, with NaN for missing values. Its `notes` say what reading left out or changed.
+
+    Parameters
+    ----------
+    path : A file, or several that become one table with a label 'file' that names each row's.
+    roles : Column name to "feature", "label", "time" or "ignored".
+    missing : No-data codes such as [-999], or column name to codes. None finds them, and () keeps every number.
+    name : Picks one of a project's data sets, or a variable. In other formats it names the result.
+    options : How to read the format, such as `separator`, `decimal`, `encoding`, `header_row` or `sheet`.
+    """
+    paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
+    if len(paths) == 1:
+        project = _read(paths[0], "data", {"roles": roles, "missing": missing, **options}, name)
+        return project.datasets[project.active_data]
+    if not paths:
+        raise InputError("The list of files is empty. Check the names or the pattern that made it.")
+    # Files of one name in several folders, or with several suffixes, are told apart by more of their paths.
+    spellings = (
+        [stem_of(p) for p in paths],
+        [p.name for p in paths],
+        [f"{p.absolute().parent.name}/{p.name}" for p in paths],
+    )
+    titles, tables = next((each for each in spellings if len(set(each)) == len(paths)), spellings[0]), []
+    for index, each in enumerate(paths):
+        with stage(0.9 * index / len(paths), 0.9 * (index + 1) / len(paths)):
+            tables.append(_part(each, roles or {}, options).named(titles[index]))
+    with stage(0.9, 1):
+        data = joined(tables, name, missing)
+    return data.with_roles(roles) if roles else data
+
+
+def _part(path: Path, roles: Mapping[str, str], options: Mapping[str, Any]) -> Dataset:
+    """One of several files. It takes the options that its format has, and the roles of the columns that it has."""
+    tabular = {*_TEXT, *_SHEET} - set(format_of(path).options)
+    own = {key: value for key, value in options.items() if key not in tabular}
+    try:
+        return read_data(path, roles=roles, **own)
+    except InputError:
+        data = read_data(path, **own)
+        return read_data(path, roles={c.name: roles[c.name] for c in data.columns if c.name in roles}, **own)
 
 
 def read_map(
@@ -180,7 +231,9 @@ def write_map(som: Map, path: str | Path, *, lossy: bool = False, data: Any = No
     if not lossy and (warning := left_behind(som, path)):
         warnings.warn(warning, stacklevel=2)
     with naming(path):
-        _function(target.map_writer)(target.keeps.reduce(som), path, None if data is None else as_dataset(data))
+        _function(target.map_writer)(
+            target.keeps.reduce(som), path, None if data is None else as_dataset(data, warn=False)
+        )
 
 
 def write_scaled(som: Map, data: Any, path: str | Path, *, lossy: bool = False) -> list[Path]:
@@ -217,7 +270,7 @@ def write_data(data: Any, path: str | Path) -> None:
     path = Path(path)
     writer = _function(_writable(path, "data").data_writer)
     with naming(path):
-        writer(as_dataset(data), path)
+        writer(as_dataset(data, warn=False), path)
 
 
 def write_project(project: Project, path: str | Path, *, add: bool = False) -> None:
@@ -259,7 +312,7 @@ def _read(path: Path, want: Kind | None, options: Mapping[str, Any], name: str |
         for key, allowed in _ARRAY.items():
             if key in given:
                 require_one_of(key, given[key], allowed)
-        if unknown := sorted(set(given) - {*source.options, "roles", "diagonals", *_GRID}):
+        if unknown := sorted(set(given) - {*source.options, "roles", "missing", "diagonals", *_GRID}):
             raise InputError(f"The option {listed(unknown)} does not apply to {path.name}. Leave it out.")
         taken = {key: given.pop(key) for key in source.options if key in given}
         if name is not None and "dataset" in source.options and "dataset" not in taken:
@@ -271,6 +324,9 @@ def _read(path: Path, want: Kind | None, options: Mapping[str, Any], name: str |
             found = _activate(found, want, name)
         if want and not (found.datasets if want == "data" else found.maps):
             _refuse_kind(path, want, other=bool(found.datasets or found.maps))
+        # A project's columns have their codes already.
+        if "missing" in given or not ("missing" in source.options or suffix_of(path) == PROJECT_SUFFIX):
+            found = replace(found, datasets=tuple(with_missing(data, given.get("missing")) for data in found.datasets))
         return _with_options(found, want, given | {key: taken[key] for key in _GRID if key in taken})
 
 

@@ -61,8 +61,9 @@ def test_data_round_trips(tmp_path_factory, suffix, drawn):
     data = sv.Dataset(matrix, own, {"the_label": drawn.draw(st.lists(words, min_size=rows, max_size=rows))})
     path = tmp_path_factory.mktemp("data") / f"d{suffix}"
     sv.write_data(data, path)
-    back = sv.read_data(path)
-    np.testing.assert_array_equal(back.values, matrix)
+    back = sv.read_data(path, missing=())
+    numbers = [column.array() for column in back.columns if column.role == "feature" or column.reason == "empty"]
+    np.testing.assert_array_equal(np.transpose(numbers), matrix)
     if suffix != ".npy":
         assert (back.names, back.labels["the_label"].tolist()) == (data.names, data.labels["the_label"].tolist())
 

@@ -60,9 +60,11 @@ class Feature:
 class Column:
     """`cells` are floats (NaN is missing), datetime64 (NaT is missing) or text.
 
-    `reason` says why a column of numbers or dates is not a feature by default; `unit` comes from a file's units row.
+    `reason` says why a column of numbers or dates is not a feature by default, or may not be one;
+    `unit` comes from a file's units row.
     `weight` is how much a feature counts in training. `derived_from` marks a column that was made from another.
     A calculated column has the text of its `formula`.
+    `missing_codes` are the numbers that count as missing, and `original` the cells with them, if any held one.
     """
 
     name: str
@@ -73,6 +75,8 @@ class Column:
     weight: float = 1.0
     derived_from: Feature | None = None
     formula: str = ""
+    missing_codes: tuple[float, ...] = ()
+    original: np.ndarray | Categories | None = None
 
     @classmethod
     def of(cls, name: str, cells: Any, role: Role = "feature") -> "Column":
@@ -109,7 +113,7 @@ class Column:
         return replace(self.derived_from, name=self.name) if self.derived_from else Feature(self.name, self.name)
 
     def take(self, rows: Any) -> "Column":
-        return replace(self, cells=self.cells[rows])
+        return replace(self, cells=self.cells[rows], original=None if self.original is None else self.original[rows])
 
     def array(self) -> np.ndarray:
         """One float, datetime64 or string per row."""
@@ -149,7 +153,7 @@ def cell_text(value: Any) -> str:
 
 def name_key(name: str) -> str:
     """Letter case does not count, and neither do blanks against underscores, which SOM_PAK files exchange."""
-    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+    return re.sub(r"[\s_]+", " ", name.removeprefix("# ")).strip().casefold()
 
 
 def default_names(count: int) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """A table of rows: the matrix of its features, and every other column that came with it."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from somviewer.core.chunks import map_chunks
 from somviewer.core.data.columns import ROLES, Categories, Column, Feature, Role, default_names, distinct_names
 from somviewer.core.data.expressions.calculated import with_formula, without_formula
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix
-from somviewer.core.data.roles import suggest_roles
+from somviewer.core.data.roles import MAY_BE_CLASSES, role_notes, suggest_roles
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.limits import MAX_MAGNITUDE
 from somviewer.core.wording import counted, listed
@@ -170,6 +171,12 @@ class Dataset:
         renamed.name = name
         return renamed
 
+    def with_notes(self, notes: Sequence[str]) -> "Dataset":
+        """The same table with other notes."""
+        noted = copy.copy(self)
+        noted.notes = tuple(notes)
+        return noted
+
     def take(self, rows: Any) -> "Dataset":
         """The rows picked by a slice, indices or a boolean mask, in memory."""
         return Dataset.from_columns([column.take(rows) for column in self.columns], name=self.name)
@@ -188,11 +195,17 @@ def assign_roles(columns: Sequence[Column], roles: Mapping[str, Any]) -> list[Co
         raise InputError("Only one column can be the time.")
     displaced = {c.name: "label" for c in columns if c.role == "time" and "time" in roles.values()}
     wanted: dict[str, Any] = {**displaced, **roles}
-    return [replace(c, role=wanted[c.name]) if c.name in wanted else c for c in columns]
+    # To give a column any role answers the doubt about it.
+    settled = [replace(c, reason="") if c.name in roles and c.reason == MAY_BE_CLASSES else c for c in columns]
+    return [replace(c, role=wanted[c.name]) if c.name in wanted else c for c in settled]
 
 
-def as_dataset(data: Any) -> Dataset:
-    """A Dataset from a Dataset, a data frame (with the default roles) or any 2-D array (all features)."""
+def as_dataset(data: Any, *, warn: bool = True, targets: Collection[str] = ()) -> Dataset:
+    """A Dataset from a Dataset, a data frame (with the default roles) or any 2-D array (all features).
+
+    With `warn`, a warning names each of a data frame's columns of numbers that is neither a feature nor among
+    the `targets`, and says why.
+    """
     if isinstance(data, Dataset):
         return data
     if not hasattr(data, "columns"):
@@ -202,7 +215,13 @@ def as_dataset(data: Any) -> Dataset:
         raise InputError("The data frame repeats a column name. Give each column its own.")
     if names == list(range(len(names))):
         return Dataset(data)
-    return Dataset.from_columns(suggest_roles([Column.of(str(name), data[name]) for name in names]))
+    columns = suggest_roles([Column.of(str(name), data[name]) for name in names])
+    if warn and (
+        notes := role_notes([column for column in columns if column.kind == "number" and column.name not in targets])
+    ):
+        advice = "To train on every column of a frame of numbers, pass sv.Dataset(frame, names=frame.columns)."
+        warnings.warn(f"{' '.join(notes)} {advice}", stacklevel=2)
+    return Dataset.from_columns(columns, notes=role_notes(columns, texts=True))
 
 
 def as_features(column: Column) -> Iterator[Column]:

@@ -20,6 +20,32 @@ class RowSource(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
+class WithoutCodes:
+    """A `RowSource` in which the no-data `codes` of some columns, by their positions, read as NaN."""
+
+    source: RowSource
+    codes: dict[int, tuple[float, ...]]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.source.shape
+
+    def read(self, rows: slice | np.ndarray) -> np.ndarray:
+        block = self.source.read(rows).copy()
+        for index, codes in self.codes.items():
+            block[self.places(block[:, index], codes), index] = np.nan
+        return block
+
+    @staticmethod
+    def places(cells: np.ndarray, codes: tuple[float, ...]) -> np.ndarray:
+        """Where the cells hold a code, also one that has been stored in single precision."""
+        with np.errstate(over="ignore"):
+            return np.isin(
+                cells, [*codes, *(float(np.float32(code)) for code in codes if code % 1 or abs(code) > 1e18)]
+            )
+
+
+@dataclass(frozen=True, eq=False)
 class LazyMatrix:
     """Some columns of a `RowSource`, indexed by row like an array. Column -1 stands for one that is all missing."""
 

@@ -80,7 +80,11 @@ def _find(feature: Feature, alike: dict[str, list[Column]], notes: list[str]) ->
         names = listed([column.name for column in candidates])
         raise InputError(f"The map's feature '{name}' could be any of the columns {names}. Rename all but one.")
     if candidates:
-        return candidates[0] if candidates[0].kind == "number" else _as_numbers(candidates[0], name, notes)
+        return (
+            candidates[0]
+            if candidates[0].kind == "number"
+            else as_numbers(candidates[0], f"The map's feature '{name}'", notes)
+        )
     sources = [(feature.column, feature.category)]
     if feature.column is None:
         sources = [(name[: equals.start()], name[equals.end() :]) for equals in re.finditer("=", name)]
@@ -90,7 +94,7 @@ def _find(feature: Feature, alike: dict[str, list[Column]], notes: list[str]) ->
     return None
 
 
-def _as_numbers(column: Column, name: str, notes: list[str]) -> Column:
+def as_numbers(column: Column, what: str, notes: list[str]) -> Column:
     """A column that was read as text for its leading zeros, or because it mostly says something like 'Off'."""
     texts = column.cells.names if isinstance(column.cells, Categories) else ()
     numbers = np.array([float(text) if _NUMBER.fullmatch(text) else np.nan for text in (*texts, "")])
@@ -98,12 +102,12 @@ def _as_numbers(column: Column, name: str, notes: list[str]) -> Column:
     if len(words) == len(texts) or any(re.search(r"\d", word) for word in words):
         held = f"text such as {listed(words, 3)}" if words else "none"
         raise InputError(
-            f"The map's feature '{name}' needs numbers, but that column of the data holds {held}. "
+            f"{what} needs numbers, but that column of the data holds {held}. "
             "Correct its cells, or empty them to mark them as missing."
         )
     if words:
         notes.append(f"The words in '{column.name}' ({listed(words)}) count as missing.")
-    return replace(column, cells=numbers[column.categories.codes])
+    return replace(column, cells=numbers[column.categories.codes], original=None)
 
 
 def match_by_position(data: Dataset, features: int) -> Dataset:

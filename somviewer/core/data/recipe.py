@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.caching import cached_property
+from somviewer.core.data.alignment.conforming import SourceColumn, conformed
 from somviewer.core.data.columns import Feature, distinct_names, is_default_name, name_key
 from somviewer.core.data.dataset import Dataset, as_dataset
 from somviewer.core.data.expressions.calculated import Calculation, sources_of, with_calculations
@@ -22,6 +23,7 @@ class Recipe:
 
     A table with no header has only places to go by, so `column_kinds` then records the kind of each of its columns.
     `calculations` are the formulas of the columns that are made from others, in the order in which they are needed.
+    `sources` has the units and no-data codes of the training data's columns, which new data is brought into.
     """
 
     features: tuple[Feature, ...]
@@ -29,6 +31,7 @@ class Recipe:
     mask: np.ndarray
     column_kinds: tuple[str, ...] = ()
     calculations: tuple[Calculation, ...] = ()
+    sources: tuple[SourceColumn, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "mask", as_mask(self.mask, len(self.features)))
@@ -50,7 +53,8 @@ class Recipe:
         Columns match by name where both sides have real names, and else by position.
         """
         require_one_of("answer to absent columns", absent, ("error", "missing"))
-        data = self._calculated(as_dataset(data), absent)
+        data = as_dataset(data, warn=False)
+        data = self._calculated(conformed(data, self.sources, self.features, self.goes_by_position(data)), absent)
         if data.names == self.names:
             return data
         if self.goes_by_position(data):

@@ -3,12 +3,36 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, groupby
 
 import numpy as np
 
-from somviewer.core.data.columns import Column, Role
+from somviewer.core.data.columns import Column, Role, is_default_name
+from somviewer.core.wording import listed
 
-_ID_WORDS = {"id", "key", "index", "idx", "uid", "uuid", "rownames", "zip", "zipcode", "postcode"}
+# The reason of a column that stays a feature until the user has answered.
+MAY_BE_CLASSES = "may be class numbers"
+RESULT = "a result of somviewer"
+# somviewer's results: names that mean nothing else, and names that are results only beside one of those.
+RESULT_COLUMNS = re.compile(r"(second )?bmu( row| col)?|quantization error|topographic errors?|u matrix")
+_BESIDE_RESULTS = {
+    "rows": re.compile(
+        r"row|second distance|path( steps| length)?|goodness|missing|alarm( score)?|cluster|segment|region"
+    ),
+    "units": re.compile(r"unit( row| col)?|[xy]|hits|(mean|max) quantization error|goodness|cluster|segment|region"),
+}
+_PREDICTION = re.compile(r"(predicted|confidence|spread|unsure|probability) (.+)")
+
+_ID_WORDS = {"id", "uid", "uuid", "guid", "oid", "rownames", "zip", "zipcode", "postcode", "serial", "serialno"}
+_NUMBER_WORDS = {"no", "nr", "number", "num", "code"}
+_NUMBERED = re.compile(
+    "account|case|client|customer|employee|id|invoice|item|member|order|part|participant|patient|phone|postal|product"
+    "|record|reference|respondent|row|sample|serial|site|station|student|subject|ticket|zip"
+)
+# Words that end as 'customerid' does.
+_NO_ID = re.compile(
+    r".*(ac|pa|lip|liqu|squ|flu|val|sol|hum|centro|stero|thyro|[vn]o|cov|hybr|gr|rap|pyram|w)id|[abklm]id|(af|g)?raid"
+)
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "epoch"}
 _DATE_NAMES = {"date", "datetime", "timestamp", "day", "when"}
 _CLASS_NAMES = {"class", "label", "target", "cluster", "category", "group", "batch"}
@@ -19,31 +43,89 @@ _SHORTEST_RUN = 8
 def suggest_roles(columns: Sequence[Column]) -> list[Column]:
     """The columns with their default roles: measurements are features, and the first date or time is the time."""
     suggested: list[Column] = []
-    for column in columns:
+    results, has_time = _results(columns), False
+    for index, column in enumerate(columns):
         role, reason = _role_of(column)
-        if role == "feature" and not suggested and _is_row_index(columns):
+        if index in results:
+            role, reason = "label", RESULT
+        if role == "feature" and not index and _is_key(columns):
             role, reason = "label", "an ID"
-        if role == "time" and any(earlier.role == "time" for earlier in suggested):
-            role = "label"
+        if role == "time":
+            role, has_time = "label" if has_time else "time", True
         suggested.append(replace(column, role=role, reason=reason))
-    if any(column.role == "feature" for column in suggested):
-        return suggested
-    return [
-        replace(column, role="feature", reason="") if column.kind == "number" and column.reason != "empty" else column
-        for column in suggested
-    ]
+    features = [column for column in suggested if column.role == "feature"]
+    if features:
+        doubtful = _maybe_classes(features)
+        return [replace(column, reason=MAY_BE_CLASSES) if column is doubtful else column for column in suggested]
+    usable = [column for column in suggested if column.kind == "number" and column.reason not in ("empty", RESULT)]
+    usable = [column for column in usable if not is_id(column)] or usable
+    return [replace(column, role="feature", reason="") if column in usable else column for column in suggested]
+
+
+def role_notes(columns: Sequence[Column], texts: bool = False) -> list[str]:
+    """Sentences on the columns that are no features by default, or may be none. With `texts`, also on those of text."""
+    others = [c for c in columns if c.role != "feature" and (c.reason or texts)]
+    named = [f"{column.name} ({column.reason or 'text'})" for column in others if column.reason != RESULT]
+    if results := [column.name for column in others if column.reason == RESULT]:
+        named.append(f"somviewer's own results ({listed(results, 3)})")
+    doubts = [f"'{c.name}' {c.reason}. If so, make it a label." for c in columns if c.reason == MAY_BE_CLASSES]
+    return [f"Not features: {', '.join(named)}."] * bool(named) + doubts
 
 
 def names_an_id(name: str) -> bool:
     words = _words(name)
-    if re.fullmatch(r"Unnamed: 0(\.\d+)?|\.\.\.1", name) or "".join(words[-2:]) in ("zipcode", "postalcode"):
+    last = words[-1]
+    if re.fullmatch(r"Unnamed: 0(\.\d+)?|\.\.\.1|#", name) or last in _ID_WORDS:
         return True
     # A price index or a musical key is a measurement, so those words name an ID only when they stand alone.
-    return words[-1] in _ID_WORDS and (len(words) == 1 or words[-1] not in ("index", "key"))
+    if words in (["index"], ["idx"], ["key"]):
+        return True
+    joined = "".join(words[-2:])
+    is_numbered = any(_NUMBERED.fullmatch(text.removesuffix(end)) for text in (joined, last)
+                      for end in (*_NUMBER_WORDS, "id") if text.endswith(end))  # fmt: skip
+    return is_numbered or (last.endswith("id") and not _NO_ID.fullmatch(last))
+
+
+def is_id(column: Column) -> bool:
+    """Whether a column tells rows apart and measures nothing, by its name and its numbers."""
+    if not isinstance(cells := column.cells, np.ndarray) or column.kind != "number":
+        return names_an_id(column.name)
+    if not _is_whole(cells):
+        return False
+    is_rising = len(cells) >= _SHORTEST_RUN and _words(column.name)[-1] in _NUMBER_WORDS and _rises(cells)
+    return is_rising or names_an_id(column.name) or _is_running(cells)
 
 
 def _words(name: str) -> list[str]:
     return re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
+
+
+def _results(columns: Sequence[Column]) -> set[int]:
+    """The positions of the columns that somviewer added before and after the user's, in exported or copied rows.
+
+    Where a name was taken, the result got a number, so of 'row' and 'row (2)' the first is the user's.
+    """
+    places: dict[str, list[int]] = {}
+    for index, column in sorted(enumerate(columns), key=lambda each: len(each[1].name)):
+        places.setdefault(re.sub(r" \(\d+\)$", "", column.name).lower().replace("_", " "), []).append(index)
+    if not (sure := [each for name, each in places.items() if RESULT_COLUMNS.fullmatch(name)]):
+        return set()
+    beside = [_BESIDE_RESULTS[kind] for kind, name in (("rows", "bmu"), ("units", "u matrix")) if name in places]
+    targets = tuple(name.removeprefix("predicted ") for name in places if name.startswith("predicted "))
+    results, exports = set(chain(*sure)), max(map(len, sure))
+    maybe = {
+        index
+        for name, each in places.items()
+        if any(names.fullmatch(name) for names in beside or [_BESIDE_RESULTS["rows"]])
+        or ((match := _PREDICTION.fullmatch(name)) and match[2].startswith(targets))
+        for index in each[-exports:]
+    }
+    # Results stand together, so a 'segment' among the user's measurements is one of those.
+    fits = [at in maybe or at in results or column.kind == "text" for at, column in enumerate(columns)]
+    for _, group in groupby(range(len(columns)), fits.__getitem__):
+        if 0 in (run := set(group)) or run & results:
+            results |= run & maybe
+    return results
 
 
 def _role_of(column: Column) -> tuple[Role, str]:
@@ -57,33 +139,81 @@ def _role_of(column: Column) -> tuple[Role, str]:
     words = _words(column.name)
     if np.isnan(cells[:100]).all() and np.isnan(cells).all():
         return "ignored", "empty"
-    shortest = 3 if words[0] in _TIME_WORDS else _SHORTEST_RUN
-    if _TIME_WORDS.intersection(words) and len(cells) >= shortest and (cells[1:] > cells[:-1]).all():
-        return "time", "rising times"
     # Spreadsheets count days from 1900, so these are the years 1968 to 2064.
     if "".join(words) in _DATE_NAMES and np.nanmin(cells) > 25_000 and np.nanmax(cells) < 60_000:
         return "time", "spreadsheet day numbers"
-    if not (_is_whole(cells[:100]) and _is_whole(cells)):
+    if _TIME_WORDS.intersection(words) and _is_time(words, cells[~np.isnan(cells)]):
+        return "time", "times"
+    if not _is_whole(cells):
         return "feature", ""
     if {"year", "yr"}.intersection(words) and np.nanmin(cells) >= 1000 and np.nanmax(cells) <= 2200:
         return "label", "years"
     if words[-1] == "date":
         return "label", "dates or times"
-    if names_an_id(column.name):
-        return "label", "an ID"
-    if len(cells) >= _SHORTEST_RUN and (np.diff(cells) == 1).all():
-        return "ignored", "a running number"
+    if is_id(column):
+        return (
+            ("ignored", "a running number")
+            if not names_an_id(column.name) and _is_running(cells)
+            else ("label", "an ID")
+        )
     if len(words) == 1 and words[0] in _CLASS_NAMES:
         return "label", "class numbers"
     return "feature", ""
 
 
-def _is_row_index(columns: Sequence[Column]) -> bool:
-    """Whether the first column is a data frame's index: whole numbers, and the only column with no name."""
+def _is_time(words: Sequence[str], cells: np.ndarray) -> bool:
+    """Tell a clock, which may stand still, jump or run backwards, from a duration such as a reaction time."""
+    if {"timestamp", "datetime"}.intersection(words) or "stamp" in words or cells.min() > 5e8:
+        return True
+    steps = np.diff(cells)
+    steps = steps[steps != 0]
+    if len(steps) + 1 < (3 if words[0] in _TIME_WORDS else _SHORTEST_RUN):
+        return False
+    # Durations may be sorted within groups, but only a clock keeps its beat between two restarts.
+    beat = np.median(steps)
+    return bool((steps * beat > 0).mean() > 0.99 or np.isclose(steps, beat, rtol=0.1, atol=0).mean() >= 0.8)
+
+
+def _is_key(columns: Sequence[Column]) -> bool:
+    """Whether an unnamed first column is a data frame's index, or the only one that looks like IDs."""
     first, *others = columns
-    is_only_unnamed = not first.name and bool(others) and all(column.name for column in others)
-    return is_only_unnamed and isinstance(first.cells, np.ndarray) and _is_whole(first.cells)
+    if not others or not isinstance(first.cells, np.ndarray) or not _is_whole(first.cells):
+        return False
+    if not first.name and all(column.name for column in others):
+        return True
+    is_unnamed = not first.name or is_default_name(first.name)
+    return is_unnamed and _looks_like_ids(first) and not any(map(_looks_like_ids, others))
+
+
+def _looks_like_ids(column: Column) -> bool:
+    if (
+        column.kind != "number"
+        or len(cells := np.asarray(column.cells[:10_000])) < _SHORTEST_RUN
+        or not _is_whole(cells)
+    ):
+        return False
+    return _rises(cells) or bool(np.median(cells) >= 10_000 and len(np.unique(cells)) >= 0.9 * len(cells))
+
+
+def _maybe_classes(features: Sequence[Column]) -> Column | None:
+    """The last or first feature of a table with no names, if it has a few whole values, and fewer than any other."""
+    if len(features) < 3 or not all(is_default_name(column.name) for column in features):
+        return None
+    for column in (features[-1], features[0]):
+        if _is_whole(cells := column.array()) and 1 < (count := len(np.unique(cells))) <= min(12, len(cells) // 3):
+            others = (other.array()[:: 1 + len(cells) // 1000] for other in features if other is not column)
+            if all(len(np.unique(other)) > count for other in others):
+                return column
+    return None
+
+
+def _rises(cells: np.ndarray) -> bool:
+    return bool((cells[1:] > cells[:-1]).all())
+
+
+def _is_running(cells: np.ndarray) -> bool:
+    return len(cells) >= _SHORTEST_RUN and cells[-1] - cells[0] == len(cells) - 1 and _rises(cells)
 
 
 def _is_whole(cells: np.ndarray) -> bool:
-    return bool(((cells == np.floor(cells)) | np.isnan(cells)).all())
+    return all(((part == np.floor(part)) | np.isnan(part)).all() for part in (cells[:100], cells))

@@ -47,7 +47,8 @@ def named_outcomes(data: Dataset, targets: Any = None) -> list[Outcome]:
 
 def split_outcomes(data: Any, targets: Any = None) -> tuple[Dataset, list[Outcome]]:
     """The data with none of the `targets` among its features, and those targets."""
-    outcomes = named_outcomes(data := as_dataset(data), targets)
+    data = as_dataset(data, targets=targets if isinstance(targets, list | tuple | Mapping) else [str(targets)])
+    outcomes = named_outcomes(data, targets)
     names = {each.name for each in outcomes}
     roles = {column.name: "target" for column in data.with_role("feature") if column.name in names}
     data = data.with_roles(roles) if roles else data

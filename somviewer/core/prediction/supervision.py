@@ -36,7 +36,7 @@ def learn_targets(som: Map, data: Any, targets: Any = None) -> Map:
 
     If `data` is the table that the map was trained on, its row weights and its choice of rows hold here too.
     """
-    outcomes = named_outcomes(data := as_dataset(data), targets)
+    outcomes = named_outcomes(data := as_dataset(data, warn=False), targets)
     if not outcomes:
         raise InputError(f'{data.name} has no column with the role "target". Name the columns to predict.')
     return with_outcomes(som, data, outcomes)

@@ -34,7 +34,7 @@ def cross_validate(som: Map, data: Any, targets: Any = None, *, folds: int = FOL
         stretches of time instead. Once 20,000 rows are scored, the other folds are skipped.
     """
     folds, seed = require_count("number of folds", folds, 2), require_count("seed", seed, 0)
-    matched = som.match(data := as_dataset(data))
+    matched = som.match(data := as_dataset(data, warn=False))
     outcomes = _outcomes(som, data, matched, targets)
     weights, known = row_weights(som, matched), np.any([each.is_known for each in outcomes], 0)
     if fewest := [each.name for each in outcomes if np.count_nonzero(each.is_known & (weights > 0)) < _FEWEST_ROWS]:

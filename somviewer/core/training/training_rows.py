@@ -8,6 +8,7 @@ import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
+from somviewer.core.data.alignment.conforming import source_columns
 from somviewer.core.data.dataset import Dataset, as_dataset
 from somviewer.core.data.expressions.calculated import calculations
 from somviewer.core.data.preparation.fitting import FittedScaling, fit_scaling
@@ -80,8 +81,9 @@ class TrainingRows:
 
     @cached_property
     def recipe(self) -> Recipe:
-        data = self.data
-        return Recipe(data.features, self.fitted.scaling, self.mask, column_kinds(data), calculations(data.columns))
+        data, sources = self.data, source_columns(self.data, self.statistics.minimum, self.statistics.maximum)
+        made = calculations(data.columns)
+        return Recipe(data.features, self.fitted.scaling, self.mask, column_kinds(data), made, sources)
 
     def hits(self, codebook: np.ndarray) -> np.ndarray:
         """How many of the rows each unit wins, each counting by its weight."""

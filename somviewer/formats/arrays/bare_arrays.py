@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from somviewer.core.limits import is_large, require_cells
 from somviewer.core.maps.grid import LATTICES, SHAPES, Grid
 from somviewer.core.maps.map import Map
 from somviewer.formats.arrays.stored import float_type, lazy_matrix, load
-from somviewer.formats.files import choose
+from somviewer.formats.files import choose, slabs
 from somviewer.formats.project.contents import LAYOUTS, Project
 from somviewer.formats.tables.parsing.raw_column import ranked_texts
 
@@ -106,9 +107,23 @@ def as_data(
     dtype = float_type(array.dtype)
     if source and len(array.shape) == 2 and (is_large(rows * columns * dtype.itemsize) if lazy is None else lazy):
         require_cells("The array", rows, columns, in_memory=False)
-        return Dataset(lazy_matrix(source(name)), *_companions(name, arrays))
+        return _without_empty(Dataset(lazy_matrix(source(name)), *_companions(name, arrays)))
     require_cells("The array", rows, columns, cell_bytes=dtype.itemsize)
-    return Dataset(load(array, dtype).reshape(rows, columns), *_companions(name, arrays))
+    return _without_empty(Dataset(load(array, dtype).reshape(rows, columns), *_companions(name, arrays)))
+
+
+def _without_empty(data: Dataset) -> Dataset:
+    """A column with no value, such as a point on land in a field of sea temperatures, is no feature."""
+    empty = np.arange(len(data.names))
+    for rows in slabs(*data.values.shape):
+        if not len(empty := empty[np.isnan(data.values[rows][:, empty]).all(0)]):
+            return data
+    names = {data.names[index] for index in empty}
+    if len(names) == len(data.names):
+        return data
+    return Dataset.from_columns(
+        [replace(c, role="ignored", reason="empty") if c.name in names else c for c in data.columns]
+    )
 
 
 def _companions(name: str, arrays: Mapping[str, Any]) -> tuple[list[str] | None, dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.wording import counted
 from somviewer.formats.files import naming, sibling
-from somviewer.formats.maps.number_lines import Line, is_count, join_blocks, parse_values, read_lines
+from somviewer.formats.maps.number_lines import Line, is_count, is_value, join_blocks, parse_values, read_lines
 from somviewer.formats.tables.parsing.raw_column import ranked_texts
 
 KEY, DATA, CLASS, IGNORED = "9", "1", "3", "0"
@@ -45,7 +45,7 @@ def counts(header: list[Line], place: int, what: str, least: int = 1) -> list[in
 
 
 def read_data(path: Path, *, encoding: str | None = None) -> Dataset:
-    header, body = split_file(path, encoding)
+    header, body = _with_bare_lines(*split_file(path, encoding))
     rows, stated = counts(header, 0, "the number of rows")[0], counts(header, 1, "the number of columns")[0]
     require_cells("The table", rows, stated)
     types, names = _columns(header, stated)
@@ -81,6 +81,16 @@ def read_data(path: Path, *, encoding: str | None = None) -> Dataset:
                 notes.append(f"Left out {error}")
     with stage(0.85, 1):
         return Dataset.from_columns(table, notes=notes, values=values)
+
+
+def _with_bare_lines(header: list[Line], body: Iterator[list[Line]]) -> tuple[list[Line], Iterator[list[Line]]]:
+    """GisSOM writes the types and names with no % before them."""
+    first = [line for block in islice(body, 3) for line in block]
+    for at, (_, text) in enumerate(first[: 4 - len(header)] if len(header) in (2, 3) else ()):
+        are_types = all(set(line.split()) <= {KEY, DATA, CLASS, IGNORED} for _, line in first[:at])
+        if are_types and len(header) + at == 3 and not any(map(is_value, text.split()[:2])):
+            header, first = header + [(number, line.strip()) for number, line in first[: at + 1]], first[at + 1 :]
+    return header, chain(filter(None, [first]), body)
 
 
 def read_map(path: Path, *, encoding: str | None = None, lattice: str = "rect", shape: str | None = None) -> Map:

@@ -1,7 +1,9 @@
 """MATLAB files as plain values.
 
 Numbers become arrays, a row of characters a str, a cell array an object array, a struct a dict, a struct array a list
-of dicts, and anything else None. Level 5 files are read and written here, and not by scipy.io: `loadmat` crashes the
+of dicts, an object of a newer class an `Opaque`, and anything else None.
+
+Level 5 files are read and written here, and not by scipy.io: `loadmat` crashes the
 process on some damaged files, and Octave cuts short any text beyond ASCII that `savemat` wrote.
 """
 
@@ -10,6 +12,7 @@ import struct
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,9 +26,16 @@ from somviewer.formats.files import parsing, slabs
 
 _NUMBERS = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
 _INT8, _INT32, _UINT32, _SINGLE, _DOUBLE, _MATRIX, _COMPRESSED, _UTF8, _UTF16 = 1, 5, 6, 7, 9, 14, 15, 16, 17
-_CELL, _STRUCT, _CHAR, _DOUBLE_CLASS, _SINGLE_CLASS, _LAST_NUMBER_CLASS = 1, 2, 4, 6, 7, 15
+_CELL, _STRUCT, _OBJECT, _CHAR, _DOUBLE_CLASS, _SINGLE_CLASS, _LAST_NUMBER_CLASS, _OPAQUE = 1, 2, 3, 4, 6, 7, 15, 17
 _COMPLEX = 0x800
 _KIND = "a MATLAB file"
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """A variable of a class such as table, string or datetime, whose layout MATLAB does not publish."""
+
+    kind: str
 
 
 @contextmanager
@@ -111,14 +121,20 @@ class _MatParser:
         parts = self.elements(body)
         flags = int(self.numbers(next(parts))[0])
         kind = flags & 0xFF
+        if kind == _OPAQUE:
+            name, _, own = (str(next(parts)[1], "latin-1") for _ in range(3))
+            return name, Opaque(own)
         if kind > _LAST_NUMBER_CLASS:
             return "", None
         shape, name = self.numbers(next(parts)).tolist(), str(next(parts)[1], "latin-1")
-        if min(shape) < 0 or (math.prod(shape) > len(body) and kind in (_CELL, _STRUCT, _CHAR)):
+        if min(shape) < 0 or (math.prod(shape) > len(body) and kind in (_CELL, _STRUCT, _OBJECT, _CHAR)):
             raise ValueError(f"an array claims the size {shape}")
         if kind == _CELL:
             return name, self.cells(parts, math.prod(shape)).reshape(shape, order="F")
-        if kind == _STRUCT:
+        if kind == _OBJECT:
+            # An object of an older class, such as network, is a struct after the name of its class.
+            next(parts)
+        if kind in (_STRUCT, _OBJECT):
             length, text = int(self.numbers(next(parts))[0]), bytes(next(parts)[1])
             fields = [
                 text[at : at + length].split(b"\0")[0].decode("latin-1") for at in range(0, len(text), length or 1)

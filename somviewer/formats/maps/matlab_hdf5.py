@@ -10,7 +10,7 @@ from somviewer.core.limits import require_cells
 from somviewer.formats.arrays.hdf5 import open_hdf5
 from somviewer.formats.arrays.stored import load
 from somviewer.formats.files import slabs
-from somviewer.formats.maps.matlab import as_text
+from somviewer.formats.maps.matlab import Opaque, as_text
 
 _NUMBERS = {"double", "single", "logical", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}
 
@@ -32,8 +32,10 @@ def _value(item: Any, known: dict[Any, Any]) -> Any:
 def _convert(item: Any, known: dict[Any, Any]) -> Any:
     kind = item.attrs.get("MATLAB_class", b"")
     kind = kind.decode() if isinstance(kind, bytes) else kind
+    if item.attrs.get("MATLAB_object_decode") == 3:
+        return Opaque(str(kind))
     if isinstance(item, h5py.Group):
-        if kind != "struct":
+        if kind not in ("struct", "network"):
             return None
         fields = {name: _value(field, known) for name, field in item.items()}
         if not fields or any("MATLAB_class" in field.attrs for field in item.values()):

@@ -12,7 +12,7 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.errors import InputError
 from somviewer.formats.files import slabs
-from somviewer.formats.tables.encoding import Decoder
+from somviewer.formats.tables.encoding import file_encoding, text_pieces
 from somviewer.formats.tables.read_options import Options
 
 Line = tuple[int, str]
@@ -24,16 +24,15 @@ _BLOCK = 2**18
 def read_lines(path: Path, encoding: str | None) -> Iterator[list[Line]]:
     """Blocks of the lines that are not blank, each line with its number."""
     Options(encoding=encoding).checked()
-    with path.open("rb") as file:
-        number, unfinished = 1, ""
-        for piece in chain(Decoder(encoding).pieces(file, _BLOCK), [None]):
-            # A DOS file may end in Ctrl-Z.
-            text = unfinished.rstrip("\x1a") + "\n" if piece is None else unfinished + piece
-            *lines, unfinished = text.split("\n")
-            if "\0" in text:
-                lines = [line.rstrip("\0") for line in lines]
-            yield [(place, line) for place, line in enumerate(lines, number) if line and not line.isspace()]
-            number += len(lines)
+    number, unfinished = 1, ""
+    for piece in chain(text_pieces(path, encoding or file_encoding(path), _BLOCK), [None]):
+        # A DOS file may end in Ctrl-Z.
+        text = unfinished.rstrip("\x1a") + "\n" if piece is None else unfinished + piece
+        *lines, unfinished = text.split("\n")
+        if "\0" in text:
+            lines = [line.rstrip("\0") for line in lines]
+        yield [(place, line) for place, line in enumerate(lines, number) if line and not line.isspace()]
+        number += len(lines)
 
 
 def is_count(word: str) -> bool:
@@ -82,7 +81,7 @@ def value_lines(values: np.ndarray | LazyMatrix, separator: str, missing: str) -
 
 def label_columns(data: Dataset) -> list[Column]:
     """The columns that formats with only features and labels write as labels."""
-    return [column for column in data.columns if column.role in ("label", "time")]
+    return [column for column in data.columns if column.role in ("label", "time", "target")]
 
 
 def cell_texts(column: Column, rows: slice) -> list[str]:

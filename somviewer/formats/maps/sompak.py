@@ -13,6 +13,7 @@ import numpy as np
 
 from somviewer.core.data.columns import default_names, is_default_name
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.no_data import Declared, with_missing
 from somviewer.core.errors import InputError
 from somviewer.core.limits import MAX_FEATURES, require_cells
 from somviewer.core.maps.grid import Grid
@@ -81,7 +82,12 @@ class _Content:
 
 
 def read_data(
-    path: Path, *, encoding: str | None = None, roles: Mapping[str, str] | None = None, **table: Any
+    path: Path,
+    *,
+    encoding: str | None = None,
+    roles: Mapping[str, str] | None = None,
+    missing: Declared = None,
+    **table: Any,
 ) -> Dataset:
     """SOM_PAK data, or an ordinary table, which files with these suffixes just as often are."""
     content = _Content(read_lines(path, encoding))
@@ -89,7 +95,7 @@ def read_data(
     first = [line for block in islice(rows, 3) for line in block]
     layout = None if set(table) - {"day_first"} else _data_layout(first, content, suffix_of(path) in (".dat", ".data"))
     if layout is None:
-        return read_text(path, encoding=encoding, roles=roles, **table)
+        return read_text(path, encoding=encoding, roles=roles, missing=missing, **table)
     width, header_lines = layout
     values, labels, qualified = _vectors(chain([first[header_lines:]], rows), width)
     empty = _NO_LABEL if _EMPTY_LABELS in content.comments else ""
@@ -98,7 +104,7 @@ def read_data(
         for place, name in enumerate(label_names(content.tagged("#l"), max(map(len, labels), default=0)))
     }
     notes = [f"Left out SOM_PAK's weight= and fixed= in {counted(qualified, 'row')}."] if qualified else []
-    data = Dataset(values, content.names(width), columns, notes=notes)
+    data = with_missing(Dataset(values, content.names(width), columns, notes=notes), missing)
     return data.with_roles(roles) if roles else data
 
 

@@ -1,6 +1,7 @@
 """Reading .mat files: the SOM Toolbox's map and data structs, or else a bare matrix."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,9 @@ from somviewer.core.settings import KERNELS, ImportedSettings
 from somviewer.formats.arrays.bare_arrays import as_data, read_arrays
 from somviewer.formats.arrays.stored import float_type, load
 from somviewer.formats.files import choose, slabs, stem_of
-from somviewer.formats.maps.matlab import variables
+from somviewer.formats.maps.matlab import Opaque, variables
 from somviewer.formats.maps.number_lines import label_names
+from somviewer.formats.maps.selforgmap import is_network, network_map
 from somviewer.formats.project.contents import Project
 from somviewer.formats.tables.parsing.raw_column import ranked_texts
 
@@ -33,32 +35,68 @@ Struct = Mapping[str, Any]
 
 
 def read(path: Path, *, want: str | None, dataset: str | None = None, **grid: Any) -> Dataset | Map | Project:
+    """Variables that only MATLAB can read are named in a note or, if there is nothing else, in the refusal."""
     with variables(path) as found:
         values = dict(_flattened(found))
-        structs = {
-            kind: {name: value for name, value in values.items() if isinstance(value, dict) and value["type"] == wanted}
-            for kind, wanted in _TYPES.items()
-        }
-        arrays = {name: array for name, value in values.items() if (array := _as_array(value)) is not None}
-        offered = [name for kind in ([want] if want else structs) for name in structs[kind]]
-        if dataset in arrays or not (offered or (any(structs.values()) and (want == "map" or not arrays))):
-            return read_arrays(arrays, stem_of(path), want, dataset=dataset, **grid)
-        if offered and (want or dataset is not None):
-            offered = [choose(offered, dataset, f"Toolbox {want or 'map or data'} structs")]
-        elif not offered:
-            offered = [name for each in structs.values() for name in each][:1]
-        datasets, maps = [], []
-        for name in offered:
-            if name in structs["map"]:
-                maps.append(_map(values[name], stem_of(path) if len(structs["map"]) == 1 else name, structs["data"]))
-            else:
-                datasets.append(_data(values[name], stem_of(path) if len(structs["data"]) == 1 else name))
-        if maps and not (datasets or want or dataset):
-            fitting = [n for n, a in arrays.items() if a.shape[1:] == (len(maps[0].names),) and len(a) > 1]
-            if len(fitting) == 1 and arrays[fitting[0]].dtype != object:
-                datasets.append(as_data(fitting[0], arrays))
-                datasets[0].name = stem_of(path)
-        return Project(tuple(datasets), tuple(maps))
+        opaque = ", ".join(f"'{name}' ({value.kind})" for name, value in values.items() if isinstance(value, Opaque))
+        told = f"Only MATLAB can read {opaque}. There, export a table with writetable(), and texts with cellstr()."
+        if opaque and not any(isinstance(value, dict) or _as_array(value) is not None for value in values.values()):
+            raise InputError(told)
+        try:
+            held = _content(values, path, want, dataset, grid)
+        except InputError as error:
+            error.args = (f"{error} {told}",) if opaque else error.args
+            raise
+    if isinstance(held, Dataset):
+        return held.with_notes([*held.notes, told]) if opaque else held
+    if opaque and isinstance(held, Project):
+        return replace(held, datasets=tuple(data.with_notes([*data.notes, told]) for data in held.datasets))
+    return held
+
+
+def _with_network(values: Struct, name: str, stem: str, want: str | None, dataset: str | None) -> Project:
+    """A network's map, and the matrix beside it that fits. MATLAB's networks take one sample per column."""
+    som = network_map(values[name], stem)
+    arrays = {key: array for key, value in values.items() if (array := _as_array(value)) is not None}
+    fitting = [
+        key for key, array in arrays.items() if array.ndim == 2 and len(array) == len(som.names) < array.shape[1]
+    ]
+    if want == "map" or not fitting or (want is None and len(fitting) > 1 and dataset not in fitting):
+        return Project(maps=(som,))
+    chosen = choose(fitting, None if dataset == name else dataset, "matrices that fit the network")
+    return Project((as_data(chosen, {chosen: arrays[chosen].T}).named(stem),), (som,))
+
+
+def _content(
+    values: Struct, path: Path, want: str | None, dataset: str | None, grid: Struct
+) -> Dataset | Map | Project:
+    if networks := [name for name, value in values.items() if is_network(value)]:
+        name = dataset if dataset in networks else choose(networks, None, "networks")
+        return _with_network(values, str(name), stem_of(path), want, dataset)
+    structs = {
+        kind: {name: value for name, value in values.items() if isinstance(value, dict) and value["type"] == wanted}
+        for kind, wanted in _TYPES.items()
+    }
+    arrays = {name: array for name, value in values.items() if (array := _as_array(value)) is not None}
+    offered = [name for kind in ([want] if want else structs) for name in structs[kind]]
+    if dataset in arrays or not (offered or (any(structs.values()) and (want == "map" or not arrays))):
+        return read_arrays(arrays, stem_of(path), want, dataset=dataset, **grid)
+    if offered and (want or dataset is not None):
+        offered = [choose(offered, dataset, f"Toolbox {want or 'map or data'} structs")]
+    elif not offered:
+        offered = [name for each in structs.values() for name in each][:1]
+    datasets, maps = [], []
+    for name in offered:
+        if name in structs["map"]:
+            maps.append(_map(values[name], stem_of(path) if len(structs["map"]) == 1 else name, structs["data"]))
+        else:
+            datasets.append(_data(values[name], stem_of(path) if len(structs["data"]) == 1 else name))
+    if maps and not (datasets or want or dataset):
+        fitting = [n for n, a in arrays.items() if a.shape[1:] == (len(maps[0].names),) and len(a) > 1]
+        if len(fitting) == 1 and arrays[fitting[0]].dtype != object:
+            datasets.append(as_data(fitting[0], arrays))
+            datasets[0].name = stem_of(path)
+    return Project(tuple(datasets), tuple(maps))
 
 
 def _flattened(values: Struct, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -69,7 +107,7 @@ def _flattened(values: Struct, prefix: str = "") -> Iterator[tuple[str, Any]]:
         if isinstance(value, list):
             entries = {f"{name}({place})": each for place, each in enumerate(value, 1) if _is_toolbox(each)}
             yield from _flattened(entries, prefix)
-        elif not isinstance(value, dict) or _is_toolbox(value):
+        elif not isinstance(value, dict) or _is_toolbox(value) or is_network(value):
             yield prefix + name, value
         elif prefix.count("/") < 2:
             yield from _flattened(value, f"{prefix}{name}/")

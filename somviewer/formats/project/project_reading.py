@@ -114,7 +114,11 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
         if len(cells) != rows:
             raise ValueError(f"column {number} has {len(cells)} of {rows} rows")
         about = entry["role"], str(entry["reason"]), str(entry["unit"]), float(entry.get("weight", 1))
-        columns.append(Column(entry["name"], cells, *about, formula=str(entry.get("formula", ""))))
+        codes, original = tuple(map(float, entry.get("missing_codes", ()))), None
+        if codes and f"originals/{number}" in group and not isinstance(cells, LazyColumn):
+            original = _cells(group, f"originals/{number}", entry)
+        formula = str(entry.get("formula", ""))
+        columns.append(Column(entry["name"], cells, *about, formula=formula, missing_codes=codes, original=original))
     places = [entry.get("index") for entry in info["columns"] if entry["role"] == "feature"]
     values = matrix if isinstance(matrix, np.ndarray) and places == list(range(width)) else None
     with stage(0.6, 1):

@@ -99,6 +99,10 @@ class _Writer:
             else:
                 with stage(*(0.9 + 0.1 * np.array([number, number + 1]) / len(data.columns))):
                     entry |= self.column(group, f"columns/{number}", column)
+            if column.missing_codes:
+                entry["missing_codes"] = column.missing_codes
+            if column.original is not None:
+                self.column(group, f"originals/{number}", Column(column.name, column.original))
             entries.append(entry)
         about = {"name": data.name, "notes": data.notes, "features": data.names, "lazy": source is not None}
         _set_info(group, about | {"matrix": key, "columns": entries})

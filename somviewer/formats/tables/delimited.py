@@ -16,7 +16,11 @@ SEPARATORS = ("\t", ";", "|", ",", " ")
 _TOKEN = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 # In aligned text, a single blank may be part of a name, or stand between a date and its time.
 _GAPS = (re.compile(r"\s{2,}|\t"), re.compile(r"(?<!\s)(?:(?<!\d[-/.]\d\d)(?<!\d[/.]\d{4})\s+|\s++(?!\d\d?:\d\d))"))
+_CELL_OF_LINES = re.compile(r'(?<![^,;\t|\n])"(?:[^"\n]++|"")*+\n(?:[^"]++|"")*+"(?![^,;\t|\n])')
+_HASH_LABEL = re.compile(r"\s*#(\d|N/A)")
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"\n])"?[^\w\n]*\n', re.IGNORECASE)
+# A cell may hold a whole document. Beyond this size, its quote was never closed.
+csv.field_size_limit(max(csv.field_size_limit(), 2**25))
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,10 @@ class Splitter:
         return any('"' not in line and line.count(self.separator) + 1 == self.width > 1 for line in lines)
 
     def _tokens(self, line: str) -> list[str]:
+        if line.lstrip().startswith("#") and not _HASH_LABEL.match(line):
+            # The mark joins the first word, so that names under it keep their places.
+            first, *rest = self._tokens(line.lstrip("# \t")) or [""]
+            return [f"# {first}", *rest]
         if '"' in line:
             return [bare or quoted.replace('""', '"') for quoted, bare in _TOKEN.findall(line)]
         cells = line.split()
@@ -99,9 +107,15 @@ class Splitter:
         return sum(len(line) + 1 for line in lines[:done])
 
 
+def _first_lines(text: str) -> list[str]:
+    """The first lines that are neither blank nor comments, with each quoted cell of several lines cut to a word."""
+    lines = [line for line in _CELL_OF_LINES.sub('"text"', text[: 2**22]).split("\n") if line.strip()]
+    return ([line for line in lines if not line.lstrip().startswith("#")] or lines)[:HEAD_ROWS]
+
+
 def aligned_width(text: str) -> int:
     """How many columns text aligned with blanks has: the width that most lines can be split to."""
-    lines = [line.strip() for line in text.split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
+    lines = [line.strip() for line in _first_lines(text)]
     widths = Counter(
         width for line in lines for width in {len(line.split()), *(len(gap.split(line)) for gap in _GAPS)} if width > 1
     )
@@ -116,8 +130,7 @@ def excel_hint(text: str) -> tuple[str | None, str]:
 
 def find_separator(text: str, decimal: str | None = None, preferred: str = ",") -> str:
     """The separator that best splits the start of `text`. One that is not in it at all means a single column."""
-    lines = [line for line in text[: 2**21].split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
-    head = "\n".join([line for line in lines if not line.startswith("#")] or lines)
+    head = "\n".join(_first_lines(text))
     scores = {separator: _score(head, separator, decimal) for separator in SEPARATORS if separator in head}
     best = max(scores, key=scores.__getitem__, default=preferred)
     if scores.get(best, 0) > 0:

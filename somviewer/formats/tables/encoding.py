@@ -1,84 +1,72 @@
 """From a file's bytes to text."""
 
-import codecs
+import gzip
 import io
-import math
 import os
-from collections.abc import Iterator
+import re
+import zlib
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.progress import report
 
-# In order of preference, since Windows-1252 makes some text of nearly any bytes.
-_USUAL = ["utf_8", "utf_16", "cp1252"]
-_CHOICES = {"encoding": ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis", "gb18030", "euc_kr"]}
+ENCODINGS = {
+    "utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)", "cp1251": "Cyrillic (Windows-1251)", "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)", "cp1255": "Hebrew (Windows-1255)", "cp1256": "Arabic (Windows-1256)",
+    "cp932": "Japanese (Shift JIS)", "gb18030": "Chinese (GB 18030)", "cp949": "Korean (Windows-949)",
+}  # fmt: skip
+_WORD = re.compile(rb"\A[\xfe\xff]{2}.*|[A-Za-z\x80-\xff]+", re.DOTALL)
 
 
-def encoding_of(raw: bytes) -> str:
-    """The first of the usual encodings in which `raw` is valid, however odd the text looks."""
-    from charset_normalizer import from_bytes
+def encoding_of(blocks: Iterable[bytes]) -> str:
+    """What chardet makes of the words with letters beyond ASCII. A table's numbers and signs only mislead it."""
+    import chardet
 
-    matches = from_bytes(raw, cp_isolation=_USUAL, threshold=math.inf, preemptive_behaviour=False)
-    if not matches:
-        raise ChoiceNeeded("This is not text in UTF-8, UTF-16 or Windows-1252. Choose its encoding.", _CHOICES)
-    return min((match.encoding for match in matches), key=_USUAL.index).replace("_", "-")
+    sample = b"".join(islice((block for block in blocks if not block.isascii()), 16))
+    found = chardet.detect(
+        b" ".join(word for word in dict.fromkeys(_WORD.findall(sample)) if max(word) >= 0xC0),
+        include_encodings=[*ENCODINGS, "utf-8-sig", "ascii"],
+        empty_input_encoding="cp1252" if sample else "ascii",
+        compat_names=False,
+    )
+    return str(found["encoding"]).removesuffix("-sig")
 
 
-class Decoder:
-    """Decodes a file piece by piece, without its byte-order mark and with '\\n' for every line end.
+def file_encoding(path: Path) -> str:
+    with opened(path) as file:
+        return encoding_of(iter(lambda: file.read(2**16) + file.readline(2**16), b""))
 
-    An `encoding` of None stays open while the lines are plain ASCII. Until then, an unfinished line is `held` back.
-    """
 
-    def __init__(self, encoding: str | None = None, errors: str = "strict") -> None:
-        self.encoding, self.errors, self.held, self._started = encoding, errors, b"", False
-        self._characters = codecs.getincrementaldecoder(encoding or "ascii")(errors)
-        self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
+def encoding_notes(encoding: str) -> list[str]:
+    """A note for an encoding that was found and may be the wrong one, as Unicode cannot be."""
+    if encoding.startswith(("utf", "ascii")):
+        return []
+    return [f"The text was read as {ENCODINGS[encoding]}. If letters look wrong, choose another encoding."]
 
-    def copy(self) -> "Decoder":
-        other = Decoder(self.encoding, self.errors)
-        other.held, other._started = self.held, self._started
-        other._characters.setstate(self._characters.getstate())
-        other._newlines.setstate(self._newlines.getstate())
-        return other
 
-    def decode(self, raw: bytes, final: bool = False) -> str:
-        if self.encoding is None:
-            raw, self.held = self.held + raw, b""
-            end = len(raw) if final else max(raw.rfind(b"\n"), raw.rfind(b"\r")) + 1
-            if (lines := raw[:end]).isascii():
-                raw, self.held = lines, raw[end:]
-            else:
-                # An even number of bytes cuts no UTF-16 line end in half.
-                self.encoding = encoding_of(raw if final else raw[: end - end % 2])
-                self._characters = codecs.getincrementaldecoder(self.encoding)(self.errors)
+def text_pieces(path: Path, encoding: str, size: int) -> Generator[str, None, None]:
+    """A file's text, `size` characters at a time, with '\\n' for every line end."""
+    with opened(path) as raw, io.TextIOWrapper(raw, encoding) as file:
         try:
-            text = self._newlines.decode(self._characters.decode(raw, final), final)
+            yield file.read(size).removeprefix("\ufeff")
+            while piece := file.read(size):
+                report(min(1, os.lseek(raw.fileno(), 0, os.SEEK_CUR) / (os.fstat(raw.fileno()).st_size or 1)))
+                yield piece
         except UnicodeError as error:
-            near = ""
-            if isinstance(error, UnicodeDecodeError):
-                near = f" near {error.object[max(0, error.start - 20) : error.end + 10].decode('ascii', 'replace')!r}"
-            raise ChoiceNeeded(f"The text{near} is not in {self.encoding}. Choose its encoding.", _CHOICES) from error
-        if text and not self._started:
-            self._started, text = True, text.removeprefix("\ufeff")
-        return text
-
-    def pieces(self, file: BinaryIO, block: int, final: bool = True) -> Iterator[str]:
-        """The text from the file's position to its present end. Unless `final`, that may fall within a character."""
-        size = os.fstat(file.fileno()).st_size
-        while raw := file.read(max(0, min(block, size - file.tell()))):
-            yield self.decode(raw)
-            report(min(1, file.tell() / size))
-        yield self.decode(b"", final)
+            message = f"The text is not in {encoding} ({error}). Choose its encoding."
+            raise ChoiceNeeded(message, {"encoding": list(ENCODINGS)}) from error
 
 
 @contextmanager
 def opened(path: str | Path) -> Iterator[BinaryIO]:
     try:
-        with Path(path).open("rb") as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}. Check the name and try again.") from error
+        with (gzip.open if str(path).lower().endswith(".gz") else open)(path, "rb") as file:
+            yield cast(BinaryIO, file)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {cause}. Check the name, or use another copy.") from error

@@ -1,23 +1,27 @@
 """Following a text table that another program is still writing."""
 
+import codecs
+import io
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from somviewer.core.data.columns import Categories, Column, distinct_names
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.no_data import with_codes
 from somviewer.core.errors import InputError
 from somviewer.core.limits import MAX_MAGNITUDE
+from somviewer.core.progress import report
 from somviewer.core.wording import counted, listed
 from somviewer.formats.tables.delimited import Splitter
-from somviewer.formats.tables.encoding import Decoder
+from somviewer.formats.tables.encoding import encoding_of
 from somviewer.formats.tables.parsing.kinds import Kind
 from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.table import Table, TextNeeded
@@ -35,7 +39,9 @@ class _Position:
         self.offset, self.line = 0, 1
         self.start = self.end = b""
         self.inode = 0
-        self.decoder = Decoder(encoding, "replace")
+        # While the lines are plain ASCII the encoding is open, and the bytes of an unfinished line are held back.
+        self.encoding, self.held = encoding, b""
+        self._state: tuple[bytes, int] | None = None
         self.unfinished = ""
         # The last rows that were read, with the file's layout. None until its first row is seen.
         self.table: Table | None = None
@@ -58,31 +64,37 @@ class _Position:
 
     def pieces(self, file: BinaryIO) -> Iterator[str]:
         """The text that is not yet part of a row, up to the file's present end."""
-        self.decoder = self.decoder.copy()
         file.seek(self.offset)
         yield self.unfinished
-        yield from self.decoder.pieces(file, BLOCK, final=False)
+        size = os.fstat(file.fileno()).st_size
+        while raw := file.read(max(0, min(BLOCK, size - file.tell()))):
+            yield self._decoded(raw)
+            report(min(1, file.tell() / size))
         self.offset, self.inode = file.tell(), os.fstat(file.fileno()).st_ino
         self.start, self.end = self._marks(file)
+
+    def _decoded(self, raw: bytes) -> str:
+        if self.encoding is None:
+            raw, self.held = self.held + raw, b""
+            end = max(raw.rfind(b"\n"), raw.rfind(b"\r")) + 1
+            if raw[:end].isascii():
+                raw, self.held = raw[:end], raw[end:]
+            else:
+                self.encoding = encoding_of([raw[:end]])
+        characters = codecs.getincrementaldecoder(self.encoding or "ascii")("replace")
+        decoder = io.IncrementalNewlineDecoder(characters, translate=True)
+        if self._state:
+            decoder.setstate(self._state)
+        text, self._state = decoder.decode(raw), decoder.getstate()
+        return text.replace("\ufeff", "")
 
 
 class Follower:
     """Gives the rows of a growing file, each once. It takes the options of `read_text`, and keeps no file open."""
 
-    def __init__(
-        self,
-        path: str | Path,
-        *,
-        separator: str | None = None,
-        decimal: str | None = None,
-        encoding: str | None = None,
-        header_row: int | None = None,
-        day_first: bool | None = None,
-        roles: Mapping[str, str] | None = None,
-    ) -> None:
-        self.path = Path(path)
-        self._options = Options(separator, decimal, encoding, header_row, None, day_first, roles).checked()
-        self._position = _Position(encoding)
+    def __init__(self, path: str | Path, **options: Any) -> None:
+        self.path, self._options = Path(path), Options(**options).checked()
+        self._position = _Position(self._options.encoding)
         self._first: Table | None = None
         # By their names in the table: the columns given so far, without rows, and those that have had no cell yet.
         self._columns: dict[str, Column] = {}
@@ -120,7 +132,7 @@ class Follower:
                                 return data
         if not moved and self._position.is_being_rewritten(file):
             return None
-        if (self._position.unfinished.strip() or self._position.decoder.held.strip()) and self._first is not None:
+        if (self._position.unfinished.strip() or self._position.held.strip()) and self._first is not None:
             self._notes.append(f"The old file ended within line {self._position.line:,}, which was left out.")
         self._position = _Position(self._options.encoding)
         return self._read(file, self._position)
@@ -227,9 +239,10 @@ def _bounded(column: Column, notes: list[str]) -> Column:
 
 def _like(model: Column, column: Column) -> Column:
     """New cells in an earlier column's role. A one-hot feature keeps its categories, and a new one is missing."""
+    column = with_codes(column, model.missing_codes)
     cells = column.cells
     if model.role == "feature" and isinstance(cells, Categories):
         known = {name: code for code, name in enumerate(model.categories.names)}
         codes = np.array([*(known.get(name, -1) for name in cells.names), -1], np.int32)
         cells = Categories(codes[cells.codes], model.categories.names)
-    return replace(model, cells=cells)
+    return replace(model, cells=cells, original=column.original)

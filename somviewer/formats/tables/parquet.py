@@ -8,6 +8,7 @@ import numpy as np
 
 from somviewer.core.data.columns import Column
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.no_data import Declared
 from somviewer.core.errors import InputError
 from somviewer.core.limits import require_cells
 from somviewer.core.progress import report, stage
@@ -25,7 +26,9 @@ _NESTED = {"list", "array", "struct", "map", "union", "blob", "variant", "geomet
 _SOURCE = "read_parquet($path, hive_partitioning = false)"
 
 
-def read_parquet(path: str | Path, *, roles: Mapping[str, str] | None = None, rows: int | None = None) -> Dataset:
+def read_parquet(
+    path: str | Path, *, roles: Mapping[str, str] | None = None, missing: Declared = None, rows: int | None = None
+) -> Dataset:
     """The table in a Parquet file, or its first `rows`."""
     import duckdb
 
@@ -37,7 +40,7 @@ def read_parquet(path: str | Path, *, roles: Mapping[str, str] | None = None, ro
             cause = str(error).partition("\n")[0][:200]
             raise InputError(f"Cannot read '{Path(path).name}' as Parquet ({cause}). Export it again.") from error
     with stage(0.8, 1):
-        return as_table(columns, Path(path).name, notes, roles)
+        return as_table(columns, Path(path).name, notes, roles, missing)
 
 
 def _read(connection: Any, path: Path, most: int | None) -> tuple[list[Column], list[str]]:

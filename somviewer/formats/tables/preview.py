@@ -1,6 +1,7 @@
 """A quick look at the start of a table, for a dialog in which the user tries out options."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
@@ -11,20 +12,14 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.formats.files import suffix_of
 from somviewer.formats.registry import FORMATS
-from somviewer.formats.tables.encoding import Decoder, opened
+from somviewer.formats.tables.encoding import file_encoding, opened, text_pieces
 from somviewer.formats.tables.parquet import read_parquet
 from somviewer.formats.tables.read_options import Options
-from somviewer.formats.tables.spreadsheet import (
-    choose_sheet,
-    read_spreadsheet,
-    sheet_names,
-    sheet_rows,
-    sheet_table,
-    workbook,
-)
+from somviewer.formats.tables.spreadsheet import read_spreadsheet, sheet_data, sheet_rows, sheet_table
 from somviewer.formats.tables.table import Table
 from somviewer.formats.tables.table_layout import HEAD_ROWS, Row
 from somviewer.formats.tables.text import PASTED, TAIL, Head, pasted_pieces
+from somviewer.formats.workbooks.workbook import Sheet, open_sheet, sheet_names
 
 SHOWN_ROWS = 100
 _SHEET_ROWS = 1000
@@ -65,12 +60,15 @@ def preview(source: Path | str, **options: Any) -> Preview:
         elif _is_read_by(source, read_spreadsheet):
             _look_at_sheet(seen, source, given)
         elif _is_read_by(source, read_parquet):
-            seen.data = data = read_parquet(source, roles=given.roles, rows=SHOWN_ROWS)
+            seen.data = data = read_parquet(source, roles=given.roles, missing=given.missing, rows=SHOWN_ROWS)
             cells = [[column.text(row) for column in data.columns] for row in range(len(data))]
             _show(seen, [Row(*each) for each in enumerate([[column.name for column in data.columns], *cells], 1)])
             seen.complete = len(data) < SHOWN_ROWS
         else:
-            _look_at_file(seen, source, given)
+            encoding = given.encoding or file_encoding(source)
+            seen.encoding = "utf-8" if encoding == "ascii" else encoding
+            with closing(text_pieces(source, encoding, TAIL)) as pieces:
+                _look_at_text(seen, pieces, given, source.name)
     except InputError as error:
         seen.problem = str(error)
         if isinstance(error, ChoiceNeeded):
@@ -83,23 +81,13 @@ def _is_read_by(path: Path, reader: Callable[..., Dataset]) -> bool:
     return source is not None and source.reader.endswith(f":{reader.__name__}")
 
 
-def _look_at_file(seen: Preview, path: Path, options: Options) -> None:
-    decoder = Decoder(options.encoding)
-    with opened(path) as file:
-        try:
-            _look_at_text(seen, decoder.pieces(file, TAIL), options, path.name)
-        finally:
-            seen.encoding = decoder.encoding or ("utf-8" if seen.rows else None)
-
-
 def _look_at_text(seen: Preview, pieces: Iterator[str], options: Options, name: str) -> None:
     head, rest = Head.of(pieces, options, name)
     seen.separator, seen.complete = head.options.separator, not rest
     _show(seen, list(islice(replace(head.splitter, lenient=True).rows(head.text), SHOWN_ROWS)))
     table = head.table()
-    seen.header_row = table.layout.header.line if table.layout.header else 0
     (table.add_rows if rest else table.add_last_rows)(head.rows[table.layout.start :])
-    _interpret(seen, table, name)
+    _interpret(seen, table, lambda: table.dataset(name))
 
 
 def _look_at_sheet(seen: Preview, path: Path, options: Options) -> None:
@@ -107,28 +95,27 @@ def _look_at_sheet(seen: Preview, path: Path, options: Options) -> None:
     with opened(path):
         status = path.stat()
     most = _SHEET_ROWS * (1 + ((options.header_row or 0) + HEAD_ROWS) // _SHEET_ROWS)
-    seen.sheet, rows = _first_rows(path, options.sheet, most, (status.st_mtime_ns, status.st_size))
-    seen.complete = len(rows) < most
+    sheet, rows = _first_rows(path, options.sheet, most, (status.st_mtime_ns, status.st_size))
+    seen.sheet, seen.complete = sheet.name, len(rows) < most
     _show(seen, rows)
     table = sheet_table(iter(rows), options, seen.complete)
-    seen.header_row = table.layout.header.line if table.layout.header else 0
-    _interpret(seen, table, path.name)
+    _interpret(seen, table, lambda: sheet_data(table, sheet, path.name))
 
 
-@lru_cache(2)
-def _first_rows(path: Path, sheet: str | None, most: int, _version: object) -> tuple[str, list[Row]]:
+@lru_cache(1)
+def _first_rows(path: Path, name: str | None, most: int, _version: object) -> tuple[Sheet, list[Row]]:
     """The library reads a sheet only as a whole, so its start is kept while the user tries options."""
-    with workbook(path) as book:
-        chosen = choose_sheet(book, sheet, path.name)
-    return chosen.name, list(islice(sheet_rows(chosen), min(most, 2**31)))
+    sheet = open_sheet(path, name)
+    return replace(sheet, cells=None), list(islice(sheet_rows(sheet), min(most, 2**31)))
 
 
 def _show(seen: Preview, rows: list[Row]) -> None:
     seen.rows, seen.lines = [row.texts for row in rows[:SHOWN_ROWS]], [row.line for row in rows[:SHOWN_ROWS]]
 
 
-def _interpret(seen: Preview, table: Table, name: str) -> None:
-    seen.data = table.dataset(name, seen.complete)
+def _interpret(seen: Preview, table: Table, read: Callable[[], Dataset]) -> None:
+    seen.header_row = table.layout.header.line if table.layout.header else 0
+    seen.data = read()
     marks, orders = table.conventions.marks, table.conventions.day_orders
     seen.decimal = seen.decimal or ("," if marks == {","} else ".")
     if seen.day_first is None and len(orders) == 1:

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from somviewer.core.data.no_data import Declared
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.formats.tables.parsing.numbers import MARKS
 
@@ -13,7 +14,7 @@ class Options:
     """None leaves an option to be found from the table.
 
     `separator` ' ' means runs of blanks. `header_row` is a line or sheet row counted from 1, or 0 for no header.
-    `roles` maps column names to roles.
+    `roles` maps column names to roles, and `missing` gives the no-data codes as `with_missing` takes them.
     """
 
     separator: str | None = None
@@ -23,6 +24,7 @@ class Options:
     sheet: str | None = None
     day_first: bool | None = None
     roles: Mapping[str, str] | None = None
+    missing: Declared = None
 
     def checked(self) -> "Options":
         mark = self.separator

@@ -8,16 +8,18 @@ import numpy as np
 
 from somviewer.core.data.columns import Column, distinct_names
 from somviewer.core.data.dataset import Dataset, assign_roles
+from somviewer.core.data.no_data import Declared, coded
 from somviewer.core.data.roles import suggest_roles
 from somviewer.core.errors import InputError
 from somviewer.core.progress import report, stage
 from somviewer.core.wording import counted
+from somviewer.formats.tables.footer import ends_in_sums, is_summary, split_remarks, summaries_of
 from somviewer.formats.tables.parsing.interpretation import Conventions, Interpreter
 from somviewer.formats.tables.parsing.kinds import STATUS, Kind, Survey
 from somviewer.formats.tables.parsing.raw_column import Plain, RawColumn
 from somviewer.formats.tables.parsing.words import BATCH, tidy
 from somviewer.formats.tables.read_options import Options
-from somviewer.formats.tables.table_layout import Row, TableLayout, left_out, split_footer
+from somviewer.formats.tables.table_layout import Row, TableLayout, left_out
 
 _EVENTS = {
     "blank": "{count} with nothing in it left out{where}.",
@@ -58,11 +60,19 @@ class Table:
         self.plain: list[Plain | None] = [None] * self.layout.width
         self._lines: list[np.ndarray] = []
         self._parts: list[list[RawColumn]] = [[] for _ in self.names]
+        self._codes: tuple[float, ...] = ()
         self._events: dict[str, list[int]] = {}
+        declared = {name: role for name, role in zip(self.names, self.layout.roles, strict=False) if role}
+        self._roles = {**declared, **(self.options.roles or {})}
         self._header = self.layout.header.texts if self.layout.header else [None]
 
     def __len__(self) -> int:
         return sum(map(len, self._lines))
+
+    @property
+    def lines(self) -> np.ndarray:
+        """The line or sheet row of each row so far."""
+        return np.concatenate([np.empty(0, int), *self._lines])
 
     def add(self, lines: np.ndarray, cells: Sequence[RawColumn], blank_lines: np.ndarray | None = None) -> None:
         self._lines.append(lines)
@@ -80,14 +90,43 @@ class Table:
             )
             self.add(np.array([row.line for row in batch]), list(cells))
 
-    def add_last_rows(self, rows: list[Row], earlier: Sequence[Row] = ()) -> None:
-        """Add the rows at the end, leaving out totals and remarks. `earlier` are some of the rows already added."""
-        rows, footer = split_footer(rows, self.layout, earlier)
-        while rows and rows[-1].is_blank and (footer or rows[-1].cells != [""] or self.from_sheet):
+    def add_last_rows(self, rows: list[Row]) -> None:
+        """Add the rows at the end, leaving out the remarks below them and the rows that sum up the others."""
+        rows, remarks, self._codes = split_remarks(rows, self.layout)
+        while rows and rows[-1].is_blank and (remarks or rows[-1].cells != [""] or self.from_sheet):
             rows.pop()
-        self.add_rows(rows)
-        if footer:
-            self.notes.append(left_out(footer, self.place, "below the table"))
+        end = len(rows)
+        while end > max(1, len(rows) - 12) and (rows[end - 1].is_blank or summaries_of(rows[end - 1])):
+            end -= 1
+        named = [row for row in rows[end:] if not row.is_blank]
+        self.add_rows(rows[:end] if named else rows)
+        if remarks := [*self._add_unless_summary(named), *remarks]:
+            self.notes.append(left_out(remarks, self.place, "below the table"))
+
+    def _add_unless_summary(self, named: list[Row]) -> list[Row]:
+        """Add rows that are named as summaries are. Gives back, and leaves out, those whose numbers are one."""
+        if not named:
+            return []
+        before, parts = len(self), len(self._lines)
+        self.add_rows(named)
+        surveys = self._surveys()
+        interpreter, kinds = self._interpreter(surveys)
+        numbers = [column.array() for column in interpreter.columns(surveys, kinds) if column.kind == "number"]
+        places = {line: before + at for at, line in enumerate(self.lines[before:].tolist())}
+        del self._lines[parts:]
+        for each in self._parts:
+            del each[parts:]
+        for lines in self._events.values():
+            lines[:] = [line for line in lines if line not in places]
+        summaries, above = [], np.arange(before + len(places)) < before
+        for row in (row for row in named if row.line in places):
+            if is_summary(row, [(float(cells[places[row.line]]), cells[above]) for cells in numbers]):
+                summaries.append(row)
+                continue
+            self.add_rows([row])
+            above[places[row.line]] = True
+            self.notes.append(f"{self.place.capitalize()} {row.line:,} ({row}) was kept: it does not sum up the rest.")
+        return summaries
 
     def _fitted(self, row: Row) -> Row | None:
         """The row with one cell per column, or None if it is not data."""
@@ -102,8 +141,7 @@ class Table:
                 return Row(row.line, [""])
             self._note("blank", row)
             return None
-        is_remark = first and first[0] == "#" and (first[1:2] in " " or len(cells) == 1)
-        if is_remark and (len(cells) != width or self.options.separator == " "):
+        if first and first[0] == "#" and row.is_comment and (len(cells) != width or self.options.separator == " "):
             self._note("comment", row)
             return None
         if len(cells) == width:
@@ -139,10 +177,10 @@ class Table:
         return surveys
 
     def _interpreter(self, surveys: Sequence[Survey]) -> tuple[Interpreter, list[Kind]]:
-        roles = self.options.roles or {}
+        roles = self._roles
         kinds = [kind or survey.kind(roles.get(survey.name)) for survey, kind in zip_longest(surveys, self.kinds)]
         conventions = self.conventions.including(surveys, kinds)
-        return Interpreter(self.options, conventions, np.concatenate(self._lines), self.place), kinds
+        return Interpreter(self.options, conventions, self.lines, self.place), kinds
 
     def expect_plain_numbers(self, but: set[int]) -> None:
         """From now on, convert at once the numbers of the columns that have held numbers so far."""
@@ -173,6 +211,8 @@ class Table:
         with stage(0.6, 1):
             columns = interpreter.columns(surveys, kinds)
         for event, lines in self._events.items():
+            if not lines:
+                continue
             where = f" ({self.place} {lines[0]:,}{'' if len(lines) == 1 else ' is the first'})"
             count = f"{counted(len(lines), self.place)}"
             sentence = _EVENTS[event].format(count=count, where=where)
@@ -187,13 +227,14 @@ class Table:
             return False
         return not self.layout.names[index] if self.layout.header else index == len(self.names) - 1
 
-    def dataset(self, name: str, complete: bool = True) -> Dataset:
-        """The table as a Dataset. Unless it is `complete`, its last row cannot be a total."""
+    def dataset(self, name: str) -> Dataset:
         with stage(0, 0.6):
             columns = self.columns()
-        if complete and _ends_in_sums(columns):
-            self.notes.append(f"{self.place.capitalize()} {self._lines[-1][-1]:,} holds totals and was left out.")
-            columns = [column.take(slice(-1)) for column in columns]
+        if ends_in_sums(columns):
+            last = f"{self.place.capitalize()} {self.lines[-1]:,}"
+            self.notes.append(
+                f"{last} equals the sums of the rows above. It was kept, since no label calls it a total."
+            )
         with stage(0.6, 1):
             return self.assembled(columns, name, self.notes)
 
@@ -201,31 +242,22 @@ class Table:
         """A Dataset of what `columns` gave, with the header's units and the columns' roles."""
         units = (self.layout.units.texts if self.layout.units else []) + [""] * len(columns)
         used = [
-            replace(column, name=given, unit=unit.strip("[]()-") or column.unit)
+            replace(column, name=given, unit=unit.removeprefix("# ").strip("[]()-") or column.unit)
             for index, (column, given, unit) in enumerate(zip(columns, self.layout.names, units, strict=False))
             if index not in self.unused
         ]
-        return as_table(used, name, [*self.layout.notes, *notes], self.options.roles)
+        missing = self._codes or None if self.options.missing is None else self.options.missing
+        return as_table(used, name, [*self.layout.notes, *notes], self._roles, missing)
 
 
-def as_table(columns: Sequence[Column], name: str, notes: Sequence[str], roles: Mapping[str, str] | None) -> Dataset:
-    """A Dataset of columns in their suggested roles, or in those that `roles` gives."""
+def as_table(
+    columns: Sequence[Column], name: str, notes: Sequence[str], roles: Mapping[str, str] | None, missing: Declared
+) -> Dataset:
+    """A Dataset of columns without their no-data codes, in their suggested roles or in those that `roles` gives."""
     names = distinct_names([column.name for column in columns])
-    columns = [replace(column, name=own) for column, own in zip(suggest_roles(columns), names, strict=True)]
+    named, notes = coded(
+        [replace(column, name=own) for column, own in zip(columns, names, strict=True)], missing, notes
+    )
+    unnamed = [replace(column, name=given.name) for column, given in zip(named, columns, strict=True)]
+    columns = [replace(column, name=own) for column, own in zip(suggest_roles(unnamed), names, strict=True)]
     return Dataset.from_columns(assign_roles(columns, roles or {}), name=name, notes=notes)
-
-
-def _ends_in_sums(columns: Sequence[Column]) -> bool:
-    """Whether the last row has no label or date, and its numbers are the sums of those above."""
-    rows = len(columns[0].cells)
-    filled = [column for column in columns if column.text(rows - 1)]
-    if rows < 4 or any(column.kind != "number" for column in filled):
-        return False
-    proofs = int(any(column.kind != "number" for column in columns))
-    for column in filled:
-        cells, last = column.array()[:-1], column.array()[-1]
-        with np.errstate(all="ignore"):
-            if not np.isclose(np.nansum(cells), last, rtol=1e-9, atol=0):
-                return False
-        proofs += bool(last and np.count_nonzero(np.nan_to_num(cells)) > 1)
-    return proofs >= 2

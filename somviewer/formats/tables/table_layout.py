@@ -1,4 +1,7 @@
-"""Where a table lies among the rows around it: titles, the header, a units row, totals and footers."""
+"""Where a table starts among the rows above it: titles, comments, the header and a units row.
+
+Any row that could be data is data. What is left out or taken as names is told in a note.
+"""
 
 import re
 from collections import Counter
@@ -9,10 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from somviewer.core.data.columns import cell_text, default_names
+from somviewer.core.data.columns import Role, cell_text, default_names
 from somviewer.core.errors import InputError
 from somviewer.formats.tables.parsing.dates import date_form
 from somviewer.formats.tables.parsing.numbers import infinity, number_form
+from somviewer.formats.tables.parsing.orange import declared_roles
 from somviewer.formats.tables.parsing.words import MISSING, is_status, shape_of, tidy
 
 # The layout is judged from this many rows, so it does not depend on the size of the file.
@@ -23,8 +27,6 @@ _UNIT = re.compile(
     r"|(milli|centi|kilo)?(grams?|met(er|re)s?|lit(er|re)s?|seconds?)|minutes|hours|days|years|percent|counts?|[yhd]{2}.*[:-].*",
     re.IGNORECASE,
 )
-_TOTAL = re.compile(r"((grand|sub|overall) ?)?(totals?|totale|sum|summe|gesamt\w*)( ?[:(].*)?|合计|合計|итого", re.I)
-_STATISTIC = re.compile(r"(average|avg|mean|median|mittelwert|count|std|stdev|sd|minimum|maximum|min|max)\.?:?", re.I)
 
 
 class Row(NamedTuple):
@@ -41,14 +43,37 @@ class Row(NamedTuple):
     def texts(self) -> list[str]:
         return [tidy(cell) if isinstance(cell, str) else cell_text(cell) for cell in self.cells]
 
+    @property
+    def filled(self) -> list[str]:
+        return list(filter(None, self.texts))
+
+    @property
+    def is_comment(self) -> bool:
+        """Whether it starts as comments do. Labels such as '#12' and '#N/A' do not."""
+        first = tidy(str(self.cells[0])) if self.cells else ""
+        return first[:1] == "#" and (first[1:2] in " #" or len(self.cells) == 1) and sort_of(first) == "word"
+
+    def sorts(self, columns: Sequence[int]) -> Counter[str]:
+        return Counter(sort_of(self.cells[index]) for index in columns if index < len(self.cells))
+
+    def number(self, index: int) -> float:
+        cell = self.cells[index] if index < len(self.cells) else ""
+        if not isinstance(cell, str):
+            return cell
+        form = number_form(shape_of(tidy(cell)))
+        return float(np.clip(form.read([tidy(cell)])[0], -1e300, 1e300)) if form else np.nan
+
     def __str__(self) -> str:
-        text = ", ".join(filter(None, self.texts))
+        text = (" " if self.is_comment else ", ").join(self.filled)
         return text if len(text) <= 60 else text[:57] + "..."
 
 
 @dataclass
 class TableLayout:
-    """`start` is the position of the first data row, and `valued` lists the columns that hold numbers or dates."""
+    """`start` is the position of the first data row, and `valued` lists the columns that hold numbers or dates.
+
+    `roles` has those that the header declares.
+    """
 
     names: list[str]
     valued: list[int]
@@ -56,6 +81,7 @@ class TableLayout:
     header: Row | None = None
     units: Row | None = None
     notes: list[str] = field(default_factory=list)
+    roles: list[Role | None] = field(default_factory=list)
 
     @property
     def width(self) -> int:
@@ -69,20 +95,30 @@ def sort_of(cell: Any) -> str:
 
 @lru_cache(4096)
 def _sort_of_shape(shape: str) -> str:
-    if number_form(shape) or date_form(shape) or infinity(shape) or shape.lower() in ("true", "false"):
+    form = number_form(shape)
+    if (form and not form.bound) or date_form(shape) or infinity(shape) or shape.lower() in ("true", "false"):
         return "value"
     return "blank" if not shape else "missing" if shape.lower() in MISSING or is_status(shape) else "word"
 
 
+def is_prose(text: str) -> bool:
+    return text.startswith(("#", "`", "*", "©", "(", "//")) or ": " in text + " " or text.count(" ") >= 2
+
+
 def find_layout(rows: Sequence[Row], header_row: int | None, place: str) -> TableLayout:
     """The layout of the table that starts among `rows`. `place` is 'line' or 'row', for messages."""
-    first = next((index for index, row in enumerate(rows) if row.line >= (header_row or 0) and not row.is_blank), None)
-    if header_row and (first is None or rows[first].line != header_row):
+    filled = [row for row in rows if row.line >= (header_row or 0) and not row.is_blank]
+    if header_row and (not filled or filled[0].line != header_row):
         raise InputError(f"The header cannot be {place} {header_row:,}, which is empty. Choose another header row.")
-    if first is None:
+    if not filled:
         raise InputError("The table is empty.")
-    filled = [row for row in rows[first : first + HEAD_ROWS] if not row.is_blank]
-    width, valued = _body(filled)
+    names, *below = rows[(first := rows.index(filled[0])) : first + 3]
+    if header_row != 0 and len(below) == 2 and (roles := declared_roles(below[0].texts, below[1].texts)):
+        note = f"{place.capitalize()}s {below[0].line} and {below[1].line} give Orange's types and roles, not data."
+        return TableLayout(names.texts, _body(filled[2:])[1], first + 3, names, notes=[note], roles=roles)
+    comments = next((index for index, row in enumerate(filled) if not row.is_comment), 0)
+    filled = filled[: comments + HEAD_ROWS]
+    width, valued = _body(filled[comments:])
     if header_row is None:
         header, data = _find_header(filled, width, valued)
     else:
@@ -122,120 +158,93 @@ def _body(filled: Sequence[Row]) -> tuple[int, list[int]]:
     return width, [index for index, count in enumerate(sorts) if count["value"] >= max(1, count["word"])]
 
 
-def _sorts(row: Row, columns: Sequence[int]) -> Counter[str]:
-    return Counter(sort_of(row.cells[index]) if index < len(row.cells) else "blank" for index in columns)
-
-
 def _find_header(filled: list[Row], width: int, valued: list[int]) -> tuple[Row | None, list[Row]]:
-    """The header, if there is one, and the rows from the first one below it or from the first with data."""
+    """The header, if there is one, and the rows below it, or else those from the first with data."""
     if not valued:
-        start = max(range(len(filled[:20])), key=lambda index: min(_breadth(filled[index]), max(2, width - 1), width))
+        start = max(range(len(filled[:20])), key=lambda at: min(len(filled[at].filled), max(2, width - 1), width))
         return filled[start], filled[start + 1 :]
-    start = next((index for index in range(len(filled)) if _starts_data(filled, index, width, valued)), len(filled))
-    above = [index for index in range(start) if _breadth(filled[index]) * 2 >= min(width, _breadth(filled[-1]))]
-    above = [index for index in above if width > 1 or index == start - 1 or not _is_prose(filled[index])]
-    if above:
-        # Of the rows that touch the lowest one, the header names most columns; group names and units repeat.
-        block = [index for index in above if filled[above[-1]].line - filled[index].line == above[-1] - index]
-        names = [index for index in block if len(filled[index].cells) >= width - 1 and _has_word(filled[index])]
-        names = names[:1] + [index for index in names[1:] if not _is_units(filled[index], valued, sure=True)]
-        if names:
-            best = max(names, key=lambda index: (not _is_prose(filled[index]), _header_score(filled[index], valued)))
-            if _sorts(filled[best], valued)["word"] or _is_named(filled[best], valued):
-                return filled[best], filled[best + 1 :]
-        start = block[0]
-    while 0 < start < len(filled) and _lacks_only_values(filled[start - 1], filled[start], valued):
+    start = next((at for at in range(len(filled)) if _starts_data(filled, at, width, valued)), len(filled))
+    # Names fill most of the width. Of the lowest run of such rows, group names and units repeat more than the header.
+    least, run = min(width, max(len(row.filled) for row in filled[start:] or filled)) / 2, list[int]()
+    for at, row in enumerate(filled[:start]):
+        if len(row.filled) >= least and len(row.cells) >= width - 1 and _has_names(row, filled[start:], valued):
+            run = [*run, at] if run and filled[run[-1]].line + 1 == row.line else [at]
+    if run := [at for at in run if not filled[at].is_comment or len(filled[at].cells) == width]:
+        names = run[:1] + [at for at in run[1:] if not _is_units(filled[at], valued, sure=True)]
+        best = max(names, key=lambda at: (not all(map(is_prose, filled[at].filled)), len(set(filled[at].filled))))
+        if not (filled[best].is_comment and re.search(r"[.:](\s|$)", " ".join(filled[best].filled))):
+            return filled[best], filled[best + 1 :]
+    while 0 < start < len(filled) and _may_be_a_row(filled[start - 1], filled[start]):
         start -= 1
     data = filled[start:] or filled
-    return (data[0], data[1:]) if _is_numeric_header(data, valued) else (None, data)
+    is_header = _has_names(data[0], data[1:], valued) or _has_numbers_as_names(data, valued)
+    return (data[0], data[1:]) if is_header else (None, data)
 
 
-def _starts_data(filled: Sequence[Row], index: int, width: int, valued: Sequence[int]) -> bool:
-    row = filled[index]
-    sorts = _sorts(row, valued)
-    if not sorts["value"] or sorts["word"] > sorts["value"] or row.texts[0].startswith(("# ", "//")):
+def _starts_data(filled: Sequence[Row], at: int, width: int, valued: Sequence[int]) -> bool:
+    row = filled[at]
+    sorts = row.sorts(valued)
+    if row.is_comment or sorts["word"] > sorts["value"] or not sorts["value"] or len(row.cells) * 2 < width:
         return False
-    if _breadth(row) > 3 or (len(row.cells) >= width and sort_of(row.cells[0]) != "word"):
+    if len(row.filled) > 3 or (len(row.cells) >= width and sort_of(row.cells[0]) != "word"):
         return True
-    # A line such as 'Exported, 2024-05-01' is a detail above the table if a header follows.
-    narrow = _breadth(row) < width
-    if index == 1 and not narrow and _breadth(filled[0]) == width and _sorts(filled[:3][-1], valued)["value"]:
-        return True
-    for before, later in zip(filled[index : index + 40], filled[index + 1 :], strict=False):
-        apart = later.line > before.line + 1
-        if (narrow or apart) and _sorts(later, valued)["word"] == len(valued) and _breadth(later) >= width - 1:
-            repeated = any(later.cells == earlier.cells for earlier in filled[:index])
-            return repeated or later is filled[-1] or (not apart and _breadth(later) <= _breadth(row))
-        if _breadth(later) > 3:
+    # A line such as 'Exported, 2024-05-01' is a detail if names follow that are wider, or set apart.
+    for before, later in zip(filled[at : at + 40], filled[at + 1 : -1], strict=False):
+        stands_out = len(later.filled) > len(row.filled) or later.line > before.line + 1
+        if stands_out and len(later.filled) >= width - 1 and later.sorts(valued)["word"] == len(valued):
+            is_repeat = any(later.cells == earlier.cells for earlier in filled[:at])
+            return is_repeat or (at == 1 and len(filled[0].filled) == len(row.filled) == width)
+        if len(later.filled) > 3:
             break
-    return len(row.cells) >= width or index > 0
+    return len(row.cells) >= width or at > 0
 
 
-def _lacks_only_values(row: Row, below: Row, valued: Sequence[int]) -> bool:
-    """Whether a row right above headerless data may be one of its rows, with labels and no measurement."""
+def _may_be_a_row(row: Row, below: Row) -> bool:
+    """Whether a row right above data with no header may be one of its rows, with labels and no measurement."""
     fits = row.line + 1 == below.line and len(row.cells) == len(below.cells)
-    return fits and not _sorts(row, valued)["word"] and not row.texts[0].startswith("#")
+    return fits and not (row.is_comment or is_prose(row.filled[0]))
 
 
-def _breadth(row: Row) -> int:
-    return sum(map(bool, row.texts))
+def _has_names(row: Row, below: Sequence[Row], valued: Sequence[int]) -> bool:
+    """Whether a word stands over numbers, and is not one that also stands among them, as 'Off' or '<0.05' may."""
+    texts = row.texts
+    if valued == [0] and not texts[0] and all(texts[1:]) and not row.sorts(range(len(texts)))["value"]:
+        # A data frame of texts, whose index has no name.
+        return True
+    words = [at for at in valued if at < len(texts) and (sort_of(texts[at]) == "word" or texts[at].lower() == "error")]
+    others = [other.cells for other in below if other.cells != row.cells and len(other.cells) >= len(texts)]
+    return any(all(shape_of(str(cells[at])) != shape_of(row.cells[at]) for cells in others) for at in words)
 
 
-def _has_word(row: Row) -> bool:
-    return any(sort_of(cell) == "word" or str(cell).lower() in ("error", "fault") for cell in row.cells)
-
-
-def _is_prose(row: Row) -> bool:
-    text = row.texts[0]
-    return _breadth(row) <= 2 and (text.startswith(("#", "`")) or ":" in text or text.count(" ") >= 3)
-
-
-def _is_named(row: Row, valued: Sequence[int]) -> bool:
-    """Whether a row with no ordinary word over its numbers is a header all the same, as 'name, error' is."""
-    return any(index < len(row.cells) and row.texts[index].lower() in ("error", "fault") for index in valued)
-
-
-def _header_score(row: Row, valued: Sequence[int]) -> tuple[bool, int]:
-    return _sorts(row, valued)["word"] > 0, len(set(row.texts) - {""})
-
-
-def _is_numeric_header(rows: Sequence[Row], valued: Sequence[int]) -> bool:
-    """Whether the first row names columns with numbers, such as years, wavelengths or 0, 1, 2."""
-    sorts = _sorts(rows[0], valued)
-    if sorts["word"] or len(rows) < 2:
-        return bool(sorts["word"])
-    numeric = [index for index in valued if not np.isnan(_number(rows[0], index))]
-    if len(numeric) < 2:
+def _has_numbers_as_names(rows: Sequence[Row], valued: Sequence[int]) -> bool:
+    """Whether the first row is a sequence, such as years, wavelengths or 1, 2, 3, and unlike the rows below."""
+    numeric = [index for index in valued if not np.isnan(rows[0].number(index))]
+    if len(numeric) < 2 or len(rows) < 2:
         return False
-    head, *rest = np.array([[_number(row, index) for index in numeric] for row in rows[:30]])
-    body = np.array(rest)
-    if [rows[0].texts[index] for index in numeric] == list(map(str, range(len(numeric)))):
-        # A data frame's default names, unless the rows below look just the same.
-        has_index, fractions = not rows[0].texts[0], (body % 1 > 0).any(0)
-        return bool(has_index or fractions.all() or (len(head) > 4 and (np.diff(body[0]) != 1).any()))
-    steps = np.diff(head)
-    if not ((steps > 0).all() or (steps < 0).all()) or head.min() < 100:
+    numbers = np.array([[row.number(index) for index in numeric] for row in rows[:30]])
+    head, body, steps = numbers[0], numbers[1:], np.diff(numbers[0])
+    if not ((steps > 0).all() or (steps < 0).all()):
         return False
-    low, high = np.fmin.reduce(body), np.fmax.reduce(body)
-    are_years = ((head >= 1800) & (head <= 2100) & (head % 1 == 0)).all() and (steps == steps[0]).all()
-    if are_years and abs(steps[0]) <= 10:
+    if len(head) > 4 and not rows[0].texts[0] and all(row.texts[0] for row in rows[1:30]):
+        return True
+    low, high, is_even = np.fmin.reduce(body), np.fmax.reduce(body), bool((steps == steps[0]).all())
+    if is_even and steps[0] == 1 and head[0] in (0, 1) and not (np.diff(body[0]) == 1).all():
+        labels = zip(*(row.texts for row in rows[:30]), strict=False)
+        # A word that heads a column of repeated labels, and is none of them, is a name. So is an empty corner.
+        is_named = any(top not in rest and (not top or 2 * len(set(rest)) < len(rest)) for top, *rest in (
+            column for at, column in enumerate(labels) if at not in numeric))  # fmt: skip
+        return is_named or len(head) > 4 or (len(head) - head[0] > 1 and bool(((body % 1 > 0).mean(0) > 0.5).all()))
+    if is_even and abs(steps[0]) <= 10 and ((head >= 1800) & (head <= 2100) & (head % 1 == 0)).all():
         return not (np.abs(body - head) < 50).all()
-    return len(body) > 2 and bool(((head > 2 * high - low) | (head < 2 * low - high)).all())
-
-
-def _number(row: Row, index: int) -> float:
-    cell = row.cells[index] if index < len(row.cells) else ""
-    if not isinstance(cell, str):
-        return cell
-    form = number_form(shape_of(tidy(cell)))
-    return float(np.clip(form.read([tidy(cell)])[0], -1e300, 1e300)) if form else np.nan
+    return head.min() >= 100 and len(body) > 2 and bool(((head > 2 * high - low) | (head < 2 * low - high)).all())
 
 
 def _names(header: Row, width: int, data: Sequence[Row]) -> list[str]:
     names = [" ".join(text.split()) for text in header.texts]
-    if names[0] in ("#", "%") and len(names) == width + 1:
+    if names[0] == "%" and len(names) == width + 1:
         del names[0]
-    names[0] = names[0].removeprefix("# ")
+    # NumPy marks its header as a comment, but the mark in '# of visits' belongs to the name.
+    names[0] = re.sub(r"^#+ (?=\S+( [\[(].*)?$)", "", names[0])
     # R names no column for its row names, and so its header is one cell short.
     full = [row.texts for row in data[:30] if len(row.cells) == width]
     if len(names) == width - 1 and full and all(row[-1] for row in full) and len({r[0] for r in full}) == len(full):
@@ -245,7 +254,7 @@ def _names(header: Row, width: int, data: Sequence[Row]) -> list[str]:
 
 def _is_units(row: Row, valued: Sequence[int], sure: bool = False) -> bool:
     """With `sure`, short words such as 'x' or 'age', which may as well be names, are not enough."""
-    texts = row.texts
+    texts = [text.removeprefix("# ") for text in row.texts]
     if any(sort_of(text) == "value" and text != "1" for text in texts):
         return False
     words = [texts[index] for index in valued if index < len(texts) and sort_of(texts[index]) == "word"]
@@ -256,49 +265,3 @@ def _is_units(row: Row, valued: Sequence[int], sure: bool = False) -> bool:
     if ("1" in texts or not all(map(_UNIT.fullmatch, labels))) and len(set(units)) < 2:
         return False
     return 2 * len(units) >= len(words) and (not sure or not all(unit.isalnum() for unit in units))
-
-
-def split_footer(rows: list[Row], layout: TableLayout, earlier: Sequence[Row] = ()) -> tuple[list[Row], list[Row]]:
-    """The table's last rows without its totals and remarks, and those. `earlier` are some rows from further up."""
-    filled = [index for index, row in enumerate(rows) if not row.is_blank]
-    end = len(filled)
-    for position in range(len(filled) - 1, max(0 if not earlier else -1, len(filled) - 40), -1):
-        row = rows[filled[position]]
-        others = [*earlier, *(rows[index] for index in filled[max(0, position - HEAD_ROWS) : position])]
-        after_gap = filled[position] > 0 and rows[filled[position] - 1].is_blank
-        if _is_footer(row, layout, others, after_gap):
-            end = position
-        elif _breadth(row) > 2 or _breadth(row) == layout.width or sort_of(row.cells[0]) != "word":
-            break
-        elif after_gap and (len(row.cells) < layout.width or 0 in layout.valued):
-            end = position
-    cut = filled[end] if end < len(filled) else len(rows)
-    return rows[:cut], [rows[index] for index in filled[end:]]
-
-
-def _is_footer(row: Row, layout: TableLayout, others: Sequence[Row], after_gap: bool) -> bool:
-    texts = row.texts
-    at, text = next((index, text) for index, text in enumerate(texts) if text)
-    if sort_of(text) == "value" or (sort_of(text) == "missing" and text != "---"):
-        return False
-    if any(at < len(other.cells) and other.cells[at] == row.cells[at] for other in others):
-        return False
-    if _TOTAL.fullmatch(text):
-        return bool(layout.valued)
-    misplaced = at in layout.valued
-    if _STATISTIC.fullmatch(text):
-        summed = any(_TOTAL.fullmatch(cell) or _STATISTIC.fullmatch(cell) for cell in others[-1].texts[at : at + 1])
-        return misplaced or after_gap or summed or (len(others) > 20 and text.lower() != "max" and bool(layout.valued))
-    is_prose = text.startswith(("#", "`", "*", "©", "(")) or ":" in text or text.count(" ") >= 2
-    fits = len(texts) == layout.width
-    if fits and not misplaced and text[0].isalnum() and ":" not in text:
-        # A long name with no measurements is a row; a remark is far longer than the labels above it.
-        longest = max((str(other.cells[at]).count(" ") for other in others if at < len(other.cells)), default=0)
-        is_prose = text.count(" ") > longest + 2 or text.lower().startswith("end of ")
-    if _sorts(row, layout.valued)["value"]:
-        return (is_prose and not fits) or (misplaced and _breadth(row) <= 2 < layout.width and (is_prose or not fits))
-    if not layout.valued or _sorts(row, layout.valued)["missing"]:
-        return is_prose and not fits
-    if layout.width == 1:
-        return is_prose or after_gap or " " in text
-    return not fits or (misplaced and _breadth(row) == 1) or ((after_gap or is_prose) and _breadth(row) <= 2)

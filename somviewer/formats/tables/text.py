@@ -1,12 +1,14 @@
 """Tables in text: CSV, TSV, columns aligned with blanks, and cells pasted from a spreadsheet."""
 
+import io
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from somviewer.core.chunks import thread_count
 from somviewer.core.data.dataset import Dataset
@@ -14,7 +16,7 @@ from somviewer.core.errors import InputError
 from somviewer.core.progress import report, stage
 from somviewer.formats.tables.bulk import LineBlock, parse_block
 from somviewer.formats.tables.delimited import Splitter, aligned_width, excel_hint, find_separator
-from somviewer.formats.tables.encoding import Decoder, opened
+from somviewer.formats.tables.encoding import encoding_notes, file_encoding, text_pieces
 from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.table import Table, TextNeeded
 from somviewer.formats.tables.table_layout import HEAD_ROWS, Row, find_layout
@@ -25,50 +27,29 @@ SMALL_BLOCK = 2**19
 _WIDEST_BULK = 1000
 # The end of the text, where totals and remarks may be, is never read in bulk.
 TAIL = 2**15
+_LONGEST_HEAD = 2**21
 PASTED = "pasted cells"
 
 
-def read_text(
-    path: str | Path,
-    *,
-    separator: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    header_row: int | None = None,
-    day_first: bool | None = None,
-    roles: Mapping[str, str] | None = None,
-) -> Dataset:
-    """The table in a text file. See `Options` for the options; those left as None are found from the file."""
-    options = Options(separator, decimal, encoding, header_row, None, day_first, roles).checked()
-    with opened(path) as file:
-
-        def pieces() -> Iterator[str]:
-            file.seek(0)
-            return Decoder(encoding).pieces(file, BLOCK)
-
-        return read_pieces(pieces, options, Path(path).name)
+def read_text(path: str | Path, **options: Any) -> Dataset:
+    """The table in a text file. See `Options` for the options; those left out are found from the file."""
+    path, given = Path(path), Options(**options).checked()
+    encoding = given.encoding or file_encoding(path)
+    data = read_pieces(lambda: text_pieces(path, encoding, BLOCK), given, path.name)
+    data.notes += () if given.encoding else tuple(encoding_notes(encoding))
+    return data
 
 
-def read_pasted(
-    text: str,
-    *,
-    separator: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    header_row: int | None = None,
-    day_first: bool | None = None,
-    roles: Mapping[str, str] | None = None,
-) -> Dataset:
-    """The table in the clipboard's text. `encoding` has no effect."""
-    options = Options(separator, decimal, encoding, header_row, None, day_first, roles).checked()
-    return read_pieces(lambda: pasted_pieces(text), options, PASTED)
+def read_pasted(text: str, **options: Any) -> Dataset:
+    """The table in the clipboard's text, with the options of `read_text`. `encoding` has no effect."""
+    return read_pieces(lambda: pasted_pieces(text), Options(**options).checked(), PASTED)
 
 
 def pasted_pieces(text: str) -> Iterator[str]:
-    decoder = Decoder("utf-8")
-    for start in range(0, len(text), BLOCK):
-        report(start / len(text))
-        yield decoder.decode(text[start : start + BLOCK].encode(errors="replace"), start + BLOCK >= len(text))
+    file = io.StringIO(text.removeprefix("\ufeff"), newline=None)
+    while piece := file.read(BLOCK):
+        report(min(1, file.tell() / len(text)))
+        yield piece.encode(errors="replace").decode()
 
 
 def read_pieces(pieces: Callable[[], Iterator[str]], options: Options, name: str) -> Dataset:
@@ -94,7 +75,7 @@ def _collect(pieces: Iterator[str], options: Options, name: str, as_text: set[in
     table.add_rows(rows)
     table.expect_plain_numbers(but=as_text)
     tail, line = add_text(table, head.splitter, chain([text], pieces), head.next_line, keep=TAIL)
-    table.add_last_rows(list(head.splitter.rows(tail, line)), rows)
+    table.add_last_rows(list(head.splitter.rows(tail, line)))
     return table
 
 
@@ -117,12 +98,15 @@ class Head:
     @classmethod
     def of(cls, pieces: Iterator[str], options: Options, name: str, lenient: bool = False) -> tuple["Head", str]:
         """The head, and the text that was taken from `pieces` beyond it: none only if the head is all there is."""
-        text, end = "", 0
-        for _ in range(HEAD_ROWS + (options.header_row or 0)):
+        text, end, lines, quotes = "", 0, HEAD_ROWS + (options.header_row or 0), 0
+        while lines:
             while (found := text.find("\n", end)) < 0 and (piece := next(pieces, None)) is not None:
                 text += piece
             if found < 0:
                 break
+            # Comments and the further lines of a quoted cell may be any number, and say nothing of the table.
+            quotes += text.count('"', end, found)
+            lines -= end > _LONGEST_HEAD or not (quotes % 2 or text.startswith("#", end))
             end = found + 1
         while len(text) <= end + 2 * TAIL and (piece := next(pieces, None)) is not None:
             text += piece

@@ -32,7 +32,10 @@ SAME = {
     "blank rows": CLEAN.replace("\nBern", "\n\n,,,\nBern") + "\n\n",
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "total": CLEAN + "Total,,-0.75,19600\n",
-    "bare total": CLEAN + ",,-0.75,19600\n",
+    "statistics": CLEAN + "\nMean,,-0.38,6533\nSD,,2.65,7414\nMax,,1.5,15000\n",
+    "comments": "# Made by a logger, on a Monday\n" * 300 + CLEAN,
+    "commented names": "# " + CLEAN,
+    "padded footer": CLEAN + "Source: the plant,,,\n",
     "footer": CLEAN + "\nSource: the plant, 2024\n",
     "thousands": CLEAN.replace("1200", '"1,200"').replace("15000", '"15,000"'),
     "brackets": CLEAN.replace("-2.25", "(2.25)"),
@@ -72,7 +75,7 @@ def test_the_encoding_does_not_depend_on_where_blocks_end(tmp_path, monkeypatch,
     assert cells(read(tmp_path, text, encoding))["site"] == ["Bern", "Zoë", "€"]
 
 
-@pytest.mark.parametrize("name", ["title", "units", "total", "bare total", "footer", "word", "blank rows"])
+@pytest.mark.parametrize("name", ["title", "units", "total", "statistics", "footer", "word", "blank rows"])
 def test_what_is_left_out_is_reported(name):
     assert len(read_pasted(SAME[name]).notes) == 1
 
@@ -169,7 +172,7 @@ LATE = [
 @pytest.mark.parametrize("late", [*LATE, "k,9007199254740993,1", 'k, "1", 2', "# remark"])
 def test_a_quirk_late_in_a_large_file_reads_as_in_a_small_one(tmp_path, monkeypatch, late):
     rows = [f"k{row % 7},{row * 3},{row / 8}" for row in range(900)]
-    text = "\n".join(["k,n,x", *rows[:600], late, *rows[600:], "Total,1,2"])
+    text = "\n".join(["k,n,x", *rows[:600], late, *rows[600:], "Total,1213650,50568.75"])
     small = read(tmp_path, text)
     for name, size in {"BLOCK": 3000, "SMALL_BLOCK": 100, "TAIL": 200}.items():
         monkeypatch.setattr(text_module, name, size)

@@ -13,9 +13,10 @@ from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.formats.tables.database import connect
 from somviewer.formats.tables.parquet import read_parquet
 from somviewer.formats.tables.preview import preview
-from somviewer.formats.tables.spreadsheet import read_spreadsheet, sheet_names
+from somviewer.formats.tables.spreadsheet import read_spreadsheet
 from somviewer.formats.tables.table_writing import table_text, write_table
 from somviewer.formats.tables.text import read_pasted, read_text
+from somviewer.formats.workbooks.workbook import sheet_names
 from tests.formats.tables.helpers import cells
 
 ROWS = [["Report"], [], ["site", "day", "flow"], ["a", date(2024, 1, 2), 1.234], ["b", "2024-01-03", "Bad"]]

@@ -83,11 +83,18 @@ class Interpreter:
             if self.options.separator == "\t" and not (self.options.decimal or self.conventions.marks):
                 self.notes.append(f"The points in '{survey.name}' count as decimal marks, not as marks for thousands.")
             if mark != written:
-                values[doubtful] = np.round(values[doubtful] * 1000)
+                values[doubtful] = np.round(values[doubtful] * 2000) / 2
         if survey.counts[TRUTH]:
             self.notes.append(f"True and false in '{survey.name}' count as 1 and 0.")
         if "%" in survey.symbols:
             self.notes.append(f"Percentages in '{survey.name}' count as fractions, so 50% is 0.5.")
+        for bound, side, taken in (("<", "under", "half that limit"), (">", "over", "that limit")):
+            if count := survey.count(survey.bounds == bound):
+                example = survey.cells.first(survey.bounds == bound)[1]
+                self.notes.append(
+                    f"A value {side} a limit, such as {example}, counts as {taken} "
+                    f"({counted(count, 'cell')} of '{survey.name}')."
+                )
         self._note_words(survey, (TRUTH, NUMBER))
         unit = "".join(survey.symbols - {"%"})
         return Column(survey.name, survey.cells.spread(values, survey.cells.numbers), unit=unit)
@@ -138,7 +145,7 @@ class Interpreter:
 
     def _note_words(self, survey: Survey, kept: Sequence[int], others: int = 0) -> None:
         lost = [sort for sort in range(STATUS, CLOCK + 1) if sort not in kept]
-        count = others + int(np.bincount(survey.sorts[survey.cells.codes], minlength=CLOCK + 1)[lost].sum())
+        count = others + survey.count(np.isin(survey.sorts, lost))
         if count:
             words = [word[:30] for word in survey.words(lost)] or ["numbers"]
             shown = ", ".join(words[:4]) + (", ..." if len(words) > 4 else "")

@@ -31,6 +31,8 @@ class Survey:
         self.dates = np.full((2, size), NO_DATE)
         # The mark in a number such as 1.234, which `numbers` takes for the decimal mark; else ''.
         self.doubts = np.full(size, "", "U1")
+        # '<' or '>' for a number that is a limit, such as <0.05.
+        self.bounds = np.full(size, "", "U1")
         self.marks: set[str] = set()
         self.symbols: set[str] = set()
         self.empties: set[str] = set()
@@ -61,7 +63,7 @@ class Survey:
                 self.marks.add(form.mark)
             if form.doubtful:
                 self.doubts[places] = np.where(doubtful, form.mark, "")
-        self.numbers[places], self.sorts[places] = values, NUMBER
+        self.numbers[places], self.sorts[places], self.bounds[places] = values, NUMBER, form.bound
         if form.symbol:
             self.symbols.add(form.symbol)
         if shape.strip("0"):
@@ -104,7 +106,8 @@ class Survey:
         words = filled - numbers
         if role in ("feature", "time") and numbers >= words:
             return "number"
-        if self.holds_ids or len(self.symbols) > 1:
+        # Limits with no plain number among them are classes, such as <30 and >60.
+        if self.holds_ids or len(self.symbols) > 1 or self.count(self.bounds != "") == numbers:
             return "text"
         if words + status and (role == "label" or names_an_id(self.name)):
             return "text"
@@ -114,10 +117,16 @@ class Survey:
         """Tell a sensor that often says 'Off' from ticket numbers, and from classes such as 1, 2, 3 and 'more'."""
         if (different := len(self.words((WORD, TRUTH, DATE, CLOCK)))) > _FEW_WORDS:
             return False
-        values = self.cells.spread(self.numbers, self.cells.numbers.copy())
+        values = self.cells.spread(np.where(self.bounds == "", self.numbers, np.nan), self.cells.numbers.copy())
         values = np.unique(values[np.isfinite(values)])
         are_measured = bool((values % 1).any()) or len(values) > _FEW_WORDS
-        return are_measured and len(values) > different if words >= numbers else are_measured or words + numbers < 20
+        if words >= numbers:
+            return are_measured and len(values) > different
+        return are_measured or 4 * words <= numbers or words + numbers < 20
+
+    def count(self, chosen: np.ndarray) -> int:
+        """How many cells have one of the `chosen` texts."""
+        return int(np.count_nonzero(chosen[self.cells.codes])) if chosen.any() else 0
 
     def words(self, sorts: Collection[int]) -> list[str]:
         """The different texts of these sorts, in the order in which they appear."""

@@ -12,7 +12,7 @@ MARKS = (".", ",")
 _SPACES = " '’\u00a0\u202f\u2009"
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺]|(?:EUR|USD|GBP|CHF|kr|zł)(?=\s|$)"
 _NUMBER = re.compile(
-    rf"(?P<bracket>\()?(?P<sign>[-+−–])?(?:(?P<before>{_CURRENCY})\s*(?P<inner>[-−(])?)?"
+    rf"(?:(?P<bound>[<>]=?|[≤≥]) ?)?(?P<bracket>\()?(?P<sign>[-+−–])?(?:(?P<before>{_CURRENCY})\s*(?P<inner>[-−(])?)?"
     rf"(?P<digits>[.,]?0(?:[0.,{_SPACES}]*0)?[.,]?)(?P<exponent>[eE][-+−]?0+|[dD][-+]00)?"
     rf"(?:\s?(?P<after>%|{_CURRENCY}))?(?P<end>[-)])?"
 )
@@ -32,7 +32,8 @@ class NumberForm:
     """How to read all texts of one shape.
 
     `mark` is the decimal mark that the shape implies, or '' if it has none. If `doubtful`, as in 1.234, that mark may
-    as well separate thousands. A `bare` number is a text that `float` reads as it is.
+    as well separate thousands. A `bare` number is a text that `float` reads as it is. A `bound` is '<' or '>', as in
+    '<0.05', which reads as half that limit.
     """
 
     span: slice
@@ -41,6 +42,7 @@ class NumberForm:
     negative: bool = False
     symbol: str = ""
     bare: bool = False
+    bound: str = ""
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
         if self.bare and "".join(texts).isascii():
@@ -52,7 +54,7 @@ class NumberForm:
             values = np.array([float(each) / 100 if "e" in each.lower() else float(each + "e-2") for each in digits])
         else:
             values = np.fromiter(map(float, digits), float, len(texts))
-        return -values if self.negative else values
+        return -values if self.negative else values / 2 if self.bound == "<" else values
 
 
 @lru_cache(4096)
@@ -75,6 +77,7 @@ def number_form(shape: str) -> NumberForm | None:
         negative=signs not in ("", "+"),
         symbol=symbol,
         bare=re.fullmatch(r"[-+]?0*\.?0*([eE][-+]?0+)?", shape) is not None,
+        bound={"≤": "<", "≥": ">"}.get(match["bound"], match["bound"] or "")[:1],
     )
 
 

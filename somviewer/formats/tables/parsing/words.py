@@ -17,6 +17,7 @@ MISSING = frozenset(
 _STATUS = re.compile(
     r"bad( .*)?|(.* )?(timeout|timed out|error|fail|failed|failure)|shutdown|offline|no (data|sample|result|value)"
     r"|err|fault|invalid|configure|pt created|scan off|intf shut|not connect(ed)?|(over|under) ?(range|flow)|#.+[!?]"
+    r"|(do not|don['’]?t) know|refused|not (applicable|sure)|no (answer|response|opinion)|prefer not to (say|answer)"
 )
 _DIGITS = "0123456789" + "".join(map(chr, range(0xFF10, 0xFF1A)))
 _SHAPE = str.maketrans(dict.fromkeys(_DIGITS, "0") | {"\uff0e": ".", "\uff0c": ",", "\uff0d": "-"})
@@ -36,7 +37,7 @@ def tidy(text: str) -> str:
 
 
 def is_status(text: str) -> bool:
-    """Whether an instrument, a plant historian or a spreadsheet writes this word in place of a value."""
+    """Whether an instrument, a plant historian, a survey or a spreadsheet writes this word in place of a value."""
     return _STATUS.fullmatch(text.lower()) is not None
 
 

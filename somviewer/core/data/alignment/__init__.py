@@ -1,0 +1,1 @@
+"""Bringing one table into the terms of another, or of a map."""

@@ -1,0 +1,1 @@
+"""Opening xlsx, xls and ods workbooks: their sheets, sizes, hidden rows and merged cells."""
