@@ -84,7 +84,7 @@ def main(arguments: list[str]) -> int:
         is_new = not (ROOT / ".venv").exists()
         sync = [find_uv(), "sync", "--frozen", "--inexact", "--project", str(ROOT)]
         sync += ["--python", sys.executable, "--compile-bytecode"] if is_new else ["--quiet"]
-        sync += ["--all-extras"] if is_dev else ["--no-dev", "--extra", "r"]
+        sync += ["--all-extras"] if is_dev else ["--no-dev", "--extra", "r", "--extra", "geo"]
         subprocess.run(sync, check=True, env=os.environ | {"UV_PROJECT_ENVIRONMENT": str(ROOT / ".venv")})
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"The environment could not be set up: {error}")

@@ -1,0 +1,1 @@
+"""Files of fields and rasters. Their libraries come with the extra `geo`."""
