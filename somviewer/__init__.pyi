@@ -35,8 +35,15 @@ from .core.prediction.supervision import learn_targets as learn_targets
 from .core.prediction.target import Predictions as Predictions
 from .core.prediction.validation import cross_validate as cross_validate
 from .core.prediction.validation import score_predictions as score_predictions
+from .core.segmentation.agreement import Agreement as Agreement
+from .core.segmentation.agreement import segment_agreement as segment_agreement
 from .core.segmentation.clusters import Clustering as Clustering
 from .core.segmentation.clusters import cluster_units as cluster_units
+from .core.segmentation.editing import merge_segments as merge_segments
+from .core.segmentation.editing import paint_segment as paint_segment
+from .core.segmentation.editing import split_segment as split_segment
+from .core.segmentation.naming import suggest_segment_names as suggest_segment_names
+from .core.segmentation.profiles import segment_table as segment_table
 from .core.segmentation.segmenting import segment as segment
 from .core.selection.candidates import Candidate as Candidate
 from .core.selection.candidates import MapSelection as MapSelection
@@ -47,6 +54,7 @@ from .core.training.algorithms import train as train
 from .core.training.algorithms import train_mscl as train_mscl
 from .core.training.defaults import default_grid as default_grid
 from .formats.losses import FormatLoss as FormatLoss
+from .formats.profile_workbook import write_segments as write_segments
 from .formats.project.contents import Project as Project
 from .formats.registry import losses as losses
 from .formats.registry import read_data as read_data

@@ -23,6 +23,8 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("--json", action="store_true", help="print the measures as JSON, at full precision")
     parser.add_argument("--rows", type=Path, metavar="OUT", help="write each row's results as .csv, .tsv or .xlsx")
     parser.add_argument("--units", type=Path, metavar="OUT", help="write each unit's results likewise")
+    parser.add_argument("--segments", type=Path, metavar="OUT", help="write the profile of each segment likewise; "
+                        "a map that has no segments is segmented on this data")  # fmt: skip
     parser.add_argument("--fill-missing", action="store_true", help="in --rows, fill gaps from the BMU and mark them")
     parser.add_argument("--cross-validate", action="store_true", help="score the targets by training again without "
                         "each fifth of the rows; for the data that the map was trained on")  # fmt: skip
@@ -31,14 +33,19 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
-    if parsed.rows and parsed.units and parsed.rows.resolve() == parsed.units.resolve():
-        raise InputError("--rows and --units need a file each.")
-    for path in filter(None, (parsed.rows, parsed.units)):
+    outputs = [path for path in (parsed.rows, parsed.units, parsed.segments) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("--rows, --units and --segments need a file each.")
+    for path in outputs:
         options.require_output(path, parsed.map, parsed.data, *parsed.more_data)
     som = options.load_map(parsed, parsed.map)
     data = options.load_data(parsed, parsed.data, som)
     with options.progress_bar("Measuring"):
         evaluation = som.evaluate(data, parsed.absent)
+        if parsed.segments:
+            if not som.segments:
+                evaluation = evaluation.on(som := sv.segment(som, evaluation.data))
+            sv.write_segments(evaluation, parsed.segments)
         if parsed.rows:
             sv.write_table(sv.row_table(evaluation, fill_missing=parsed.fill_missing), parsed.rows)
         if parsed.units:

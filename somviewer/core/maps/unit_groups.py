@@ -63,12 +63,13 @@ class Segments(UnitGroups):
     """A division of all units, found by `method`. `natural` is False where the segments are merely convenient.
 
     `given_names` are all that the user has given, also to segments of another count or method. Such a name comes back
-    whenever a segment consists of the same units again.
+    whenever a segment consists of the same units again. `edited` marks segments that were changed by hand.
     """
 
     method: str = "ward"
     natural: bool = False
     given_names: tuple[NamedUnits, ...] = ()
+    edited: bool = False
 
     def with_names(self, names: Mapping[int, str]) -> Self:
         """The segments with new names, by index. An empty name gives a segment its number back."""

@@ -9,10 +9,11 @@ from somviewer.core.data.recipe import as_floats
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
+from somviewer.core.segmentation.average_linkage import average_partitions
 from somviewer.core.segmentation.kmeans import assign, centroids, kmeans
 from somviewer.core.segmentation.ward import ward_partitions
 
-METHODS = ("ward", "kmeans")
+METHODS = ("ward", "kmeans", "average")
 MOST = 20
 
 
@@ -20,23 +21,25 @@ class Clustering:
     """A map's units in `fewest` to `most` clusters, all found at once; `suggested` is the count that stands out.
 
     Ward's clusters are connected on the map, so a mesh has at least as many as it has parts. With `hits`, each unit
-    counts as often as it is hit, and empty units follow their surroundings.
+    counts as often as it is hit, or once in average linkage, and empty units follow their surroundings.
     """
 
     def __init__(self, som: Map, method: str = "ward", seed: int = 0, *, hits: Any = None, most: int = MOST) -> None:
         require_one_of("clustering method", method, METHODS)
         random = np.random.default_rng(require_count("seed", seed, 0))
-        points, weights = euclidean(som, som.codebook), _weights(hits, som.units)
+        points, weights = euclidean(som, som.codebook), unit_weights(hits, som.units)
         most = min(require_count("number of clusters", most), int(np.count_nonzero(weights)))
         if method == "ward":
             # Empty units weigh just enough to choose the nearer side.
             partitions = ward_partitions(points, weights + 1e-9 * weights[weights > 0].min(), som.edges, most)
+        elif method == "average":
+            partitions = average_partitions(points, weights, most)
         else:
             partitions = _kmeans_partitions(points, weights, most, random)
         self.method = method
         self.fewest, self.most = int(partitions[0].max()) + 1, int(partitions[-1].max()) + 1
         self.suggested = self.fewest + _clearest(points, weights, partitions[:MOST])
-        self._labels = _renumbered(partitions, weights)
+        self._labels = renumbered(partitions, weights)
 
     def labels(self, count: int | None = None) -> np.ndarray:
         """Each unit's cluster, from 0 to `count` - 1. One more cluster leaves the others their numbers."""
@@ -51,7 +54,7 @@ def cluster_units(som: Map, count: int | None = None, method: str = "ward", hits
     return Clustering(som, method, hits=hits, most=MOST if count is None else count).labels(count)
 
 
-def _weights(hits: Any, units: int) -> np.ndarray:
+def unit_weights(hits: Any, units: int) -> np.ndarray:
     weights = np.ones(units) if hits is None else as_floats("hits", hits).ravel()
     if len(weights) != units or not (np.isfinite(weights).all() and (weights >= 0).all()):
         raise InputError(f"The hits must be {units:,} finite numbers of at least 0, one per unit.")
@@ -99,7 +102,7 @@ def _clearest(points: np.ndarray, weights: np.ndarray, partitions: list[np.ndarr
     return best
 
 
-def _renumbered(partitions: list[np.ndarray], weights: np.ndarray) -> list[np.ndarray]:
+def renumbered(partitions: list[np.ndarray], weights: np.ndarray) -> list[np.ndarray]:
     """Clusters take the number of the one in the count before that they share most with, and else the next free one."""
     weights = weights + 1e-9 * weights.max()
     result, before = [], np.zeros(len(weights), np.intp)

@@ -12,20 +12,30 @@ def ward_partitions(points: np.ndarray, weights: np.ndarray, edges: np.ndarray, 
 
     With no edges at all, any two clusters may merge.
     """
-    merges = _merges(points, weights, edges)
-    count = len(points)
+    return cut_tree(ward_merges(points, weights, edges), len(points), most)
+
+
+def cut_tree(merges: list[tuple[int, int]], count: int, most: int) -> list[np.ndarray]:
+    """A label for each of `count` points, for each number of clusters from the fewest that the merges reach to `most`.
+
+    Merge number i makes cluster `count + i`.
+    """
     fewest = count - len(merges)
     done = count - max(most, fewest)
-    cluster = np.arange(count + done)
+    cluster = list(range(count + done))
     for step in reversed(range(done)):
         cluster[merges[step][0]] = cluster[merges[step][1]] = cluster[count + step]
-    partitions = [cluster[:count]]
+    left, labels = np.unique(cluster[:count], return_inverse=True)
+    alive, partitions = left.tolist(), [labels]
     for step in range(done, len(merges)):
-        partitions.append(np.where(np.isin(partitions[-1], merges[step]), count + step, partitions[-1]))
-    return [np.unique(labels, return_inverse=True)[1] for labels in reversed(partitions)]
+        kept = [each for each in alive if each not in merges[step]]
+        place = {each: index for index, each in enumerate(kept)}
+        partitions.append(np.array([place.get(each, len(kept)) for each in alive])[partitions[-1]])
+        alive = [*kept, count + step]
+    return partitions[::-1]
 
 
-def _merges(points: np.ndarray, weights: np.ndarray, edges: np.ndarray) -> list[tuple[int, int]]:
+def ward_merges(points: np.ndarray, weights: np.ndarray, edges: np.ndarray) -> list[tuple[int, int]]:
     """The pairs that merge, cheapest first. Merge number i makes cluster `len(points) + i`."""
     count = len(points)
     centres, sizes = np.concatenate([points, points]), np.concatenate([weights, weights])

@@ -6,8 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from somviewer.core.maps.map import Map
-from somviewer.core.segmentation.clusters import Clustering
-from somviewer.core.segmentation.segmenting import segment, with_segments
+from somviewer.core.segmentation.segmenting import Divisions, divide, segment
 from somviewer.core.wording import counted
 from somviewer.gui.base.controls import button, combo, described, fill_combo, frame, having, label, row
 from somviewer.gui.rendering.colours import blended, packed, segment_colour
@@ -18,12 +17,12 @@ from somviewer.gui.views.overlays import decorated, layout_for
 from somviewer.workspace.map import findings
 from somviewer.workspace.request import Request
 
-METHODS = (("ward", "Ward"), ("kmeans", "k-means"))
+METHODS = (("auto", "Automatic"), ("ward", "Ward"), ("kmeans", "k-means"))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SegmentedMap(MapPictures):
-    clustering: Clustering
+    clustering: Divisions
 
 
 class SegmentsView(MapView):
@@ -55,7 +54,9 @@ class SegmentsView(MapView):
         title = f"{counted(len(segments), 'segment')} ({dict(METHODS).get(segments.method)})"
         reading = segments.unit_names().__getitem__
         picture = MapPicture(title, som, layout_for(request, som), colours, key=tuple(key), reading=reading)
-        clustering = request.memo(_clustering, som, key=(som.codebook, segments.method))
+        clustering = request.memo(
+            divide, som, findings.training_data(request, som), segments.method, key=(som.codebook, segments.method)
+        )
         return SegmentedMap(decorated(request, [picture], segments=True), clustering=clustering)
 
     def present(self, answer: MapPictures) -> None:
@@ -64,23 +65,22 @@ class SegmentsView(MapView):
         count, clustering = len(answer.pictures[0].map.segments or ()), answer.clustering
         fill_combo(self.method, METHODS, clustering.method)
         with QSignalBlocker(self.slider):
-            self.slider.setRange(clustering.fewest, clustering.most)
+            self.slider.setRange(clustering.counts[0], clustering.counts[-1])
             self.slider.setValue(count)
         self.count.setText(str(count))
         self.suggested.setText(f"Suggested: {clustering.suggested}")
 
     def _change_count(self, count: int | None) -> None:
         if self.is_current and isinstance(self.answer, SegmentedMap) and (som := self.workspace.map):
-            self._change(with_segments(som, self.answer.clustering.labels(count), self.answer.clustering.method))
+            self._change(self.answer.clustering.applied(som, count))
 
     def _change_method(self) -> None:
         method, count = self.method.currentData(), self.slider.value()
-        self.session.ask(lambda request: segment(request.require_map(), None, count, method), self._change)
+        self.session.ask(
+            lambda request: segment(som := request.require_map(), findings.training_data(request, som), count, method),
+            self._change,
+        )
 
     def _change(self, new: Map) -> None:
         if som := self.workspace.map:
             self.workspace.change_map("change of segments", som.replace(segments=new.segments), merge=True)
-
-
-def _clustering(som: Map) -> Clustering:
-    return Clustering(som, som.segments.method if som.segments else "ward", hits=som.training.hits)

@@ -1,0 +1,156 @@
+"""The evidence for natural groups: how many rows link each pair of units, and how closely rows lie around each."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from somviewer.core.analysis.samples import affordable, euclidean, sample, squared_distances
+from somviewer.core.chunks import map_chunks, ranges
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.maps.map import Map
+from somviewer.core.progress import report, stage
+from somviewer.core.search import Search
+from somviewer.core.sums import sum_by_unit
+
+MOST_ROWS = 10_000
+# So many rows have their neighbours looked up, and stand for the others of their site.
+_MOST_QUERIES = 2000
+_MOST_DIMENSIONS = 24
+# Beyond this, a tree prunes too little to beat a matrix product.
+_TREE_DIMENSIONS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """A sample of rows gathered at sites, which are the units with hits, each moved to the centroid of its rows.
+
+    points: rows x dimensions, in which plain distance is the map's. `site_of_point` has each one's nearest site.
+    sites: sites x dimensions. `unit_of_site` has the unit of each, and `site_of_unit` the site nearest each unit.
+    neighbours: how many nearest rows each row links to.
+    reach: per site, the mean distance from a row to the last of those. It is short where rows are dense.
+    pairs, weights: the pairs of sites that are linked, and by how many rows' worth of links.
+    """
+
+    points: np.ndarray
+    site_of_point: np.ndarray
+    sites: np.ndarray
+    unit_of_site: np.ndarray
+    site_of_unit: np.ndarray
+    neighbours: int
+    reach: np.ndarray
+    pairs: np.ndarray
+    weights: np.ndarray
+
+
+def find_links(som: Map, data: Dataset) -> Links | None:
+    """The links in `data`, which has the map's features. None if its rows fall on fewer than two sites."""
+    with stage(0, 0.2):
+        points, bmu = _sampled_points(som, data)
+    hits = np.bincount(bmu, minlength=som.units)
+    if len(units := np.flatnonzero(hits)) < 2:
+        return None
+    places = euclidean(som, som.codebook)
+    places[units] = sum_by_unit(points, bmu, som.units)[units] / hits[units, None]
+    if points.shape[1] > _MOST_DIMENSIONS:
+        axes = _main_axes(places[sample(units, 500)])
+        points, places = points @ axes, places @ axes
+    with stage(0.2, 0.4):
+        used, site_of_point = np.unique(_nearest(places[units], points), return_inverse=True)
+        units = units[used]
+        site_of_unit = _nearest(places[units], places)
+    if len(units) < 2:
+        return None
+    neighbours = min(max(8, round(0.7 * math.sqrt(len(points)))), len(points) - 1)
+    with stage(0.4, 1):
+        linked = _linked_sites(points, site_of_point, neighbours)
+    return Links(points, site_of_point, places[units], units, site_of_unit, neighbours, *linked)
+
+
+def _sampled_points(som: Map, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """Some of the rows that count, as points with no gaps, and their BMUs."""
+    counts = np.ones(len(data), bool)
+    is_selective = som.training.rows is not None or som.training.weights_of(data) is not None
+    if is_selective and (seen := som.training.seen(data)) is not None:
+        weights = som.training.weights_of(data)
+        counts = seen if weights is None else seen & (weights > 0)
+    rows = sample(np.flatnonzero(counts), affordable(som, MOST_ROWS))
+    scaled = som.scaling.for_training.apply(data.values[rows])
+    bmu = _nearest(som.codebook, scaled, som.mask)
+    scaled, bmu, random = scaled[bmu >= 0], bmu[bmu >= 0], np.random.default_rng(0)
+    if len(bmu):
+        _spread_ties(scaled, random)
+        _fill_gaps(scaled, som.codebook, bmu, random)
+    return euclidean(som, scaled), bmu
+
+
+def _spread_ties(scaled: np.ndarray, random: np.random.Generator) -> None:
+    """Spread each repeated value over its step, so that the gaps in a rating scale do not pass for valleys."""
+    repeats = np.diff(np.sort(sample(scaled, 200), axis=0), axis=0) == 0
+    for feature in np.flatnonzero(4 * repeats.sum(0) > len(repeats)):
+        report(1)
+        known = np.flatnonzero(~np.isnan(scaled[:, feature]))
+        cells = scaled[known, feature]
+        values, counts = np.unique(cells, return_counts=True)
+        gaps = np.diff(values, prepend=-np.inf, append=np.inf)
+        steps = np.minimum(gaps[:-1], gaps[1:])
+        # A longer step, as to the 1 of a rare flag, is a real gap on the map.
+        steps[(counts == 1) | (steps > 2.5 * cells.std())] = 0
+        scaled[known, feature] += steps[np.searchsorted(values, cells)] * random.uniform(-0.5, 0.5, len(cells))
+
+
+def _fill_gaps(scaled: np.ndarray, codebook: np.ndarray, bmu: np.ndarray, random: np.random.Generator) -> None:
+    """Fill each gap with the BMU's value plus another row's residual. The BMU's alone would make false peaks."""
+    for feature in np.flatnonzero(np.isnan(scaled).any(0)):
+        fitted = codebook[bmu, feature]
+        residuals = scaled[:, feature] - fitted
+        gaps = np.isnan(residuals)
+        scaled[gaps, feature] = fitted[gaps] + (0 if gaps.all() else random.choice(residuals[~gaps], gaps.sum()))
+
+
+def _main_axes(places: np.ndarray) -> np.ndarray:
+    """Features x axes: the orthonormal directions in which the places vary most."""
+    return np.linalg.svd(places - places.mean(0), full_matrices=False)[2][:_MOST_DIMENSIONS].T
+
+
+def _nearest(centres: np.ndarray, points: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
+    search = Search(centres, np.ones(centres.shape[1]) if mask is None else mask)
+    parts = map_chunks(lambda rows: search.nearest(points[rows], 1)[0][:, 0], len(points), search.chunk_rows)
+    return np.concatenate(list(parts))
+
+
+def _linked_sites(points: np.ndarray, site: np.ndarray, neighbours: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each site's reach, the linked pairs of sites, and their weights."""
+    sizes, order = np.bincount(site), np.argsort(site, kind="stable")
+    count = len(sizes)
+    rank = np.arange(len(site)) - (np.cumsum(sizes) - sizes)[site[order]]
+    queries = order[rank < sizes[site[order]] * (_MOST_QUERIES / len(site))]
+    reach, found = _nearest_rows(points, queries, neighbours + 1)
+    asked = np.bincount(site[queries])
+    keys, links = np.unique(site[queries, None] * count + site[found], return_counts=True)
+    start, end = np.divmod(keys, count)
+    across = start != end
+    weights = (links * (sizes / asked / neighbours)[start])[across]
+    keys, pair = np.unique((np.minimum(start, end) * count + np.maximum(start, end))[across], return_inverse=True)
+    both, upward = np.bincount(pair, weights), np.bincount(pair, weights * (start < end)[across])
+    # Links count mainly where they are returned, since stray rows between two groups link to both.
+    weights = 0.1 * both + 1.8 * np.sqrt(upward * np.maximum(both - upward, 0))
+    return np.bincount(site[queries], reach) / asked, np.column_stack(np.divmod(keys, count)), weights
+
+
+def _nearest_rows(points: np.ndarray, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distance from each query to the last of its `count` nearest points, and those points in any order."""
+    from scipy.spatial import KDTree
+
+    tree = KDTree(points, 24, balanced_tree=False) if points.shape[1] <= _TREE_DIMENSIONS else None
+    parts = []
+    for rows in ranges(len(queries), 128 if tree is None else 1024):
+        report(rows.start / len(queries))
+        if tree is None:
+            squares = squared_distances(points[queries[rows]], points)
+            found = np.argpartition(squares, count - 1, axis=1)[:, :count].copy()
+        else:
+            found = tree.query(points[queries[rows]], count)[1]
+        parts.append(found)
+    found = np.concatenate(parts)
+    return np.linalg.norm(points[found[:, -1]] - points[queries], axis=1), found
