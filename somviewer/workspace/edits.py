@@ -9,6 +9,7 @@ from somviewer.core.data.columns import distinct_names
 from somviewer.core.data.dataset import Dataset, as_features, assign_roles
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
+from somviewer.workspace.data.map_choices import with_map_choices
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.workspace import Workspace
@@ -32,6 +33,7 @@ def add(
     active_data = len(state.datasets) if len(tables) > len(state.datasets) else state.active_data
     grown = State(tuple(tables), tuple(soms), active_data, state.active_map)
     active_map = len(state.maps) if len(soms) > len(state.maps) else _map_for(grown)
+    grown = _with_map_choices(replace(grown, active_map=active_map))
     if path and not (was_modified or workspace.path):
         workspace.saved = grown.content
     workspace.commit(
@@ -53,7 +55,7 @@ def show_data(workspace: Workspace, index: int) -> None:
     """Switch data sets, and to a map that fits if the active one does not."""
     if index != workspace.state.active_data:
         active_map = _map_for(replace(workspace.state, active_data=index))
-        workspace.commit("switch of data", active_data=index, active_map=active_map, selection=None)
+        _switch(workspace, "switch of data", active_data=index, active_map=active_map, selection=None)
 
 
 def show_map(workspace: Workspace, index: int) -> None:
@@ -63,9 +65,9 @@ def show_map(workspace: Workspace, index: int) -> None:
         return
     own = _own_data(som := state.maps[index], state)
     if data and own is not None and fit(som, data.dataset) < fit(som, state.datasets[own].dataset):
-        workspace.commit("switch of map", active_map=index, active_data=own, selection=None)
+        _switch(workspace, "switch of map", active_map=index, active_data=own, selection=None)
     else:
-        workspace.commit("switch of map", active_map=index, selection=_rows_only(state.selection))
+        _switch(workspace, "switch of map", active_map=index, selection=_rows_only(state.selection))
 
 
 def close_data(workspace: Workspace) -> None:
@@ -117,6 +119,23 @@ def fit(som: Map, data: Dataset) -> int:
     """2 if `data` has every column of the map, 1 if it may be meant for the map, else 0."""
     names = {column.name for column in data.columns}
     return 2 if names.issuperset(som.recipe.columns) else int(som.recipe.could_match(data))
+
+
+def _switch(workspace: Workspace, action: str, **changes: Any) -> None:
+    """Another map brings its roles, weights and transforms into the table. That is no work to be saved."""
+    state = replace(workspace.state, **changes)
+    if state.map is not workspace.map:
+        state = _with_map_choices(state)
+        if not workspace.is_modified:
+            workspace.saved = state.content
+    workspace.commit(action, datasets=state.datasets, **changes)
+
+
+def _with_map_choices(state: State) -> State:
+    if not (state.data and state.map):
+        return state
+    adopted = with_map_choices(state.data, state.map)
+    return replace(state, datasets=tuple(adopted if each is state.data else each for each in state.datasets))
 
 
 def _free_name(name: str, taken: Iterable[DataEntry | Map]) -> str:

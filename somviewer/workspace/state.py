@@ -19,7 +19,7 @@ class DataEntry:
 
     `changes` gives new values for fields of `Column`, such as role and weight, by column name. `absent` is the answer
     to features that it lacks. `search` is the last search for its best map. `path` and `read_options` say where it
-    came from, until the project is closed.
+    came from, until the project is closed. `transforms` and `row_scaling` are those of the next map.
     """
 
     dataset: Dataset
@@ -29,6 +29,8 @@ class DataEntry:
     path: Path | None = None
     read_options: Mapping[str, Any] = field(default_factory=dict)
     search: MapSelection | None = None
+    transforms: Mapping[str, str] = field(default_factory=dict)
+    row_scaling: str | None = None
 
     @cached_property
     def columns(self) -> list[Column]:

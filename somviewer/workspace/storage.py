@@ -1,10 +1,11 @@
 """A workspace as a project, and back. The project's `view` holds only what is on screen."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from somviewer.core.errors import InputError
+from somviewer.core.settings import CommonSettings
 from somviewer.formats.project.contents import Project
 from somviewer.workspace.selection import Selection, mask_of
 from somviewer.workspace.state import DataEntry, State
@@ -15,6 +16,9 @@ def to_project(state: State, options: dict[str, Any]) -> Project:
     view = {
         "options": {key: asdict(each) if isinstance(each, ViewOptions) else each for key, each in options.items()},
         "absent": [data.name for data in state.datasets if data.absent == "missing"],
+        "preparation": {
+            d.name: {"transforms": dict(d.transforms), "row_scaling": d.row_scaling} for d in state.datasets
+        },
         "row": state.selection and state.selection.row,
     }
     datasets = tuple(data.resolve() for data in state.datasets)
@@ -31,10 +35,16 @@ def from_project(project: Project, path: Path | None = None) -> tuple[State, dic
             DataEntry(d, d.name, {}, absent.get(d.name, "error"), path, {"name": d.name}, project.searches.get(d.name))
             for d in project.datasets
         )
+        datasets = tuple(_prepared(data, view.get("preparation", {}).get(data.name, {})) for data in datasets)
         if datasets and (row := view.get("row")) is not None:
             rows = len(datasets[project.active_data].dataset)
             selection = Selection(mask_of(int(row), rows), row=int(row)) if 0 <= row < rows else None
         active = project.active_data if datasets else None, project.active_map if maps else None
         return State(datasets, maps, *active, selection), dict(view.get("options", {}))
-    except (TypeError, ValueError, OverflowError) as error:
+    except (AttributeError, TypeError, ValueError, OverflowError) as error:
         raise InputError(f"The project's view state is damaged ({error}). Open an earlier copy of the file.") from error
+
+
+def _prepared(data: DataEntry, saved: dict[str, Any]) -> DataEntry:
+    checked = CommonSettings.picked_from(saved).checked()
+    return replace(data, transforms=checked.transforms or {}, row_scaling=checked.row_scaling)

@@ -87,7 +87,7 @@ class Recovery(QObject):
         if not self._workspace.is_modified:
             return None
         datasets, maps = self._workspace.state.content
-        return [(data.name, data.path or data.dataset, data.changes, data.search) for data in datasets], maps
+        return [(d.name, d.path or d.dataset, d.changes, d.search, d.transforms, d.row_scaling) for d in datasets], maps
 
     def _notice(self) -> None:
         if self._wanted() != self._copied and not self.timer.isActive():

@@ -27,20 +27,26 @@ SHORTEST_SECONDS = 0.4
 _FRAME_SHARE = 0.1
 
 
-def training_arguments(entry: DataEntry, form: TrainingForm) -> tuple[Dataset, Grid | None, dict[str, Any]]:
-    """The data, grid and options for `snapshots`.
-
-    The form gives `size` and `radius` as pairs in which 0 is automatic, and `weights` as the name of a column.
-    """
-    kind, lattice = ALGORITHMS[form.algorithm], GridSettings.picked_from(form.values)
+def training_options(entry: DataEntry, form: TrainingForm) -> tuple[Dataset, dict[str, Any]]:
+    """The data, and the options that the table and the form give. The form names a column for `weights`."""
+    kind = ALGORITHMS[form.algorithm]
     options = {name: value for name, value in form.values.items() if name in kind.settings.declared()}
     if weights := options.get("weights"):
         entry = entry.changed({weights: {"role": "label"}})
     data, options = entry.resolve(), options | {"algorithm": form.algorithm}
-    if not kind.has_lattice:
-        return data, None, options
     if weights:
         options["weights"] = data.column(weights).array()
+    features = {column.name for column in data.with_role("feature")}
+    if transforms := {name: transform for name, transform in entry.transforms.items() if name in features}:
+        options["transforms"] = transforms
+    return data, options | ({"row_scaling": entry.row_scaling} if entry.row_scaling else {})
+
+
+def training_arguments(entry: DataEntry, form: TrainingForm) -> tuple[Dataset, Grid | None, dict[str, Any]]:
+    """The data, grid and options for `snapshots`. The form gives `size` and `radius` as pairs, with 0 for automatic."""
+    (data, options), lattice = training_options(entry, form), GridSettings.picked_from(form.values)
+    if not ALGORITHMS[form.algorithm].has_lattice:
+        return data, None, options
     if lattice.size and not all(lattice.size):
         raise InputError("Give the map both a number of rows and a number of columns, or leave both on Auto.")
     first, last = options.pop("radius", (0, 0))

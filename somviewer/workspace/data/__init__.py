@@ -1,0 +1,1 @@
+"""What the Data task shows and changes."""

@@ -1,0 +1,73 @@
+"""The roles, weights and transforms that a map was made with, as they apply to the columns of an open table."""
+
+from dataclasses import dataclass, replace
+
+from somviewer.core.data.columns import Column, name_key
+from somviewer.core.maps.map import Map
+from somviewer.workspace.state import DataEntry
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    """How a map uses a column: the index of its first feature, its weight, and the transform that was asked for."""
+
+    feature: int
+    weight: float
+    transform: str
+
+
+@dataclass(frozen=True, eq=False)
+class MapChoices:
+    """`uses` go by the table's names. `lacking` are the map's columns that the table has not, or not as such."""
+
+    uses: dict[str, ColumnUse]
+    targets: frozenset[str]
+    lacking: tuple[str, ...]
+    row_scaling: str | None
+
+    def role_of(self, column: Column) -> str:
+        if column.name in self.uses:
+            return "feature"
+        if column.name in self.targets:
+            return "target"
+        return "label" if column.role == "feature" else column.role
+
+
+def map_choices(som: Map, entry: DataEntry) -> MapChoices | None:
+    """None if the map is not for this table, or takes whichever columns are its features by their position."""
+    if not som.recipe.could_match(entry.dataset) or som.recipe.goes_by_position(entry.dataset):
+        return None
+    columns = {name_key(column.name): column for column in entry.columns}
+    exact, transforms = {column.name: column for column in entry.columns}, som.settings.get("transforms") or {}
+
+    def find(name: str) -> Column | None:
+        return exact.get(name) or columns.get(name_key(name))
+
+    uses: dict[str, ColumnUse] = {}
+    lacking = []
+    for index, feature in enumerate(som.recipe.features):
+        source, is_category = feature.column or feature.name, feature.category is not None
+        if feature.column is None and not find(source) and "=" in source:
+            source, is_category = source.partition("=")[0], True
+        if (column := find(source)) and column.kind == ("text" if is_category else "number"):
+            uses.setdefault(column.name, ColumnUse(index, float(som.mask[index]), transforms.get(source, "auto")))
+        else:
+            lacking.append(source)
+    targets = frozenset(column.name for name in som.targets if (column := find(name)))
+    return MapChoices(uses, targets, tuple(dict.fromkeys(lacking)), som.scaling.rows)
+
+
+def with_map_choices(entry: DataEntry, som: Map) -> DataEntry:
+    """The table with the map's choices in place of its own. It stays as it is if it lacks some of the map's columns."""
+    if not (choices := map_choices(som, entry)) or choices.lacking:
+        return entry
+    changes = {}
+    for column in entry.columns:
+        role, use = choices.role_of(column), choices.uses.get(column.name)
+        if role != column.role or (use and use.weight != column.weight):
+            changes[column.name] = {"role": role, "weight": use.weight if use else column.weight}
+    transforms = {name: own for name, own in entry.transforms.items() if name not in choices.uses}
+    transforms |= {name: use.transform for name, use in choices.uses.items() if use.transform != "auto"}
+    if not changes and (transforms, choices.row_scaling) == (entry.transforms, entry.row_scaling):
+        return entry
+    return replace(entry.changed(changes), transforms=transforms, row_scaling=choices.row_scaling)
