@@ -46,7 +46,7 @@ def test_boxes_and_departures_equal_numpys(ev):
     )
 
 
-def test_each_kind_of_column_is_described_in_its_own_way():
+def test_each_kind_of_column_is_described_in_its_own_way(tmp_path):
     random = np.random.default_rng(0)
     rows = pd.DataFrame(
         {
@@ -59,7 +59,8 @@ def test_each_kind_of_column_is_described_in_its_own_way():
             "day": pd.date_range("2020-01-01", periods=200),
         }
     )
-    data = sv.train(rows).match(rows).with_roles({"kind": "feature"})
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    data = sv.read_data(tmp_path / "rows.csv", roles={"kind": "feature"})
     found = profile(sv.segment(sv.train(data), data).evaluate(data))
     traits = {trait.name: trait for trait in found.traits}
     assert [name for name in traits if not name.startswith("town=")] == ["share", "flag", "kind=a", "kind=b"]
