@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from somviewer.core.maps.map import Map
 
 Subparsers = Any
-_DATA_OPTIONS = ("separator", "decimal", "encoding", "header_row", "day_first", "sheet", "dataset")
+_DATA_OPTIONS = ("separator", "decimal", "encoding", "header_row", "footer", "day_first", "sheet", "dataset")
 _ROLE_FLAGS = {"feature": "feature", "label": "label", "time": "time", "ignore": "ignored"}
 
 
@@ -98,6 +98,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--decimal", metavar="MARK", help="'.' or ','")
     group.add_argument("--encoding", metavar="NAME", help="such as shift_jis")
     group.add_argument("--header-row", type=int, metavar="N", help="the line with the names, or 0 for none")
+    group.add_argument("--no-footer", dest="footer", action="store_false", default=None, help="keep totals as rows")
     group.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="how to read 01/02/2024")
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
     group.add_argument("--dataset", metavar="NAME", help="of an HDF5, .npz or .mat file")

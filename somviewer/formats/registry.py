@@ -47,8 +47,8 @@ class Format:
     scaled_data: str = ""
 
 
-_TEXT = ("separator", "decimal", "encoding", "header_row", "day_first", "roles", "missing")
-_SHEET = ("sheet", "decimal", "header_row", "day_first", "roles", "missing")
+_TEXT = ("separator", "decimal", "encoding", "header_row", "footer", "day_first", "roles", "missing")
+_SHEET = ("sheet", "decimal", "header_row", "footer", "day_first", "roles", "missing")
 _SHEET_READER = "tables.spreadsheet:read_spreadsheet"
 _GRID = {"lattice": LATTICES, "shape": SHAPES}
 _ARRAY = {**_GRID, "layout": LAYOUTS}

@@ -19,7 +19,8 @@ class DataEntry:
 
     `changes` gives new values for fields of `Column`, such as role and weight, by column name. `absent` is the answer
     to features that it lacks. `search` is the last search for its best map. `path` and `read_options` say where it
-    came from, until the project is closed. `transforms` and `row_scaling` are those of the next map.
+    came from, until the project is closed. `transforms` and `row_scaling` are those of the next map. A table that was
+    joined from several files has no `path`, and those as its `parts`.
     """
 
     dataset: Dataset
@@ -31,6 +32,7 @@ class DataEntry:
     search: MapSelection | None = None
     transforms: Mapping[str, str] = field(default_factory=dict)
     row_scaling: str | None = None
+    parts: tuple[Path, ...] = ()
 
     @cached_property
     def columns(self) -> list[Column]:

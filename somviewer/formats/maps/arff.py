@@ -9,7 +9,7 @@ from typing import Any
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted
-from somviewer.formats.maps.number_lines import Line, read_lines
+from somviewer.formats.maps.number_lines import Line, noting_encoding, read_lines
 from somviewer.formats.tables.parsing.kinds import Kind
 from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.table import Table
@@ -27,7 +27,7 @@ def read_data(path: Path, *, encoding: str | None = None, **options: Any) -> Dat
     layout = TableLayout(names, [], header=Row(0, names))
     table = Table(layout, Options(",", ".", **options).checked(), kinds=kinds)
     table.add_rows(_row(line, zeros) for line in content)
-    return table.dataset(path.name)
+    return noting_encoding(table.dataset(path.name), path, encoding)
 
 
 def _attributes(lines: Iterator[Line]) -> tuple[list[str], list[Kind], list[str]]:

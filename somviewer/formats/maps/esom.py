@@ -16,7 +16,15 @@ from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.wording import counted
 from somviewer.formats.files import naming, sibling
-from somviewer.formats.maps.number_lines import Line, is_count, is_value, join_blocks, parse_values, read_lines
+from somviewer.formats.maps.number_lines import (
+    Line,
+    is_count,
+    is_value,
+    join_blocks,
+    noting_encoding,
+    parse_values,
+    read_lines,
+)
 from somviewer.formats.tables.parsing.raw_column import ranked_texts
 
 KEY, DATA, CLASS, IGNORED = "9", "1", "3", "0"
@@ -80,7 +88,7 @@ def read_data(path: Path, *, encoding: str | None = None) -> Dataset:
             except InputError as error:
                 notes.append(f"Left out {error}")
     with stage(0.85, 1):
-        return Dataset.from_columns(table, notes=notes, values=values)
+        return noting_encoding(Dataset.from_columns(table, notes=notes, values=values), path, encoding)
 
 
 def _with_bare_lines(header: list[Line], body: Iterator[list[Line]]) -> tuple[list[Line], Iterator[list[Line]]]:

@@ -15,7 +15,7 @@ from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.wording import counted
 from somviewer.formats.files import stem_of
-from somviewer.formats.maps.number_lines import is_count, join_blocks, parse_values, read_lines
+from somviewer.formats.maps.number_lines import is_count, join_blocks, noting_encoding, parse_values, read_lines
 from somviewer.formats.tables.parsing.raw_column import ranked_texts
 
 _LATTICES = {"rectangular": "rect", "hexagonal": "hex"}
@@ -25,7 +25,8 @@ _PLACE = re.compile(r"\((\d+)/(\d+)(?:/\d+)?\)$")
 
 def read_data(path: Path, *, encoding: str | None = None) -> Dataset:
     _, values, labels = _vectors(path, encoding)
-    return Dataset(values, _names(path, values.shape[1]), {"label": ranked_texts(labels)} if any(labels) else {})
+    data = Dataset(values, _names(path, values.shape[1]), {"label": ranked_texts(labels)} if any(labels) else {})
+    return noting_encoding(data, path, encoding)
 
 
 def read_map(path: Path, *, encoding: str | None = None) -> Map:

@@ -12,7 +12,7 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.errors import InputError
 from somviewer.formats.files import slabs
-from somviewer.formats.tables.encoding import file_encoding, text_pieces
+from somviewer.formats.tables.encoding import file_encoding, text_pieces, with_encoding_note
 from somviewer.formats.tables.read_options import Options
 
 Line = tuple[int, str]
@@ -33,6 +33,11 @@ def read_lines(path: Path, encoding: str | None) -> Iterator[list[Line]]:
             lines = [line.rstrip("\0") for line in lines]
         yield [(place, line) for place, line in enumerate(lines, number) if line and not line.isspace()]
         number += len(lines)
+
+
+def noting_encoding(data: Dataset, path: Path, encoding: str | None) -> Dataset:
+    """Data from `read_lines`, with a note if its encoding was a guess."""
+    return data if encoding else with_encoding_note(data, file_encoding(path))
 
 
 def is_count(word: str) -> bool:

@@ -31,6 +31,7 @@ from somviewer.formats.maps.number_lines import (
     join_blocks,
     label_columns,
     label_names,
+    noting_encoding,
     parse_values,
     read_lines,
     value_lines,
@@ -105,7 +106,7 @@ def read_data(
     }
     notes = [f"Left out SOM_PAK's weight= and fixed= in {counted(qualified, 'row')}."] if qualified else []
     data = with_missing(Dataset(values, content.names(width), columns, notes=notes), missing)
-    return data.with_roles(roles) if roles else data
+    return noting_encoding(data.with_roles(roles) if roles else data, path, encoding)
 
 
 def read_map(path: Path, *, encoding: str | None = None, shape: str = "sheet") -> Map:

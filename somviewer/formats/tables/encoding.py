@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.progress import report
 
@@ -42,11 +43,12 @@ def file_encoding(path: Path) -> str:
         return encoding_of(iter(lambda: file.read(2**16) + file.readline(2**16), b""))
 
 
-def encoding_notes(encoding: str) -> list[str]:
-    """A note for an encoding that was found and may be the wrong one, as Unicode cannot be."""
+def with_encoding_note(data: Dataset, encoding: str) -> Dataset:
+    """The data with a note on an encoding that was found and may be the wrong one, as Unicode cannot be."""
     if encoding.startswith(("utf", "ascii")):
-        return []
-    return [f"The text was read as {ENCODINGS[encoding]}. If letters look wrong, choose another encoding."]
+        return data
+    note = f"The text was read as {ENCODINGS[encoding]}. If letters look wrong, choose another encoding."
+    return data.with_notes([*data.notes, note])
 
 
 def text_pieces(path: Path, encoding: str, size: int) -> Generator[str, None, None]:

@@ -15,6 +15,7 @@ class Options:
 
     `separator` ' ' means runs of blanks. `header_row` is a line or sheet row counted from 1, or 0 for no header.
     `roles` maps column names to roles, and `missing` gives the no-data codes as `with_missing` takes them.
+    With `footer` False, totals and remarks below the table are rows like any other.
     """
 
     separator: str | None = None
@@ -25,6 +26,7 @@ class Options:
     day_first: bool | None = None
     roles: Mapping[str, str] | None = None
     missing: Declared = None
+    footer: bool | None = None
 
     def checked(self) -> "Options":
         mark = self.separator

@@ -92,11 +92,12 @@ class Table:
 
     def add_last_rows(self, rows: list[Row]) -> None:
         """Add the rows at the end, leaving out the remarks below them and the rows that sum up the others."""
-        rows, remarks, self._codes = split_remarks(rows, self.layout)
+        has_footer = self.options.footer is not False
+        rows, remarks, self._codes = split_remarks(rows, self.layout) if has_footer else (rows, [], ())
         while rows and rows[-1].is_blank and (remarks or rows[-1].cells != [""] or self.from_sheet):
             rows.pop()
         end = len(rows)
-        while end > max(1, len(rows) - 12) and (rows[end - 1].is_blank or summaries_of(rows[end - 1])):
+        while has_footer and end > max(1, len(rows) - 12) and (rows[end - 1].is_blank or summaries_of(rows[end - 1])):
             end -= 1
         named = [row for row in rows[end:] if not row.is_blank]
         self.add_rows(rows[:end] if named else rows)
@@ -111,7 +112,9 @@ class Table:
         self.add_rows(named)
         surveys = self._surveys()
         interpreter, kinds = self._interpreter(surveys)
-        numbers = [column.array() for column in interpreter.columns(surveys, kinds) if column.kind == "number"]
+        numbers = [column for column in interpreter.columns(surveys, kinds) if column.kind == "number"]
+        # Whoever wrote the summary may or may not have left the no-data codes out of it.
+        readings = [[column.array() for column in each] for each in (numbers, coded(numbers, None, ())[0])]
         places = {line: before + at for at, line in enumerate(self.lines[before:].tolist())}
         del self._lines[parts:]
         for each in self._parts:
@@ -120,11 +123,12 @@ class Table:
             lines[:] = [line for line in lines if line not in places]
         summaries, above = [], np.arange(before + len(places)) < before
         for row in (row for row in named if row.line in places):
-            if is_summary(row, [(float(cells[places[row.line]]), cells[above]) for cells in numbers]):
+            at = places[row.line]
+            if any(is_summary(row, [(float(cells[at]), cells[above]) for cells in each]) for each in readings):
                 summaries.append(row)
                 continue
             self.add_rows([row])
-            above[places[row.line]] = True
+            above[at] = True
             self.notes.append(f"{self.place.capitalize()} {row.line:,} ({row}) was kept: it does not sum up the rest.")
         return summaries
 

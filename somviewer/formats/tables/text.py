@@ -16,7 +16,7 @@ from somviewer.core.errors import InputError
 from somviewer.core.progress import report, stage
 from somviewer.formats.tables.bulk import LineBlock, parse_block
 from somviewer.formats.tables.delimited import Splitter, aligned_width, excel_hint, find_separator
-from somviewer.formats.tables.encoding import encoding_notes, file_encoding, text_pieces
+from somviewer.formats.tables.encoding import file_encoding, text_pieces, with_encoding_note
 from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.table import Table, TextNeeded
 from somviewer.formats.tables.table_layout import HEAD_ROWS, Row, find_layout
@@ -36,8 +36,7 @@ def read_text(path: str | Path, **options: Any) -> Dataset:
     path, given = Path(path), Options(**options).checked()
     encoding = given.encoding or file_encoding(path)
     data = read_pieces(lambda: text_pieces(path, encoding, BLOCK), given, path.name)
-    data.notes += () if given.encoding else tuple(encoding_notes(encoding))
-    return data
+    return data if given.encoding else with_encoding_note(data, encoding)
 
 
 def read_pasted(text: str, **options: Any) -> Dataset:

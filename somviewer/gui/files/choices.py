@@ -5,11 +5,27 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from somviewer.formats.tables.encoding import ENCODINGS
 from somviewer.gui.base.controls import combo, fill_combo, label
 from somviewer.gui.widgets.asking import Dialog, form
 
-_TITLES = {"dataset": "Array", "lattice": "Lattice", "shape": "Shape", "layout": "Axes"}
-_WORDS = {
+_TITLES = {
+    "dataset": "Array",
+    "encoding": "Encoding",
+    "day_first": "Dates",
+    "lattice": "Lattice",
+    "shape": "Shape",
+    "layout": "Axes",
+}
+_QUESTIONS = {
+    "dataset": "holds several arrays or tables. Which one should be opened?",
+    "encoding": "is not in the encoding that it seemed to be. Which one is it in?",
+    "day_first": "has dates such as 01/02/2024. Does the day or the month come first?",
+}
+_ARRANGEMENT = "does not say how its units are arranged. The errors depend on it, so choose as it was trained."
+_WORDS: dict[str, Mapping[Any, str]] = {
+    "encoding": ENCODINGS,
+    "day_first": {True: "Day first", False: "Month first"},
     "lattice": {"hex": "Hexagonal", "rect": "Square"},
     "shape": {"sheet": "Sheet", "cylinder": "Cylinder", "torus": "Torus"},
     "layout": {"rows": "Rows × columns × features", "minisom": "MiniSom's weights: columns × rows × features"},
@@ -28,11 +44,7 @@ def ask_choices(
         worded = [(value, _WORDS.get(option, {}).get(value, str(value))) for value in values]
         boxes[option] = combo(_TITLES.get(option, option), letters=24)
         fill_combo(boxes[option], worded, current.get(option, "rect" if option == "lattice" else None))
-    question = (
-        f"{name} holds several arrays. Which one should be opened?"
-        if "dataset" in choices
-        else f"{name} does not say how its units are arranged. The errors depend on it, so choose as it was trained."
-    )
+    question = f"{name} {next((_QUESTIONS[option] for option in choices if option in _QUESTIONS), _ARRANGEMENT)}"
 
     def answer() -> None:
         done({option: box.currentData() for option, box in boxes.items()})

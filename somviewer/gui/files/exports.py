@@ -137,7 +137,7 @@ class Exports:
             self._session.noticed.emit(f"Wrote {' and '.join(map(str, written or [path]))}")
 
         def work(_: object) -> list[Path] | None:
-            require_output(path, *(data.path for data in request.state.datasets))
+            require_output(path, *(each for data in request.state.datasets for each in (data.path, *data.parts)))
             return write(request)
 
         self._session.run(f"Writing {path.name}", work, done, essential=True)

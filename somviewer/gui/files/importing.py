@@ -1,13 +1,17 @@
 """The import dialog: how a table is read, with a live preview of the result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
 
+from somviewer.core.data.columns import cell_text
+from somviewer.core.data.no_data import parse_codes
+from somviewer.core.errors import InputError
 from somviewer.formats.registry import FORMATS, format_of
-from somviewer.gui.base.controls import Choices, combo, described, fill_combo, fit_to_screen, having, label
+from somviewer.formats.tables.encoding import ENCODINGS
+from somviewer.gui.base.controls import Choices, combo, described, fill_combo, fit_to_screen, having, label, tip
 from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.session import Session
 from somviewer.gui.widgets.asking import Dialog
@@ -16,19 +20,16 @@ from somviewer.gui.widgets.banner import Banner
 if TYPE_CHECKING:
     from somviewer.formats.tables.preview import Preview
 
-_ENCODINGS = {
-    "utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Western (Windows-1252)", "cp1250": "Central European",
-    "cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish", "mac_roman": "Mac Roman", "cp932": "Japanese",
-    "gb18030": "Chinese, simplified", "big5": "Chinese, traditional", "cp949": "Korean",
-}  # fmt: skip
+_ENCODINGS = {**ENCODINGS, "mac_roman": "Mac Roman", "big5": "Chinese (Big5)", "utf-16-le": "UTF-16 with no mark"}
 _OPTIONS: dict[str, tuple[str, Choices]] = {
     "sheet": ("Sheet", []),
     "separator": ("Separator", [(",", "Comma"), (";", "Semicolon"), ("\t", "Tab"), (" ", "Blanks"), ("|", "Bar")]),
     "decimal": ("Decimal mark", [(".", "Point (1.5)"), (",", "Comma (1,5)")]),
     "day_first": ("Dates", [(True, "Day first"), (False, "Month first")]),
     "encoding": ("Encoding", list(_ENCODINGS.items())),
+    "footer": ("Totals and remarks", [(False, "Keep as rows")]),
 }
-_ROWS, _COLUMNS = 30, 40
+_ROWS, _COLUMNS, _FIELDS_ACROSS = 30, 40, 4
 
 
 class ImportDialog(Dialog):
@@ -50,12 +51,17 @@ class ImportDialog(Dialog):
             if option in takes and (option != "encoding" or isinstance(source, Path)):
                 boxes[option] = combo(title, letters=11)
                 fill_combo(boxes[option], [(None, "Automatic"), *choices], options.get(option))
-        header = described(
-            having(QSpinBox(minimum=-1, maximum=10_000, value=-1), specialValueText="Automatic"), "Header row (0: none)"
+        header = QSpinBox(minimum=-1, maximum=10_000, value=options.get("header_row", -1))
+        described(having(header, specialValueText="Automatic"), "Header row (0: none)")
+        codes = QLineEdit(_codes_text(options.get("missing")), placeholderText="Automatic")
+        described(
+            codes, "No-data codes", "Numbers that stand for no value, such as -999. Type none to keep every number."
         )
-        for index, widget in enumerate([*boxes.values(), header]):
-            fields.addWidget(label(widget.accessibleName(), "muted"), 0, index)
-            fields.addWidget(widget, 1, index)
+        for index, widget in enumerate([*boxes.values(), header, codes]):
+            line, place = divmod(index, _FIELDS_ACROSS)
+            fields.addWidget(label(widget.accessibleName(), "muted"), 2 * line, place)
+            fields.addWidget(widget, 2 * line + 1, place)
+            fields.setColumnStretch(place, 1)
         banner, raw, read, notes = (
             Banner("caution", can_close=False),
             _table("The file"),
@@ -74,11 +80,12 @@ class ImportDialog(Dialog):
         name = source.name if isinstance(source, Path) else "pasted cells"
         super().__init__(parent, f"Import {name}", content, {"Import": lambda: done(self.options())})
         self.boxes, self.header, self.banner, self.raw, self.read, self.notes = boxes, header, banner, raw, read, notes
-        self._session, self._source, self._problem = session, source, problem
+        self.codes, self._session, self._source, self._problem = codes, session, source, problem
         self._job: Job | None = None
         for box in boxes.values():
             box.currentIndexChanged.connect(self._change)
         header.valueChanged.connect(self._change)
+        codes.textChanged.connect(self._change)
         self.finished.connect(self._abandon)
         fit_to_screen(self, 820, 600)
         self._update()
@@ -86,6 +93,8 @@ class ImportDialog(Dialog):
     def options(self) -> dict[str, Any]:
         chosen = {option: box.currentData() for option, box in self.boxes.items()}
         chosen["header_row"] = self.header.value() if self.header.value() >= 0 else None
+        if text := self.codes.text().strip():
+            chosen["missing"] = () if text.lower() == "none" else parse_codes(text)
         return {option: value for option, value in chosen.items() if value is not None}
 
     def _change(self) -> None:
@@ -97,20 +106,25 @@ class ImportDialog(Dialog):
             self._job.abandon()
 
     def _update(self) -> None:
-        source, options = self._source, self.options()
+        self._abandon()
+        try:
+            source, options = self._source, self.options()
+        except InputError as error:
+            self.banner.say(str(error))
+            self.buttons["Import"].setEnabled(False)
+            return
 
         def look(_: Job) -> "Preview":
             from somviewer.formats.tables.preview import preview
 
             return preview(source, **options)
 
-        self._abandon()
         self._job = self._session.run("Previewing", look, self._show, quiet=True)
 
     def _show(self, found: "Preview") -> None:
         for option, box in self.boxes.items():
             choices = [(name, name) for name in found.sheets] if option == "sheet" else _OPTIONS[option][1]
-            detected = dict(choices).get(getattr(found, option)) if box.currentData() is None else None
+            detected = dict(choices).get(getattr(found, option, None)) if box.currentData() is None else None
             automatic = "Choose…" if option in found.choices else f"Auto: {detected}" if detected else "Automatic"
             fill_combo(box, [(None, automatic), *choices], box.currentData())
         if self.header.value() < 0:
@@ -122,7 +136,15 @@ class ImportDialog(Dialog):
         columns = data.columns[:_COLUMNS] if data else ()
         cells = [[column.text(row) for column in columns] for row in range(min(len(data), _ROWS) if data else 0)]
         _fill(self.read, [f"{column.name}\n{column.kind}, {column.role}" for column in columns], cells)
-        self.notes.setText(" ".join(data.notes)[:400] if data else "")
+        notes = " ".join(data.notes) if data else ""
+        having(self.notes, text=notes if len(notes) < 320 else f"{notes[:300]}…", toolTip=tip(notes[:4000]))
+        self.notes.setVisible(bool(notes))
+        found_codes = sorted({code for column in (data.columns if data else ()) for code in column.missing_codes})
+        self.codes.setPlaceholderText(f"Auto: {_codes_text(found_codes)}")
+
+
+def _codes_text(codes: Iterable[float] | None) -> str:
+    return "" if codes is None else ", ".join(map(cell_text, codes)) or "none"
 
 
 def _table(name: str) -> QTableWidget:

@@ -17,9 +17,11 @@ from somviewer.gui.files.choices import ask_choices
 from somviewer.gui.files.importing import ImportDialog
 from somviewer.gui.files.recent import remember_file
 from somviewer.gui.files.saving import Saving
+from somviewer.gui.files.table_questions import ask_about_classes, ask_about_tables
 from somviewer.gui.widgets.asking import Dialog, ask, ask_to_open
 from somviewer.workspace import edits
 from somviewer.workspace.storage import from_project
+from somviewer.workspace.table_sources import replace_with_reread, with_formulas_of
 from somviewer.workspace.view_options import Pages
 
 Then = Callable[[], Any]
@@ -46,31 +48,59 @@ class Opening(QObject):
         )
 
     def open(self, paths: Sequence[Path], then: Then | None = None, *, with_options: bool = False) -> None:
-        """Open the files one after another, and call `then` if the last of them opened."""
-        if not paths:
-            return
+        """Open the files one after another, and call `then` if the last of them opened.
+
+        Without `then`, the window goes on to ask what only the user can know about the new tables.
+        """
         # A project would sweep away the files opened before it.
-        path, *rest = sorted(paths, key=lambda each: suffix_of(each) != PROJECT_SUFFIX)
+        waiting = sorted(paths, key=lambda each: suffix_of(each) != PROJECT_SUFFIX)
+        own, before = {each for each in waiting if suffix_of(each) != PROJECT_SUFFIX}, self._workspace.state.datasets
+
+        def open_next() -> None:
+            if with_options and _is_table(waiting[0]):
+                self._ask_import(waiting[0], {}, go_on)
+            else:
+                self._read(waiting[0], {}, go_on)
 
         def go_on(opened: bool) -> None:
+            path = waiting.pop(0)
             if opened:
                 remember_file(path)
-            if rest:
-                self.open(rest, then, with_options=with_options)
+            if waiting:
+                open_next()
             elif opened and then:
                 then()
+            elif opened and path in own:
+                new = [entry for entry in self._workspace.state.datasets if entry.path in own and entry not in before]
+                ask_about_tables(self._session, new)
 
-        if with_options and _is_table(path):
-            self._ask_import(path, {}, go_on)
-        else:
-            self._read(path, {}, go_on)
+        if waiting:
+            open_next()
+
+    def can_read_again(self) -> bool:
+        data = self._workspace.data
+        return bool(data and data.path and _takes_options(data.path))
+
+    def read_again(self) -> None:
+        """Read the active table's file with other options, as one step of undo."""
+        if not (entry := self._workspace.data) or not (path := entry.path):
+            return
+
+        def read(options: dict[str, Any]) -> None:
+            self._session.run(
+                f"Reading {path.name}",
+                lambda _: with_formulas_of(entry, _load(path, options).datasets[0]),
+                lambda data: replace_with_reread(self._workspace, entry, data, options),
+            )
+
+        ImportDialog(self._window, self._session, path, dict(entry.read_options), read).open()
 
     def paste(self) -> None:
         clipboard = QGuiApplication.clipboard().mimeData()
         if clipboard and (paths := [Path(url.toLocalFile()) for url in clipboard.urls() if url.isLocalFile()]):
             self.open(paths)
         elif clipboard and clipboard.text().strip():
-            self._read(clipboard.text(), {}, lambda _: None)
+            self._read(clipboard.text(), {}, lambda opened: ask_about_classes(self._session) if opened else None)
         else:
             raise InputError("The clipboard holds no cells. Copy a range in a spreadsheet, then paste again.")
 
@@ -156,9 +186,11 @@ class Opening(QObject):
 
 
 def _is_table(source: Path | str) -> bool:
-    if isinstance(source, str):
-        return True
-    return source.is_file() and suffix_of(source) in FORMATS and "header_row" in FORMATS[suffix_of(source)].options
+    return isinstance(source, str) or (source.is_file() and _takes_options(source))
+
+
+def _takes_options(path: Path) -> bool:
+    return suffix_of(path) in FORMATS and "header_row" in FORMATS[suffix_of(path)].options
 
 
 def _load(source: Path | str, options: dict[str, Any]) -> Project:

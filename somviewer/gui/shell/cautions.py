@@ -32,6 +32,9 @@ class Cautions(AnswerPanel[Caution]):
             evaluation = request.evaluate(som, data) if data else None
         except InputError as error:
             return " ".join([*sentences, str(error)]), isinstance(error, AbsentColumns)
+        if evaluation and data:
+            # What matching the table to the map changed, or could not.
+            sentences += [note for note in evaluation.data.notes if note not in data.dataset.notes]
         if evaluation and not evaluation.mapped_rows:
             sentences.append("No row has a value in any feature that counts, so nothing can be measured.")
         elif (

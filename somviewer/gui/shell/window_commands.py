@@ -11,9 +11,11 @@ from somviewer.gui.files.exports import Exports
 from somviewer.gui.files.figures import FigureChoice
 from somviewer.gui.files.opening import Opening
 from somviewer.gui.files.saving import Saving
+from somviewer.gui.files.table_questions import ask_to_join
 from somviewer.gui.shell import manual
 from somviewer.workspace import edits
 from somviewer.workspace.selection import Selection
+from somviewer.workspace.table_sources import joinable
 
 Key = QKeySequence.StandardKey
 
@@ -33,6 +35,9 @@ def file_commands(
     return [
         Command("open", "File", "&Open…", opening.browse, Key.Open, icon="open", about="Open data, a map or a project"),
         Command("import", "File", "Open with &options…", partial(opening.browse, with_options=True), "Ctrl+Shift+O"),
+        Command("reread", "File", "Read a&gain with options…", opening.read_again, "", opening.can_read_again),
+        Command("join", "File", "&Join open tables…", lambda: ask_to_join(session, joinable(workspace.state)), "",
+                lambda: len(workspace.state.datasets) > 1),
         Command("save", "File", "&Save", saving.save, Key.Save, is_open, starts_group=True),
         Command("save_as", "File", "Save &as…", saving.save_as, "Ctrl+Shift+S", is_open),
         Command("export_figure", "File", "Export &figure…", lambda: exports.figure(on_show()), "Ctrl+E", has_map,

@@ -16,8 +16,8 @@ def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
     """Code that trains the map exactly where that is possible, and else loads it from a saved project."""
     settings = dict(som.settings)
     reading = dict(data.read_options) | _roles(som, data)
-    source = data.path.name if data.path else f"{data.name}.csv"
-    pasted = [] if data.path else ["# The data came from no file. Save it under this name first."]
+    source = data.path.name if data.path else [path.name for path in data.parts] or f"{data.name}.csv"
+    pasted = [] if data.path or data.parts else ["# The data came from no file. Save it under this name first."]
     lines = ["import somviewer as sv", "", *pasted, _call("data = sv.read_data", [repr(source)], reading)]
     if isinstance(radius := settings.get("radius"), dict):
         settings["radius"] = radius["first"], radius["last"]

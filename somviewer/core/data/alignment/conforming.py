@@ -106,9 +106,7 @@ def _respelled(column: Column, categories: Sequence[str], notes: list[str]) -> C
     spelled = {name: alike[name_key(name)] for name in other if name_key(name) in alike}
     if unseen := [name for name in other if name not in spelled]:
         rows = counted(sum(other[name] for name in unseen), "row")
-        _add(
-            notes, f"The map has not seen {listed(unseen)} in '{column.name}' ({rows}), and knows no category for that."
-        )
+        _add(notes, f"The map has not seen {listed(unseen)} in '{column.name}' ({rows}). That counts as no category.")
     if not spelled:
         return column
     _add(notes, f"In '{column.name}', {listed(list(spelled), 3)} was matched to {listed(list(spelled.values()), 3)}.")

@@ -8,6 +8,7 @@ import numpy as np
 from somviewer.core.data.alignment.conforming import with_unit
 from somviewer.core.data.columns import Categories, Column, distinct_names, is_default_name, name_key
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.expressions.calculated import recalculated
 from somviewer.core.data.matching import as_numbers
 from somviewer.core.data.no_data import Declared, coded, find_codes, is_code_note, with_codes
 from somviewer.core.errors import InputError
@@ -47,12 +48,12 @@ def joined(tables: Sequence[Dataset], name: str | None = None, missing: Declared
     label = Column("file", Categories(np.repeat(files.codes, lengths), files.names), "label")
     times = [column for column in columns if column.role == "time"]
     columns = [replace(column, role="label") if column in times[1:] else column for column in columns]
-    return Dataset.from_columns([*columns, label], name=name or _joint_name(titles), notes=notes)
+    return Dataset.from_columns(recalculated([*columns, label]), name=name or _joint_name(titles), notes=notes)
 
 
-def are_alike(first: Dataset, second: Dataset) -> bool:
+def are_alike(first: Sequence[Column], second: Sequence[Column]) -> bool:
     """Whether two tables share most of their features, so that they may be parts of one."""
-    own, others = ({name_key(column.name) for column in table.with_role("feature")} for table in (first, second))
+    own, others = ({name_key(c.name) for c in columns if c.role == "feature"} for columns in (first, second))
     return 2 * len(own & others) > len(own | others)
 
 
@@ -64,13 +65,11 @@ def _without_guesses(column: Column) -> Column:
 
 
 def _keyed(table: Dataset) -> dict[tuple[str, int], Column]:
-    """The columns by a key that is the same for the same column of another table."""
-    keyed: dict[tuple[str, int], Column] = {}
-    for column in sorted(table.columns, key=lambda column: column.name):
-        key = name_key(column.name)
-        keyed[key, next(count for count in range(len(table.columns)) if (key, count) not in keyed)] = column
-    order = {column: index for index, column in enumerate(table.columns)}
-    return dict(sorted(keyed.items(), key=lambda item: order[item[1]]))
+    """The columns by a key that is the same for the same column of another table, also where 'a' stands beside 'A'."""
+    spellings: dict[str, list[str]] = {}
+    for name in sorted(column.name for column in table.columns):
+        spellings.setdefault(name_key(name), []).append(name)
+    return {(name_key(c.name), spellings[name_key(c.name)].index(c.name)): c for c in table.columns}
 
 
 def _require_alike(first: Dataset, table: Dataset, first_title: str, title: str) -> None:
