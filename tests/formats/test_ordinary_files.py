@@ -110,6 +110,8 @@ def test_a_first_row_that_may_be_real_stays(first):
         ("id,age,1,2\n7,30,5,6\n9,41,2,1\n", ("age", "1", "2")),
         ("#YY MM WSPD\n#yr mo m/s\n2024 1 5.5\n2024 2 6.5\n", ("YY", "MM", "WSPD")),
         ("# Three made-up words.\n1 2 3.5\n4 7 6.5\n", numbered(1, 2, 3)),
+        ("#       air temp speed\n 2001   3.5      4.1\n 2002   4.5      3.8\n", numbered(1, 2, 3)),
+        ("Title\n\nx\tk\nc\td\n\n\tclass\n1.5\t0\n2.5\t1\n", ("x",)),
         ('"",kind,size\n1,a,big\n2,b,small\n', numbered(1)),
         ("x\tkind\tw\nc\tred blue\tcontinuous\n\t\tignore\n1\tred\t2\n2\tblue\t3\n", ("x", "kind=blue", "kind=red")),
         ("x,kind\ncontinuous,discrete\n,\n1,a\n2,a\n", ("x", "kind=a")),

@@ -42,7 +42,9 @@ def test_encodings_and_block_borders(tmp_path, monkeypatch, encoding):
     clean = sv.read_data(tmp_path / "d.dat")
     monkeypatch.setattr(lines, "_BLOCK", 7)
     text = (tmp_path / "d.dat").read_text(encoding="utf-8").replace("\n", "\r\n")
-    assert described(sv.read_data(written(tmp_path, "d.dat", text.encode(encoding)))) == described(clean)
+    data = sv.read_data(written(tmp_path, "d.dat", text.encode(encoding)))
+    assert described(data.with_notes(())) == described(clean)
+    assert ("Windows-1252" in "".join(data.notes)) == (encoding == "cp1252")
 
 
 @pytest.mark.parametrize(

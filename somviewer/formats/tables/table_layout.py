@@ -112,10 +112,8 @@ def find_layout(rows: Sequence[Row], header_row: int | None, place: str) -> Tabl
         raise InputError(f"The header cannot be {place} {header_row:,}, which is empty. Choose another header row.")
     if not filled:
         raise InputError("The table is empty.")
-    names, *below = rows[(first := rows.index(filled[0])) : first + 3]
-    if header_row != 0 and len(below) == 2 and (roles := declared_roles(below[0].texts, below[1].texts)):
-        note = f"{place.capitalize()}s {below[0].line} and {below[1].line} give Orange's types and roles, not data."
-        return TableLayout(names.texts, _body(filled[2:])[1], first + 3, names, notes=[note], roles=roles)
+    if header_row != 0 and (declared := _orange_layout(rows, filled, place)):
+        return declared
     comments = next((index for index, row in enumerate(filled) if not row.is_comment), 0)
     filled = filled[: comments + HEAD_ROWS]
     width, valued = _body(filled[comments:])
@@ -137,6 +135,18 @@ def find_layout(rows: Sequence[Row], header_row: int | None, place: str) -> Tabl
     if header and header_row is None and "value" in map(sort_of, header.cells):
         layout.notes.append(f"{place.capitalize()} {header.line:,} ({header}) was taken as the column names.")
     return layout
+
+
+def _orange_layout(rows: Sequence[Row], filled: Sequence[Row], place: str) -> TableLayout | None:
+    """The row of flags may be empty."""
+    for at, (names, types, third) in enumerate(zip(filled[:10], filled[1:], filled[2:], strict=False)):
+        for flags in (third, rows[rows.index(types) + 1]):
+            if len(names.cells) == len(types.cells) and (roles := declared_roles(types.texts, flags.texts)):
+                notes = [left_out(filled[:at], place, "above the table")] if at else []
+                notes.append(f"{place.capitalize()}s {types.line} and {flags.line} give Orange's types and roles.")
+                valued = _body(filled[at + 2 :])[1]
+                return TableLayout(names.texts, valued, rows.index(flags) + 1, names, notes=notes, roles=roles)
+    return None
 
 
 def left_out(rows: Sequence[Row], place: str, where: str) -> str:

@@ -19,7 +19,7 @@ from somviewer.formats.tables.delimited import Splitter, aligned_width, excel_hi
 from somviewer.formats.tables.encoding import file_encoding, text_pieces, with_encoding_note
 from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.table import Table, TextNeeded
-from somviewer.formats.tables.table_layout import HEAD_ROWS, Row, find_layout
+from somviewer.formats.tables.table_layout import HEAD_ROWS, Row, TableLayout, find_layout
 
 BLOCK = 2**22
 # A block below this size, or a table beyond this width, is split faster here than duckdb sets itself up for it.
@@ -118,10 +118,20 @@ class Head:
     def table(self) -> Table:
         self.rows = list(self.splitter.rows(self.text))
         layout = find_layout(self.rows, self.options.header_row, "line")
+        if self.options.header_row is None and self._starts_too_far_right(layout):
+            layout = find_layout(self.rows, 0, "line")
         self.splitter = replace(self.splitter, width=layout.width)
         if self.lenient:
             self.rows = list(self.splitter.rows(self.text))
         return Table(layout, self.options, lenient=self.lenient)
+
+    def _starts_too_far_right(self, layout: TableLayout) -> bool:
+        """Whether a comment over aligned text leaves the first column unnamed, and has as many words by chance."""
+        if self.splitter.separator != " " or not layout.header or not layout.header.is_comment:
+            return False
+        comment, *below = self.text.split("\n", layout.header.line + HEAD_ROWS)[layout.header.line - 1 : -1] or [""]
+        ends = [line.index(word) + len(word) for line in below for word in line.split()[:1] if word[0] != "#"]
+        return len(comment) - len(comment.lstrip("# ")) > max(3, *ends, 0)
 
 
 def add_text(table: Table, splitter: Splitter, pieces: Iterable[str], line: int, keep: int = 0) -> tuple[str, int]:

@@ -14,7 +14,9 @@ def declared_roles(types: Sequence[str], flags: Sequence[str]) -> list[Role | No
     """Each column's role, or None for one with no type. None for rows that are not Orange's types and flags."""
     words = [[word for word in text.split() if "=" not in word] for text in (*flags, *[""] * len(types))]
     # A type may also be the list of a column's categories.
-    are_types = any(map(_TYPE.fullmatch, types)) and all(_TYPE.fullmatch(t) or " " in t or not t for t in types)
+    are_types = any(kind in ("c", "continuous") for kind in types) and all(
+        _TYPE.fullmatch(t) or " " in t or not t for t in types
+    )
     if not are_types or not all(word in _FLAGS for each in words for word in each):
         return None
     unflagged: dict[str, Role | None] = {"": None, "t": None, "time": None, "s": "label", "string": "label"}
