@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from somviewer.core.caching import cached_property
 from somviewer.core.data.columns import Column
 from somviewer.core.data.dataset import Dataset
@@ -20,7 +22,8 @@ class DataEntry:
     `changes` gives new values for fields of `Column`, such as role and weight, by column name. `absent` is the answer
     to features that it lacks. `search` is the last search for its best map. `path` and `read_options` say where it
     came from, until the project is closed. `transforms` and `row_scaling` are those of the next map. A table that was
-    joined from several files has no `path`, and those as its `parts`.
+    joined from several files has no `path`, and those as its `parts`. The `training_rows` of the next map are a
+    condition, a mask, or None for all.
     """
 
     dataset: Dataset
@@ -33,6 +36,7 @@ class DataEntry:
     transforms: Mapping[str, str] = field(default_factory=dict)
     row_scaling: str | None = None
     parts: tuple[Path, ...] = ()
+    training_rows: str | np.ndarray | None = None
 
     @cached_property
     def columns(self) -> list[Column]:

@@ -7,6 +7,7 @@ from typing import Any
 from somviewer.core.errors import InputError
 from somviewer.core.settings import CommonSettings
 from somviewer.formats.project.contents import Project
+from somviewer.workspace.row_choice import restored_choice, stored_choice
 from somviewer.workspace.selection import Selection, mask_of
 from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.view_options import ViewOptions
@@ -17,7 +18,12 @@ def to_project(state: State, options: dict[str, Any]) -> Project:
         "options": {key: asdict(each) if isinstance(each, ViewOptions) else each for key, each in options.items()},
         "absent": [data.name for data in state.datasets if data.absent == "missing"],
         "preparation": {
-            d.name: {"transforms": dict(d.transforms), "row_scaling": d.row_scaling} for d in state.datasets
+            d.name: {
+                "transforms": dict(d.transforms),
+                "row_scaling": d.row_scaling,
+                "rows": stored_choice(d.training_rows),
+            }
+            for d in state.datasets
         },
         "row": state.selection and state.selection.row,
     }
@@ -41,10 +47,11 @@ def from_project(project: Project, path: Path | None = None) -> tuple[State, dic
             selection = Selection(mask_of(int(row), rows), row=int(row)) if 0 <= row < rows else None
         active = project.active_data if datasets else None, project.active_map if maps else None
         return State(datasets, maps, *active, selection), dict(view.get("options", {}))
-    except (AttributeError, TypeError, ValueError, OverflowError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
         raise InputError(f"The project's view state is damaged ({error}). Open an earlier copy of the file.") from error
 
 
 def _prepared(data: DataEntry, saved: dict[str, Any]) -> DataEntry:
     checked = CommonSettings.picked_from(saved).checked()
-    return replace(data, transforms=checked.transforms or {}, row_scaling=checked.row_scaling)
+    rows = restored_choice(checked.rows, len(data.dataset))
+    return replace(data, transforms=checked.transforms or {}, row_scaling=checked.row_scaling, training_rows=rows)

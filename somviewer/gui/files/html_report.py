@@ -12,7 +12,7 @@ import somviewer
 from somviewer.core.analysis.explanation import distinguishing_features, explain_row
 from somviewer.core.analysis.health import health_check
 from somviewer.core.analysis.results import quality_summary
-from somviewer.core.data.statistics import column_statistics, data_hash
+from somviewer.core.data.statistics import column_statistics
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.monitoring.alarms import Monitoring
@@ -26,7 +26,7 @@ from somviewer.gui.rendering.colours import segment_colour
 from somviewer.resources import resource
 from somviewer.workspace.map import findings
 from somviewer.workspace.map.descriptions import row_labels
-from somviewer.workspace.map.reproduction import reproducing_code
+from somviewer.workspace.map.reproduction import reproducing_code, trains_again
 from somviewer.workspace.request import Request
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.view_options import Display
@@ -66,7 +66,7 @@ def write_report(request: Request, path: Path) -> None:
         alarms=None if som.limit is None else _longest_alarms(Monitoring(evaluation, som.limit)),
         groups=groups,
         worst=[_row(evaluation, data, int(row)) for row in findings.rows_by_error(evaluation)[:_WORST_ROWS]],
-        code=reproducing_code(som, data, som.training.data_hashes == (data_hash(evaluation.data),)),
+        code=reproducing_code(som, data, trains_again(evaluation)),
     )
     with replacing(path) as scratch:
         scratch.write_text(page, "utf-8")

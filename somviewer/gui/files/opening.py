@@ -20,6 +20,7 @@ from somviewer.gui.files.saving import Saving
 from somviewer.gui.files.table_questions import ask_about_classes, ask_about_tables
 from somviewer.gui.widgets.asking import Dialog, ask, ask_to_open
 from somviewer.workspace import edits
+from somviewer.workspace.map.checkup import as_its_tool_counts
 from somviewer.workspace.storage import from_project
 from somviewer.workspace.table_sources import replace_with_reread, with_formulas_of
 from somviewer.workspace.view_options import Pages
@@ -152,7 +153,8 @@ class Opening(QObject):
             go_on(True)
 
         def add() -> None:
-            edits.add(self._workspace, project.datasets, project.maps, path=path, read_options=options)
+            maps = project.maps if is_project else map(as_its_tool_counts, project.maps)
+            edits.add(self._workspace, project.datasets, maps, path=path, read_options=options)
             if not self._workspace.map:
                 self._workspace.set(Pages, **vars(Pages(task="data")))
             elif self._workspace.get(Pages).task == "data":

@@ -11,13 +11,15 @@ from somviewer.gui.map.best.compare import CompareView
 from somviewer.gui.map.best.finder import finder_commands
 from somviewer.gui.map.components import ComponentsView
 from somviewer.gui.map.curves import CurvesView
-from somviewer.gui.map.health_panel import HealthPanel
+from somviewer.gui.map.health.health_panel import HealthPanel
+from somviewer.gui.map.health.remedies import health_commands
 from somviewer.gui.map.measure_lists import MeasureLists
 from somviewer.gui.map.net import NetView
 from somviewer.gui.map.row_errors import RowErrorsView
 from somviewer.gui.panels.examples import open_example
 from somviewer.gui.panels.inspector import Inspector
 from somviewer.gui.panels.rows_panel import RowsPanel
+from somviewer.gui.panels.rows_to_train import row_commands
 from somviewer.gui.panels.training_form import TrainingPanel
 from somviewer.gui.panels.training_run import start_training
 from somviewer.gui.views.main_maps import ErrorMaps, HitsView, Overview, QuantizationView, TopographicView, UMatrixView
@@ -89,10 +91,10 @@ def _attach(session: Session) -> list[Command | Example]:
                 has_units),
         Command("train", "Map", "&Train", train, "Ctrl+R", lambda: workspace.data, icon="play",
                 about="Train a new map on the data"),
+        *row_commands(session),
         Command("settings", "Map", "Training s&ettings", show_settings, "", lambda: workspace.data),
         *finder_commands(session),
-        Command("health", "Map", "&Health check", partial(show, side="health"), "H", lambda: workspace.map,
-                starts_group=True),
+        *health_commands(session),
         Command("centre", "Map", "&Roll to centre the selection", partial(navigation.centre, session), "C",
                 lambda: workspace.map and workspace.map.graph.period.any()),
         Command("rename_map", "Map", "Re&name this map…", partial(navigation.rename_map, session), "",

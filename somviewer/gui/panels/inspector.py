@@ -5,10 +5,22 @@ from PySide6.QtWidgets import QGridLayout
 
 from somviewer.core.analysis.explanation import RowExplanation
 from somviewer.core.wording import number
-from somviewer.gui.base.controls import STRETCH, button, clear_layout, column, frame, label, scrolling, tip, with_role
+from somviewer.gui.base.controls import (
+    STRETCH,
+    button,
+    clear_layout,
+    column,
+    frame,
+    having,
+    label,
+    scrolling,
+    tip,
+    with_role,
+)
 from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Session
+from somviewer.gui.panels.health_line import HealthLine
 from somviewer.gui.rendering.marks import RIGHT
 from somviewer.gui.widgets.bars import Bar, Bars
 from somviewer.workspace.map import findings
@@ -30,14 +42,19 @@ class Inspector(AnswerPanel[Inspection]):
         self.verdict, self.total = label(wrap=True), label(wrap=True)
         self.total.setToolTip(tip(DEFINITIONS["Goodness"]))
         self.name_region = button("Name this region…", lambda: session.commanded.emit("name_region"), "link")
+        self.train_on = button("Train on these rows", lambda: session.commanded.emit("train_selected"), "link")
+        self.leave_out = button("Train without these rows", lambda: session.commanded.emit("train_without"), "link")
         self.heading, self.bars = label(role="heading", wrap=True), Bars("Features, ranked", session.theme)
         self.heading.setContentsMargins(0, 8, 0, 0)
         self.hovered = label(role="muted", wrap=True)
         self.hovered.setContentsMargins(10, 4, 10, 6)
         self.hovered.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 12)
-        parts = self.caption, self.subtitle, self.facts, self.verdict, self.total, self.name_region, self.heading
-        page = frame(column(*parts, self.bars, STRETCH, margin=10, spacing=5))
-        self.setLayout(column(scrolling(page, "Selection"), self.hovered, spacing=0))
+        parts = self.caption, self.subtitle, self.facts, self.verdict, self.total, self.name_region
+        page = frame(
+            column(*parts, self.train_on, self.leave_out, self.heading, self.bars, STRETCH, margin=10, spacing=5)
+        )
+        self.health = HealthLine(session)
+        self.setLayout(column(scrolling(page, "Selection"), self.hovered, self.health, spacing=0))
         session.hovered.connect(self._preview)
 
     @classmethod
@@ -52,6 +69,9 @@ class Inspector(AnswerPanel[Inspection]):
     def present(self, answer: Inspection) -> None:
         self._show(answer[0])
         self.name_region.setVisible(bool(self.shown and self.shown.selection.units is not None))
+        count = self.shown.selection.count if self.shown else 0
+        self.train_on.setVisible(count > 1)
+        having(self.leave_out, text=f"Train without {'this row' if count == 1 else 'these rows'}", visible=count > 0)
 
     def explain(self, problem: str) -> None:
         self._show(Description("No map yet", problem))
@@ -71,7 +91,8 @@ class Inspector(AnswerPanel[Inspection]):
             widget.setText(text)
             widget.setVisible(bool(text))
         with_role(self.verdict, "broken" if found.is_broken else "strong")
-        self.name_region.hide()
+        for link in (self.name_region, self.train_on, self.leave_out):
+            link.hide()
         clear_layout(self.facts)
         for line, (name, value) in enumerate(found.facts):
             shown = label(name, "muted")

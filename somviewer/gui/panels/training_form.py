@@ -23,6 +23,7 @@ from somviewer.gui.base.controls import (
 )
 from somviewer.gui.base.panel import Panel
 from somviewer.gui.base.session import Session
+from somviewer.gui.panels.rows_to_train import RowsToTrain
 from somviewer.workspace.view_options import TrainingForm
 
 # The settings that are a pair of numbers, with the title of each.
@@ -51,7 +52,8 @@ class TrainingPanel(Panel):
         train = button(
             "Train", partial(session.commanded.emit, "train"), help_text="Train a new map with these settings."
         )
-        page = frame(column(self.summary, self._form, reset, train, STRETCH, margin=8))
+        self.rows = RowsToTrain(session, is_narrow=True)
+        page = frame(column(self.summary, self.rows, self._form, reset, train, STRETCH, margin=8))
         self.setLayout(column(scrolling(page, "Settings")))
 
     def refresh(self) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.training.snapshot import Snapshot
@@ -29,6 +31,8 @@ def start_training(session: Session, then: Callable[[], Any] | None = None, **op
     if form.algorithm == "mscl" and view in ("u-matrix", "topographic-error"):
         view = "hits"
 
+    selected = workspace.state.selection.count if workspace.state.selection else 0
+
     def work(job: Job) -> Map:
         def show(live: Evaluation, snapshot: Snapshot) -> None:
             job.send(live, snapshot.fraction, f"Epoch {snapshot.epoch}/{snapshot.epochs}")
@@ -50,6 +54,10 @@ def start_training(session: Session, then: Callable[[], Any] | None = None, **op
         workspace.set(Listing, **vars(Listing()))
         if workspace.get(Pages).task == "data":
             workspace.set(Pages, task="map")
+        if (rows := som.training.rows) is not None:
+            session.noticed.emit(f"Trained on {np.count_nonzero(rows):,} of {len(rows):,} rows. The rest are unseen.")
+        elif selected > 1:
+            session.noticed.emit("Trained on all rows. For a selection alone, use the arrow beside Train.")
         if then:
             then()
 

@@ -19,7 +19,7 @@ from somviewer.workspace.request import Request
 
 _MEASURES = {"Quantization error": "QE", "Topographic error": "TE", "Goodness": "Goodness"}
 _MENUS = {
-    "Ways to train": ("settings", "find_best", "find_best_options"),
+    "Ways to train": ("train_selected", "train_without", "train_all", "settings", "find_best", "find_best_options"),
     "Export": ("export_figure", "export_table", "export_map", "report"),
 }
 # The text of each measure, and more on it for its tooltip.

@@ -13,7 +13,7 @@ from somviewer.gui.base.panel import Panel
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import icon
 from somviewer.gui.widgets.option_box import OptionBox
-from somviewer.workspace.map.findings import colour_column
+from somviewer.workspace.map.findings import SEEN_IN_TRAINING, colour_column
 from somviewer.workspace.view_options import Display
 from somviewer.workspace.workspace import Workspace
 
@@ -93,4 +93,7 @@ class LayersButton(Panel):
 def _columns(workspace: Workspace) -> Choices:
     columns = workspace.data.columns if workspace.data else []
     labels_first = sorted((column for column in columns if column.kind != "date"), key=lambda c: c.role != "label")
-    return [("", "nothing"), *((column.name, column.name) for column in labels_first[:500])]
+    training = [(SEEN_IN_TRAINING, "seen in training")] * bool(
+        workspace.map and workspace.map.training.rows is not None
+    )
+    return [("", "nothing"), *training, *((column.name, column.name) for column in labels_first[:500])]

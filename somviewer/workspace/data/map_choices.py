@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from somviewer.core.data.columns import Column, name_key
 from somviewer.core.maps.map import Map
+from somviewer.workspace.row_choice import with_rows_of
 from somviewer.workspace.state import DataEntry
 
 
@@ -61,7 +62,7 @@ def with_map_choices(entry: DataEntry, som: Map) -> DataEntry:
     """The table with the map's choices in place of its own. It stays as it is if it lacks some of the map's columns."""
     if not (choices := map_choices(som, entry)) or choices.lacking:
         return entry
-    changes = {}
+    entry, changes = with_rows_of(entry, som), {}
     for column in entry.columns:
         role, use = choices.role_of(column), choices.uses.get(column.name)
         if role != column.role or (use and use.weight != column.weight):

@@ -7,6 +7,7 @@ from itertools import compress, pairwise
 import numpy as np
 
 from somviewer.core.analysis.bundles import Bundle, common_paths
+from somviewer.core.analysis.results import seen_or_unseen
 from somviewer.core.analysis.summaries import class_counts, unit_labels
 from somviewer.core.chunks import ranges
 from somviewer.core.data.columns import Categories, Column
@@ -26,6 +27,8 @@ from somviewer.workspace.view_options import Display
 _FEW_CLASSES = 20
 # A column of numbers with no more different values than this holds classes.
 _FEW_NUMBERS = 10
+# The value of `colour_by` that tells the rows that the map was trained on from the others.
+SEEN_IN_TRAINING = "\0training"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +43,21 @@ class Colouring:
 
 def colour_column(data: DataEntry | None, wanted: str) -> str:
     """The name of the column that colours the hits, or ''. `wanted` is the option."""
-    if not (data and wanted) or any(column.name == wanted for column in data.columns):
+    if not (data and wanted) or wanted == SEEN_IN_TRAINING or any(column.name == wanted for column in data.columns):
         return wanted if data else ""
     return next((column.name for column in data.with_role("label")[:50] if _has_few_classes(column)), "")
 
 
 def shown_column(request: Request, name: str) -> Column | None:
     """A column of the rows on show, which during training are a sample."""
+    if name == SEEN_IN_TRAINING:
+        return request.memo(_training_column, request.evaluation) if request.evaluation else None
     table = request.live.data if request.live else request.data.dataset if request.data else None
     return next((column for column in table.columns if column.name == name), None) if table and name else None
+
+
+def _training_column(evaluation: Evaluation) -> Column | None:
+    return None if (seen := seen_or_unseen(evaluation)) is None else Column("Training", seen, "label")
 
 
 def colouring_column(request: Request) -> Column | None:

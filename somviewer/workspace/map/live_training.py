@@ -17,6 +17,7 @@ from somviewer.core.settings import ALGORITHMS, BatchSettings, GridSettings
 from somviewer.core.training.algorithms import snapshots
 from somviewer.core.training.defaults import default_first_radius, default_last_radius, described_grid
 from somviewer.core.training.snapshot import Snapshot, drain
+from somviewer.workspace.row_choice import rows_argument
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.view_options import TrainingForm
 
@@ -33,7 +34,7 @@ def training_options(entry: DataEntry, form: TrainingForm) -> tuple[Dataset, dic
     options = {name: value for name, value in form.values.items() if name in kind.settings.declared()}
     if weights := options.get("weights"):
         entry = entry.changed({weights: {"role": "label"}})
-    data, options = entry.resolve(), options | {"algorithm": form.algorithm}
+    data, options = entry.resolve(), options | {"algorithm": form.algorithm, "rows": rows_argument(entry)}
     if weights:
         options["weights"] = data.column(weights).array()
     features = {column.name for column in data.with_role("feature")}

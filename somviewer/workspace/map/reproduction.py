@@ -1,10 +1,15 @@
 """The few lines of Python that make a map again."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.statistics import data_hash
+from somviewer.core.data.subsets import row_mask
+from somviewer.core.errors import InputError
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.workspace.state import DataEntry
@@ -15,10 +20,13 @@ _FUNCTIONS = {"cells": "grow_cells", "mscl": "train_mscl"}
 def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
     """Code that trains the map exactly where that is possible, and else loads it from a saved project."""
     settings = dict(som.settings)
-    reading = dict(data.read_options) | _roles(som, data)
+    roles, formulas = _roles(som, data), [column for column in data.dataset.columns if column.formula]
+    reading = dict(data.read_options) | ({} if formulas else roles)
     source = data.path.name if data.path else [path.name for path in data.parts] or f"{data.name}.csv"
     pasted = [] if data.path or data.parts else ["# The data came from no file. Save it under this name first."]
     lines = ["import somviewer as sv", "", *pasted, _call("data = sv.read_data", [repr(source)], reading)]
+    lines += [_call("data = data.with_column", [repr(c.name), repr(c.formula)], {}) for c in formulas]
+    lines += [f"data = data.with_roles({roles['roles']!r})"] if formulas and roles else []
     if isinstance(radius := settings.get("radius"), dict):
         settings["radius"] = radius["first"], radius["last"]
     weights = settings.pop("weights", None)
@@ -40,6 +48,16 @@ def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
     return "\n".join([*lines, "print(ev.quantization_error, ev.topographic_error, ev.goodness)"])
 
 
+def trains_again(evaluation: Evaluation) -> bool:
+    """Whether the map's settings pick from this table just the rows that it was trained on."""
+    if evaluation.map.training.data_hashes[-1:] != (data_hash(evaluation.data),):
+        return False
+    if isinstance(condition := evaluation.map.settings.get("rows"), str):
+        with suppress(InputError):
+            return np.array_equal(row_mask(evaluation.data, condition), evaluation.map.training.rows)  # type: ignore[arg-type]
+    return len(evaluation.map.training.data_hashes) == 1
+
+
 class _Code(str):
     def __repr__(self) -> str:
         return str(self)
@@ -51,7 +69,7 @@ def _roles(som: Map, data: DataEntry) -> dict[str, Any]:
     # A project's roles may have changed by the time that it is saved again.
     may_change = data.path is None or suffix_of(data.path) == PROJECT_SUFFIX
     for column in data.dataset.columns if sources & {c.name for c in data.columns} else ():
-        if may_change or (column.name in sources) != (column.role == "feature"):
+        if may_change or column.formula or (column.name in sources) != (column.role == "feature"):
             roles[column.name] = (
                 "feature" if column.name in sources else "label" if column.role == "feature" else column.role
             )

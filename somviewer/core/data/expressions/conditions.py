@@ -1,7 +1,7 @@
 """Picking rows by a condition, and finding them by a condition or by their text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -28,9 +28,21 @@ def rows_where(columns: Sequence[Column], condition: str) -> np.ndarray:
 
     A comparison never holds for a missing value, and neither does its `not`. 'row' is the row's number, from 1.
     """
-    vocabulary = Vocabulary(columns, {"row": lambda: Column("row", np.arange(1.0, len(columns[0].cells) + 1))})
-    parser = Parser(condition, vocabulary)
+    parser = Parser(condition, vocabulary := _with_row_numbers(columns))
     return compute(parser.condition(parser.parse()), vocabulary) == 1
+
+
+def renamed_condition(columns: Sequence[Column], condition: str, names: Mapping[str, str]) -> str:
+    """A condition on these columns, for when some of them have taken new `names`. One that is faulty stays as it is."""
+    try:
+        (parser := Parser(condition, _with_row_numbers(columns))).parse()
+    except InputError:
+        return condition
+    return parser.spelled_out(lambda name: names.get(name, name))
+
+
+def _with_row_numbers(columns: Sequence[Column]) -> Vocabulary:
+    return Vocabulary(columns, {"row": lambda: Column("row", np.arange(1.0, len(columns[0].cells) + 1))})
 
 
 def rows_found(columns: Sequence[Column], query: str, computed: Computed | None = None) -> np.ndarray:

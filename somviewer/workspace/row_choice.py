@@ -1,0 +1,67 @@
+"""Which rows of the active table the next map is trained on. Each change is one step of undo."""
+
+import base64
+from dataclasses import replace
+
+import numpy as np
+
+from somviewer.core.data.expressions.conditions import rows_where
+from somviewer.core.errors import InputError
+from somviewer.core.maps.map import Map
+from somviewer.workspace.state import DataEntry
+from somviewer.workspace.workspace import Workspace
+
+_TYPING = "typing a condition"
+
+
+def set_training_rows(workspace: Workspace, rows: str | np.ndarray | None, *, is_typing: bool = False) -> None:
+    """`rows` is a condition, a boolean mask, or None for all. While the user `is_typing`, the changes make one step."""
+    if not (data := workspace.data):
+        return
+    if isinstance(rows, np.ndarray):
+        if np.count_nonzero(rows) < 2:
+            raise InputError("Training needs at least 2 rows. Select more, or leave fewer out.")
+        rows = None if rows.all() else rows
+    elif not (rows and rows.strip()):
+        rows = None
+    if rows is not data.training_rows:
+        changed = replace(data, training_rows=rows)
+        datasets = tuple(changed if each is data else each for each in workspace.state.datasets)
+        workspace.commit(_TYPING if is_typing else "choice of rows", merge=is_typing, datasets=datasets)
+
+
+def with_rows_of(data: DataEntry, som: Map) -> DataEntry:
+    """The table with the rows that a map of it was trained on as its choice."""
+    rows = som.settings.get("rows")
+    is_own = som.training.data_name == data.name and not (
+        isinstance(rows, np.ndarray) and len(rows) > len(data.dataset)
+    )
+    return replace(data, training_rows=rows) if is_own and not np.array_equal(rows, data.training_rows) else data  # type: ignore[arg-type]
+
+
+def rows_argument(data: DataEntry) -> str | np.ndarray | None:
+    """The choice as `train` takes it. Rows that have come since a mask was made are not among it."""
+    rows = data.training_rows
+    return np.pad(rows, (0, max(0, len(data.dataset) - len(rows)))) if isinstance(rows, np.ndarray) else rows
+
+
+def chosen_mask(data: DataEntry) -> np.ndarray:
+    """Whether each row is to be trained on. Raises InputError for a condition that cannot be read."""
+    rows = rows_argument(data)
+    if isinstance(rows, str):
+        return rows_where(data.columns, rows)
+    return np.ones(len(data.dataset), bool) if rows is None else rows
+
+
+def stored_choice(rows: str | np.ndarray | None) -> str | dict[str, str | int] | None:
+    """The choice as a JSON value."""
+    if not isinstance(rows, np.ndarray):
+        return rows
+    return {"count": len(rows), "bits": base64.b64encode(np.packbits(rows).tobytes()).decode()}
+
+
+def restored_choice(stored: str | dict[str, str | int] | None, table_rows: int) -> str | np.ndarray | None:
+    if stored is None or isinstance(stored, str):
+        return stored
+    bits = np.frombuffer(base64.b64decode(str(stored["bits"])), np.uint8)
+    return np.unpackbits(bits)[: min(int(stored["count"]), table_rows)].astype(bool)
