@@ -38,6 +38,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("--hold", type=int, metavar="ROWS", help="below the clear level that end it; default 15")
     parser.add_argument("--clear", type=float, metavar="SHARE", help="the clear level, as a share of the limit")
     parser.add_argument("-o", "--output", type=Path, metavar="MAP", help="write the map with its limit, as .som.h5")
+    parser.add_argument("--alarms", type=Path, metavar="OUT", help="write the alarms as a table (.csv, .tsv, .xlsx)")
     parser.add_argument("--follow", action="store_true", help="keep reading DATA as it grows, until Ctrl+C")
     parser.add_argument(
         "--patience", type=float, metavar="SECONDS", help="without a new row before --follow says 'No data'"
@@ -48,6 +49,10 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
+    if parsed.alarms and parsed.follow:
+        raise InputError("--alarms writes its table at the end, which --follow never reaches. Use --json instead.")
+    if parsed.alarms:
+        options.require_output(parsed.alarms, parsed.map, parsed.data, *parsed.more_data, parsed.reference)
     som = _map_with_limit(parsed)
     if parsed.follow:
         _follow(parsed, som)
@@ -55,6 +60,10 @@ def run(parsed: argparse.Namespace) -> None:
     data = options.load_data(parsed, parsed.data, som)
     with options.progress_bar("Measuring"):
         found = sv.episodes(sv.monitor(som, data, parsed.absent))
+    if parsed.alarms:
+        from somviewer.core.monitoring.logbook import alarm_table
+
+        sv.write_table(alarm_table(found), parsed.alarms)
     rows, in_alarm = len(data), len(found.places)
     if parsed.json:
         counts = {"limit": som.limit, "rows": rows, "alarm_rows": in_alarm, "alarm_rate": in_alarm / rows}
@@ -109,7 +118,7 @@ def _follow(parsed: argparse.Namespace, som: "Map") -> None:
     notes: tuple[str, ...] = ()
     while True:
         rows = follower.poll()
-        heartbeat.beat(monotonic(), rows is not None)
+        heartbeat.beat(monotonic(), rows is not None, follower.problem)
         if heartbeat.trouble != trouble:
             text = f"No data: {heartbeat.reason}" if (trouble := heartbeat.trouble) else "Data is arriving again."
             tell("no data" if trouble else "data", text, {"reason": heartbeat.reason} if trouble else {})
@@ -124,9 +133,9 @@ def _follow(parsed: argparse.Namespace, som: "Map") -> None:
 
 
 def _follower(parsed: argparse.Namespace, som: "Map") -> "Follower":
-    from somviewer.formats.files import suffix_of
+    from somviewer.core.data.expressions.calculated import sources_of
+    from somviewer.formats.files import TEXT_SUFFIXES, suffix_of
     from somviewer.formats.tables.follower import Follower
-    from somviewer.workspace.monitor.following import TEXT_SUFFIXES
 
     chosen = options.data_options(parsed)
     if suffix_of(parsed.data) not in TEXT_SUFFIXES or chosen.keys() & {"sheet", "dataset"}:
@@ -135,7 +144,9 @@ def _follower(parsed: argparse.Namespace, som: "Map") -> "Follower":
         raise InputError("--follow reads one file. Leave the others out.")
     if not parsed.data.is_file():
         raise InputError(f"There is no file {parsed.data}. Check the name, or start the program that writes it.")
-    return Follower(parsed.data, **chosen)
+    sensors = {feature.column or feature.name for feature in som.recipe.features if feature.category is None}
+    sources = sources_of(som.recipe.calculations)
+    return Follower(parsed.data, kinds=dict.fromkeys([*sensors, *sources], "number"), **chosen)
 
 
 def _told(notice: "Notice") -> tuple[str, dict[str, Any]]:
@@ -182,12 +193,7 @@ def _where(timeline: "Timeline", row: int, time: float) -> str:
 
 
 def _listed(causes: Sequence["Cause"]) -> str:
-    return "; ".join(
-        f"{cause.name} {cause.finding} ({cause.share:.0%})"
-        if cause.kind == "deviation"
-        else f"{cause.name}: {cause.finding}"
-        for cause in causes
-    )
+    return "; ".join(map(str, causes))
 
 
 def _line(episode: "Episode", before: int = 0, remark: str = "") -> str:

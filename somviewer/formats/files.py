@@ -9,6 +9,8 @@ from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.progress import report
 from somviewer.core.wording import listed
 
+# The tables that can be followed as they grow.
+TEXT_SUFFIXES = ".csv", ".tsv", ".txt", ".tab", ".prn"
 PROJECT_SUFFIX = ".som.h5"
 
 

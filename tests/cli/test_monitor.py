@@ -65,3 +65,51 @@ def test_following_survives_a_half_line_and_a_rotation(capsys, tmp_path, monkeyp
     monkeypatch.setattr("somviewer.cli.monitor.sleep", meanwhile)
     assert monitor("--reference", "normal.csv", "--follow", "--json") == 130
     assert printed == [[], [], [51], [121]]
+
+
+def follow(monkeypatch, steps, *more):
+    """Follow new.csv on a clock by which each pause takes a second, and do `steps` at their seconds."""
+    clock = [0]
+
+    def pause(_):
+        clock[0] += 1
+        if clock[0] > max(steps):
+            raise KeyboardInterrupt
+        steps.get(clock[0], lambda: None)()
+
+    monkeypatch.setattr("somviewer.cli.monitor.sleep", pause)
+    monkeypatch.setattr("somviewer.cli.monitor.monotonic", lambda: clock[0])
+    assert monitor("--reference", "normal.csv", "--follow", *more) == 130
+
+
+def test_following_says_when_the_file_is_silent_or_gone(capsys, tmp_path, monkeypatch):
+    path = write_csv(tmp_path / "new.csv", faulty()[:10])
+    steps = {6: lambda: append(path, csv_lines(faulty()[10:12], 10)), 7: path.unlink, 10: lambda: None}
+    follow(monkeypatch, steps)
+    assert capsys.readouterr().out.splitlines() == [
+        "No data: No new row for 5 s.",
+        "Data is arriving again.",
+        "No data: new.csv has been moved or deleted.",
+    ]
+
+
+def test_following_survives_a_sensor_that_is_off_at_first(capsys, tmp_path, monkeypatch):
+    values = faulty()
+    values[:5, 0] = -777
+    path = write_csv(tmp_path / "new.csv", values[:5])
+    path.write_text(path.read_text().replace("-777.0", "Off"))
+    follow(monkeypatch, {1: lambda: append(path, csv_lines(values[5:100], 5))})
+    alarm, normal = capsys.readouterr().out.splitlines()
+    assert alarm.startswith("Alarm from row 51 ") and ": pressure " in alarm
+    assert normal.startswith("Normal again at row 87 ")
+
+
+def test_it_tells_of_wild_reference_rows_and_takes_a_rule(capsys, tmp_path):
+    values = readings(400)
+    values[100:106] = 0
+    write_csv(tmp_path / "normal.csv", values)
+    assert monitor("--reference", "normal.csv", "--hold", "1", "--alarms", "alarms.csv") == 0
+    assert "6 rows far from normal were left out of the limit (101–106)." in capsys.readouterr().err
+    table = sv.read_data("alarms.csv")
+    assert table.column("rows").array().tolist() == [5, 20]
+    assert table.column("began_with").text(0).startswith("speed ")

@@ -24,12 +24,14 @@ class Monitoring:
     """The rows of an evaluation against an alarm `limit`. Every array has one entry per row, in the data's order.
 
     `exempt` masks rows that are known to be normal, and raise no alarm. `before` has the verdicts of earlier rows.
+    `order` replaces the order of the data's own time column.
     """
 
     evaluation: Evaluation
     limit: float
     exempt: np.ndarray | None = None
     before: Verdicts | None = None
+    order: Timeline | None = None
 
     @cached_property
     def limits(self) -> Limits:
@@ -37,7 +39,7 @@ class Monitoring:
 
     @cached_property
     def timeline(self) -> Timeline:
-        return Timeline.of(self.evaluation.data)
+        return self.order or Timeline.of(self.evaluation.data)
 
     @cached_property
     def coverage(self) -> np.ndarray:
@@ -77,13 +79,13 @@ class Monitoring:
         """What is held against the limit: the Mahalanobis length from the nearest normal state, scaled to share the
         limit with `distance`. It is `distance` itself if the map has a bare limit. NaN for a row with no value.
         """
-        return self.verdicts.score[self.timeline.places]
+        return self.timeline.by_row(self.verdicts.score)
 
     @cached_property
     def alarm(self) -> np.ndarray:
         """The verdict: the score has raised an alarm that has not cleared, a sensor is faulty, or the row is blind."""
         is_blind = self.is_blind if self.exempt is None else self.is_blind & ~self.exempt
-        return (self.verdicts.raised | self.verdicts.has_fault)[self.timeline.places] | is_blind
+        return self.timeline.by_row(self.verdicts.raised | self.verdicts.has_fault) | is_blind
 
     @cached_property
     def contributions(self) -> np.ndarray:

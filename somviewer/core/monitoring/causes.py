@@ -35,6 +35,10 @@ class Cause:
     kind: Kind = "deviation"
     category: str = ""
 
+    def __str__(self) -> str:
+        is_measured = self.kind == "deviation"
+        return f"{self.name} {self.finding} ({self.share:.0%})" if is_measured else f"{self.name}: {self.finding}"
+
     @property
     def finding(self) -> str:
         """What is wrong, in words, with enough digits to tell the actual value from the expected one."""

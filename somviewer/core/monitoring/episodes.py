@@ -128,12 +128,12 @@ def episodes(monitoring: Monitoring) -> Episodes:
     nothing: a new episode begins when the score raises an alarm meanwhile, or when another sensor fails.
     """
     timeline, verdicts = monitoring.timeline, monitoring.verdicts
-    places = np.flatnonzero(monitoring.alarm[timeline.rows])
+    places = np.flatnonzero(timeline.ordered(monitoring.alarm))
     is_first = np.diff(places, prepend=-np.inf) > QUIET_ROWS
     raised, faults = verdicts.raised[places], verdicts.faults[places]
     # An alarm that waits to clear is still raised after a gap in the record.
     is_held = raised[1:] & raised[:-1] & (monitoring.limits.hold > 1)
-    is_first[1:] |= (np.diff(timeline.stretches[places]) > 0) & ~is_held
+    is_first[1:] |= (np.diff(timeline.stretches(places)) > 0) & ~is_held
     is_first[1:] |= is_news(raised, faults)
     return Episodes(monitoring, timeline, places, np.append(np.flatnonzero(is_first), len(places)))
 

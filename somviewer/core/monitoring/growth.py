@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.expressions.calculated import calculations, with_calculations
+from somviewer.core.data.no_data import with_codes
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.monitoring.alarms import Monitoring
 
 # A grown table's values are the start of a larger array. Its successor fills the rows after them, and copies none.
 _rooms: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
@@ -28,7 +32,7 @@ def appended(old: Dataset, kept: int, new: Dataset) -> Dataset:
         room[:kept] = old.values[:kept]
     room[kept:rows] = more
     cells = iter(room[:rows].T)
-    columns = [replace(c, cells=next(cells)) if c.role == "feature" else _joined(c, other) for c, other in pairs]
+    columns = [_joined(c, other, next(cells) if c.role == "feature" else None) for c, other in pairs]
     grown = Dataset.from_columns(columns, name=old.name, notes=notes, values=room[:rows])
     _rooms[grown] = room
     return grown
@@ -49,13 +53,26 @@ def continued(before: Evaluation, kept: int, data: Dataset) -> Evaluation:
     after = before.map.evaluate(data.take(slice(kept, None)))
     fields = "bmu", "second_bmu", "distance", "second_distance"
     joined = (np.concatenate([getattr(before, field)[:kept], getattr(after, field)]) for field in fields)
+    vars(data)["missing"] = np.concatenate([before.data.missing[:kept], after.data.missing])
     return Evaluation(before.map, data, *joined)
+
+
+def continued_verdicts(before: Monitoring, grown: Monitoring) -> bool:
+    """Spare `grown` the judging of the rows of `before`, with which it begins. That fails if it has earlier ones."""
+    old, order = before.timeline.rows, grown.timeline.rows
+    if len(order) <= len(old) or not np.array_equal(order[: len(old)], old):
+        return False
+    vars(grown)["verdicts"] = before.verdicts.followed_by(grown.verdicts_of(order[len(old) :], before.verdicts))
+    return True
 
 
 def _pairs(old: Dataset, new: Dataset) -> Iterator[tuple[Column, Column]]:
     """Each column with its continuation. One that has been empty becomes a label once it gets text or dates."""
+    codes = {column.name: column.missing_codes for column in old.columns}
+    read = [with_codes(each, codes.get(each.name, ())) for each in new.columns]
+    others = {each.name: each for each in with_calculations(read, calculations(old.columns))}
     for column in old.columns:
-        other = next((each for each in new.columns if each.name == column.name), None)
+        other = others.get(column.name)
         if other and other.kind != "number" and column.role == "ignored" and column.reason == "empty":
             no_texts = Categories(np.full(len(old), -1, np.int32), np.empty(0, object))
             column = replace(other, cells=no_texts if other.kind == "text" else np.full(len(old), "NaT", "M8[us]"))
@@ -64,13 +81,20 @@ def _pairs(old: Dataset, new: Dataset) -> Iterator[tuple[Column, Column]]:
         yield column, other
 
 
-def _joined(old: Column, new: Column) -> Column:
-    if not (isinstance(old.cells, Categories) and isinstance(new.cells, Categories)):
-        return replace(old, cells=np.concatenate([old.array(), new.array()]))
-    known, more = old.cells.names, new.cells.names
+def _joined(old: Column, new: Column, cells: np.ndarray | None = None) -> Column:
+    """`cells` are those of both, if they have been put together already."""
+    originals = [each.cells if each.original is None else each.original for each in (old, new)]
+    original = None if old.original is None and new.original is None else _joined_cells(*originals)
+    return replace(old, cells=_joined_cells(old.cells, new.cells) if cells is None else cells, original=original)
+
+
+def _joined_cells(old: Any, new: Any) -> np.ndarray | Categories:
+    if not isinstance(old, Categories):
+        return np.concatenate([old, new])
+    known, more = old.names, new.names
     places = np.searchsorted(known, more)
     is_fresh = np.append(known, "")[places] != more
     names = np.insert(known, places[is_fresh], more[is_fresh])
     moved = np.arange(len(known)) + np.searchsorted(places[is_fresh], np.arange(len(known)), "right")
-    codes = np.append(moved, -1)[old.cells.codes], np.append(np.searchsorted(names, more), -1)[new.cells.codes]
-    return replace(old, cells=Categories(np.concatenate(codes).astype(np.int32), names))
+    codes = np.append(moved, -1)[old.codes], np.append(np.searchsorted(names, more), -1)[new.codes]
+    return Categories(np.concatenate(codes).astype(np.int32), names)

@@ -11,6 +11,7 @@ from somviewer.core.data.dataset import Dataset
 
 # A step this many times the usual one is a gap in the record. A weekend in daily data is not.
 _GAP = 3
+_ENOUGH_STEPS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,27 +35,47 @@ class Timeline:
         indices = np.arange(rows)
         if column is None or not (known := np.isfinite(cells := column.array())).any():
             return cls(indices, indices + 1.0, "row")
-        cells = cells[np.maximum.accumulate(np.where(known, indices, known.argmax()))]
+        if not known.all():
+            cells = cells[np.maximum.accumulate(np.where(known, indices, known.argmax()))]
         is_date = column.kind == "date"
         times = cells.astype("datetime64[ms]").astype(np.int64) / 1000 if is_date else cells.astype(float)
-        order = np.argsort(times, kind="stable")
-        return cls(order, times[order], "date" if is_date else "number", column.name)
+        order = indices if (times[1:] >= times[:-1]).all() else np.argsort(times, kind="stable")
+        return cls(order, times if order is indices else times[order], "date" if is_date else "number", column.name)
+
+    @cached_property
+    def is_in_order(self) -> bool:
+        """Whether the rows are in time order as they stand."""
+        return bool((self.rows[1:] > self.rows[:-1]).all())
+
+    def ordered(self, values: np.ndarray) -> np.ndarray:
+        """Values for each row, by place."""
+        return values if self.is_in_order else values[self.rows]
+
+    def by_row(self, values: np.ndarray) -> np.ndarray:
+        """Values for each place, by row."""
+        return values if self.is_in_order else values[self.places]
 
     @cached_property
     def places(self) -> np.ndarray:
         """Each row's place."""
+        if self.is_in_order:
+            return self.rows
         places = np.empty_like(self.rows)
         places[self.rows] = np.arange(len(places))
         return places
 
     @cached_property
     def step(self) -> float:
-        return usual_step(np.diff(self.times))
+        return usual_step(np.diff(self.times[-_ENOUGH_STEPS:]))
 
     @cached_property
-    def stretches(self) -> np.ndarray:
-        """For each place, how many gaps in the record lie before it."""
-        return np.cumsum(is_gap(np.diff(self.times, prepend=self.times[0])))
+    def gaps(self) -> np.ndarray:
+        """The places that follow a gap in the record."""
+        return np.flatnonzero(np.diff(self.times) > _GAP * self.step) + 1
+
+    def stretches(self, places: np.ndarray) -> np.ndarray:
+        """How many gaps lie before each of these places."""
+        return self.gaps.searchsorted(places, "right")
 
     def place_at(self, time: float) -> int:
         """The last place that is not later than `time`, or else the first."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.records import Limits
@@ -42,17 +41,14 @@ class Verdicts:
     score: np.ndarray
     raised: np.ndarray
     faults: np.ndarray
+    has_fault: np.ndarray
     latch: Latch
     runs: Runs
 
-    @cached_property
-    def has_fault(self) -> np.ndarray:
-        return np.asarray(self.faults.any(1))
-
     def followed_by(self, later: "Verdicts") -> "Verdicts":
-        pairs = (self.score, later.score), (self.raised, later.raised), (self.faults, later.faults)
-        score, raised, faults = map(np.concatenate, pairs)
-        return Verdicts(score, raised, faults, later.latch, later.runs)
+        names = "score", "raised", "faults", "has_fault"
+        score, raised, faults, has_fault = (np.concatenate([getattr(self, n), getattr(later, n)]) for n in names)
+        return Verdicts(score, raised, faults, has_fault, later.latch, later.runs)
 
 
 def judge(
@@ -82,4 +78,4 @@ def judge(
             found, runs = find_faults(som, normal.checks, data, values, runs)
             faults[part] = np.packbits(found & is_judged[part, None], axis=1)
     raised, latch = latch.through(np.where(is_judged, score, np.nan), limits)
-    return Verdicts(score, raised & is_judged, faults, latch, runs)
+    return Verdicts(score, raised & is_judged, faults, np.asarray(faults.any(1)), latch, runs)

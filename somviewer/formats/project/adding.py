@@ -64,12 +64,15 @@ def _has_users_work(som: Map) -> bool:
 
 def _joined(held: Project, new: Project) -> Project:
     datasets, maps, searches, data_places, map_places = [*held.datasets], [*held.maps], dict(held.searches), [], []
+    logbooks = dict(held.logbooks)
     for data in new.datasets:
         place = next((index for index, each in enumerate(datasets) if _same_table(each, data)), len(datasets))
         if place == len(datasets):
             datasets.append(data.named(_free_name(data.name, datasets)))
         if data.name in new.searches:
             searches.setdefault(datasets[place].name, new.searches[data.name])
+        if data.name in new.logbooks:
+            logbooks.setdefault(datasets[place].name, new.logbooks[data.name])
         data_places.append(place)
     for som in new.maps:
         place = next((index for index, each in enumerate(held.maps) if _only_adds(som, each)), len(maps))
@@ -77,7 +80,7 @@ def _joined(held: Project, new: Project) -> Project:
         map_places.append(place)
     active_data = data_places[new.active_data] if data_places else held.active_data
     active_map = map_places[new.active_map] if map_places else held.active_map
-    return Project(tuple(datasets), tuple(maps), active_data, active_map, held.view or new.view, searches)
+    return Project(tuple(datasets), tuple(maps), active_data, active_map, held.view or new.view, searches, logbooks)
 
 
 def _free_name(name: str, taken: Sequence[Map | Dataset]) -> str:

@@ -22,6 +22,7 @@ from somviewer.core.maps.map import Map
 from somviewer.core.maps.mesh import Mesh
 from somviewer.core.maps.records import Limits, Training
 from somviewer.core.maps.unit_groups import Regions, Segments
+from somviewer.core.monitoring.logbook import Logbook
 from somviewer.core.prediction.target import Target
 from somviewer.core.progress import stage
 from somviewer.core.selection.candidates import Candidate, MapSelection
@@ -61,8 +62,9 @@ def read(path: Path, *, want: str | None = None, lazy: bool | None = None) -> Pr
         datasets = () if want == "map" and maps else read_datasets()
         groups = [(data.name, file[f"data/{index}"]) for index, data in enumerate(datasets) if want is None]
         searches = {name: _search(group["search"]) for name, group in groups if "search" in group}
+        logbooks = {name: _logbook(group["logbook"]) for name, group in groups if "logbook" in group}
         active = _index(info["active_data"], len(datasets)), _index(info["active_map"], len(maps))
-        project = Project(datasets, maps, *active, dict(info["view"]), searches)
+        project = Project(datasets, maps, *active, dict(info["view"]), searches, logbooks)
         return migrated(project, read_datasets) if version == 1 else project
 
 
@@ -174,6 +176,10 @@ def _map(group: h5py.Group) -> Map:
     more["targets"] = {each["name"]: from_record(Target, each, load) for each in info.get("targets", ())}
     codebook = _array(group, "codebook")
     return Map(graph, codebook, recipe=recipe, labels=labels, training=training, name=str(info["name"]), **more)
+
+
+def _logbook(group: h5py.Group) -> Logbook:
+    return from_record(Logbook, _info(group), partial(_array, group, kinds="f"))
 
 
 def _search(group: h5py.Group) -> MapSelection:

@@ -76,6 +76,9 @@ class _Writer:
         for index, data in enumerate(project.datasets):
             with stage(*marks[index : index + 2]):
                 self.dataset(self.file.create_group(f"data/{index}"), data)
+            if logbook := project.logbooks.get(data.name):
+                group = self.file.create_group(f"data/{index}/logbook")
+                _set_info(group, record_of(logbook, partial(self.store, group, "arrays")))
             if search := project.searches.get(data.name):
                 with stage(*marks[[index + 1] * 2]):
                     self.search(self.file.create_group(f"data/{index}/search"), search)

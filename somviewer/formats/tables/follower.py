@@ -3,7 +3,7 @@
 import codecs
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from somviewer.core.data.columns import Categories, Column, distinct_names
+from somviewer.core.data.columns import Categories, Column, distinct_names, name_key
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.no_data import with_codes
 from somviewer.core.errors import InputError
@@ -90,10 +90,16 @@ class _Position:
 
 
 class Follower:
-    """Gives the rows of a growing file, each once. It takes the options of `read_text`, and keeps no file open."""
+    """Gives the rows of a growing file, each once. It takes the options of `read_text`, and keeps no file open.
 
-    def __init__(self, path: str | Path, **options: Any) -> None:
+    `kinds` fixes the kind of some columns, whatever their first cells say. `problem` is a sentence on what kept the
+    last poll from reading the file, or None.
+    """
+
+    def __init__(self, path: str | Path, *, kinds: Mapping[str, Kind] | None = None, **options: Any) -> None:
         self.path, self._options = Path(path), Options(**options).checked()
+        self._fixed = {name_key(name): kind for name, kind in (kinds or {}).items()}
+        self.problem: str | None = None
         self._position = _Position(self._options.encoding)
         self._first: Table | None = None
         # By their names in the table: the columns given so far, without rows, and those that have had no cell yet.
@@ -107,16 +113,20 @@ class Follower:
         A column that has been empty takes its kind from its first cells. A damaged line is a row of missing values.
         After an InputError, the same rows are still to come.
         """
+        self.problem = None
         try:
             with self.path.open("rb") as file:
                 if self._position.is_in(file):
                     return self._read(file, self._position)
                 return self._read_after_rotation(file)
-        except (FileNotFoundError, PermissionError):
-            # The writer is between two files, or has locked this one for a moment.
-            return None
+        # The writer may be between two files, or a network drive be away for a moment, so none of these is the end.
+        except FileNotFoundError:
+            self.problem = f"{self.path.name} has been moved or deleted."
+        except PermissionError:
+            self.problem = f"{self.path.name} is locked, or may no longer be read."
         except OSError as error:
-            raise InputError(f"Cannot read {self.path}: {error.strerror}. Check the name and try again.") from error
+            self.problem = f"{self.path.name} cannot be read: {error.strerror}."
+        return None
 
     def _read_after_rotation(self, file: BinaryIO) -> Dataset | None:
         """First give the rows that reached the old file after the last poll, if it is still in the folder."""
@@ -188,7 +198,7 @@ class Follower:
             return None
         table, first = head.table(), self._first
         if first is None:
-            return table
+            return replace(table, kinds=[self._fixed.get(name_key(name)) for name in table.names])
         if table.layout.header and not first.layout.header:
             table.layout.names = first.layout.names
         elif not table.layout.header:
@@ -213,7 +223,9 @@ class Follower:
             self._first = table
             self._columns = {name: column.take(np.arange(0)) for name, column in zip(used, data.columns, strict=True)}
             self._empty = set(read) - {name for name in used if self._columns[name].role != "ignored"}
-            self._empty -= {name for name, column in read.items() if _has_cells(column)}
+            self._empty -= {
+                name for name, column in read.items() if _has_cells(column) or name_key(name) in self._fixed
+            }
         else:
             for name in [name for name in read if name in self._empty and _has_cells(read[name])]:
                 self._empty.remove(name)
@@ -238,11 +250,9 @@ def _bounded(column: Column, notes: list[str]) -> Column:
 
 
 def _like(model: Column, column: Column) -> Column:
-    """New cells in an earlier column's role. A one-hot feature keeps its categories, and a new one is missing."""
+    """New cells in an earlier column's role. A one-hot feature keeps its categories, and may gain more."""
     column = with_codes(column, model.missing_codes)
     cells = column.cells
     if model.role == "feature" and isinstance(cells, Categories):
-        known = {name: code for code, name in enumerate(model.categories.names)}
-        codes = np.array([*(known.get(name, -1) for name in cells.names), -1], np.int32)
-        cells = Categories(codes[cells.codes], model.categories.names)
+        cells = Categories.of([*model.categories.names, *cells.texts()])[len(model.categories.names) :]
     return replace(model, cells=cells, original=column.original)

@@ -206,7 +206,7 @@ def _error_layer(found: Watch, theme: Theme) -> PlotLayer:
     def draw(painter: QPainter, frame: PlotFrame) -> None:
         points, places = _points(found, frame)
         pixels = frame.pixels(points)
-        is_unbroken = np.diff(found.timeline.stretches[places]) == 0
+        is_unbroken = np.diff(found.timeline.stretches(places)) == 0
         is_unbroken &= ~np.isnan(found.errors[places[:-1] + 1])
         joined = is_unbroken | (np.diff(pixels[:, 0]) < 3)
         # Rows that share their times, as countries share years, are not one series.

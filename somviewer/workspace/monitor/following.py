@@ -9,14 +9,12 @@ import numpy as np
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.monitoring.growth import appended, continued, overlap
-from somviewer.formats.files import suffix_of
+from somviewer.formats.files import TEXT_SUFFIXES, suffix_of
 from somviewer.workspace.request import Request, matched
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.view_options import ViewOptions
 from somviewer.workspace.workspace import Workspace
-
-TEXT_SUFFIXES = ".csv", ".tsv", ".txt", ".tab", ".prn"
 
 
 @dataclass(frozen=True)

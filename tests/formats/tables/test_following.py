@@ -34,7 +34,32 @@ def test_damaged_lines_are_rows_of_missing_values(path):
     names = follower.poll().names
     append(path, 'on,1,2,3,4\n"on,1\nnew,inf,7\non,8,9\n')
     data = follower.poll()
-    assert (data.names, cells(data)["y"], cells(data)["x"]) == (names, ["", "", "7", "9"], ["", "", "", "8"])
+    assert (cells(data)["y"], cells(data)["x"]) == (["", "", "7", "9"], ["", "", "", "8"])
+    assert set(data.names) == {*names, "state=new"}
+
+
+def test_a_sensor_that_starts_as_a_word_stays_a_number(path):
+    append(path, "time,x,Y\n2024-01-01 00:00,1,Off\n2024-01-01 00:01,2,Off\n")
+    follower = Follower(path, kinds={"y": "number"})
+    assert cells(follower.poll())["Y"] == ["", ""]
+    for cell, read in (("Off", ""), ("7.5", "7.5")):
+        append(path, f"2024-01-01 00:02,3,{cell}\n")
+        assert cells(follower.poll())["Y"] == [read]
+
+
+def test_a_file_that_is_gone_or_locked_is_a_problem_until_it_is_back(path, monkeypatch):
+    def locked(*_):
+        raise PermissionError
+
+    append(path, START)
+    follower = Follower(path)
+    away = path.rename(path.with_name("away"))
+    assert follower.poll() is None and "moved" in follower.problem
+    away.rename(path)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(path), "open", locked)
+        assert follower.poll() is None and "locked" in follower.problem
+    assert follower.poll() and follower.problem is None
 
 
 @pytest.mark.parametrize("new", ["state,x,y\non,7,8\n", "on,7,8\n", "y,x,state\n8,7,on\n"])
