@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +11,13 @@ from somviewer.cli import options
 from somviewer.core.errors import InputError
 
 if TYPE_CHECKING:
+    from somviewer.core.data.dataset import Dataset
     from somviewer.workspace.request import Request
 
-_VIEWS = "overview, u-matrix (default), hits, quantization-error, topographic-error, components, clusters, net, errors, trajectory or timeline"  # noqa: E501
+_VIEWS = (
+    "u-matrix (default), hits, error-maps, components, codes, overview, quantization-error, topographic-error, net, "
+    "trajectories, errors, clusters, trajectory, timeline and others; a wrong name lists them all"
+)
 
 
 def add_parser(subparsers: options.Subparsers) -> None:
@@ -22,7 +27,9 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FIGURE", help=".png, .svg or .pdf")
     parser.add_argument("--view", default="u-matrix", metavar="NAME", help=_VIEWS)
     size = parser.add_mutually_exclusive_group()
-    size.add_argument("--size", type=options.size, metavar="WxH", help="at 96 to the inch; by default 800 wide")
+    size.add_argument(
+        "--size", type=options.size, metavar="WxH", help="at 96 to the inch; by default 800 wide, or as the names need"
+    )
     size.add_argument("--mm", type=_millimetres, metavar="W[xH]", help="the size in mm; the height fits by default")
     parser.add_argument("--font-size", type=float, default=9, metavar="POINTS", help="default 9")
     parser.add_argument("--title", metavar="TEXT", help="in place of the view's own; '' for none")
@@ -31,6 +38,9 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("--dpi", type=float, default=192, help="of a .png; default 192")
     parser.add_argument("--dark", action="store_true", help="light on dark")
     parser.add_argument("--colour-by", metavar="COLUMN", help="the column that colours the hits")
+    parser.add_argument("--names", metavar="COLUMN", help="write each row's entry of this column in its cell")
+    parser.add_argument("--points", action="store_true", help="draw each row as a point, coloured by its error")
+    parser.add_argument("--trajectories", metavar="COLUMN=A,B", help="draw the ways of these groups through time")
     parser.add_argument("--row", type=int, metavar="N", help="draw the path of this row, counted from 1")
     parser.add_argument("--show", metavar="WHAT", help="a choice of the view's Show list, such as expanded or max")
     parser.add_argument("--borders", action="store_true", help="add the segments' borders")
@@ -72,26 +82,49 @@ def run(parsed: argparse.Namespace) -> None:
 
     request = request_for(parsed)
     display: dict[str, Any] = {"segment_borders": parsed.borders, "crossed_edges": parsed.crossed_edges}
-    if parsed.colour_by or parsed.row is not None:
+    if parsed.colour_by or parsed.names or parsed.points or parsed.trajectories or parsed.row is not None:
         if not request.data:
-            raise InputError("--colour-by and --row need DATA.")
+            raise InputError("--colour-by, --names, --points, --trajectories and --row need DATA.")
         data = request.data.dataset
         if parsed.colour_by:
             display |= {
                 "colour_by": data.column(parsed.colour_by).name,
                 "hits": "colour" if parsed.view == "hits" else "count",
             }
+        if parsed.names:
+            display["names"] = data.column(parsed.names).name
+        if parsed.points:
+            display["points"] = "colour" if parsed.colour_by else "error"
+        if parsed.trajectories:
+            display["trajectories"], rows = _groups(data, parsed.trajectories)
+            request = replace(request, followed=Selection(rows))
         if parsed.row is not None and not 1 <= parsed.row <= len(data):
             raise InputError(f"The rows are 1 to {len(data):,}, so there is no row {parsed.row}.")
         if parsed.row:
             request = request.with_selection(Selection(mask_of(parsed.row - 1, len(data)), row=parsed.row - 1))
     display |= choose_variant(parsed.view, parsed.show) if parsed.show else {}
-    width, height = parsed.size or (800, None)
+    width, height = parsed.size or (None, None)
     if parsed.mm:
         width, height = parsed.mm[0] * PIXELS_PER_MM, parsed.mm[1] * PIXELS_PER_MM or None
     style = FigureStyle(parsed.title, parsed.palette, *parsed.range)
     choice = FigureChoice(parsed.view, width, height, parsed.font_size, style, "dark" if parsed.dark else "light", True)
     make_figure(request.with_options(Display, **display), choice).write(parsed.output, parsed.dpi)
+
+
+def _groups(data: "Dataset", text: str) -> tuple[str, Any]:
+    """The column that COLUMN=A,B names, and a mask of the rows of those groups. A group's name may hold commas."""
+    name, _, wanted = text.partition("=")
+    groups, parts = data.column(name.strip()).categories, [part.strip().casefold() for part in wanted.split(",")]
+    known, codes = {each.casefold().replace(", ", ","): code for code, each in enumerate(groups.names)}, []
+    while parts:
+        count = next((n for n in range(len(parts), 0, -1) if ",".join(parts[:n]) in known), 0)
+        if not count:
+            raise InputError(
+                f"No row has '{parts[0]}' as its {name}. Name groups as in --trajectories country=China,India."
+            )
+        codes.append(known[",".join(parts[:count])])
+        del parts[:count]
+    return name.strip(), sum(groups.codes == code for code in codes) > 0
 
 
 def _millimetres(text: str) -> tuple[int, int]:

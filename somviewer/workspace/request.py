@@ -26,7 +26,8 @@ _KEPT_EVALUATIONS = 6
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """`live` is a map that is still learning, measured on a sample of the rows.
+    """`live` is a map that is still learning, measured on a sample of the rows. `followed` is the selection
+    whose groups' trajectories are drawn, for a figure that marks no selection.
 
     `version` counts all changes to the workspace, and `revision` those that the user made. `evaluation` and
     `selection` may be slow when first read, so a job reads them and the GUI thread does not.
@@ -39,6 +40,7 @@ class Request:
     live: Evaluation | None = None
     version: int = 0
     revision: int = 0
+    followed: Selection | None = None
 
     @property
     def data(self) -> DataEntry | None:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, TypeVar
 
 from somviewer.core.errors import require_one_of
 
-# The value of `colour_by` until the user chooses: the first label that has few enough classes.
+# In place of a column's name: the one that suits best, such as the first label with few enough classes to colour by.
 AUTOMATIC = "\0automatic"
 
 
@@ -37,7 +37,7 @@ class Pages(ViewOptions):
 
 @dataclass(frozen=True)
 class Display(ViewOptions):
-    """The options of the map views."""
+    """The options of the map views. `names` and `trajectories` are the columns that name and group the rows."""
 
     key = "display"
     colour_by: str = AUTOMATIC
@@ -49,7 +49,11 @@ class Display(ViewOptions):
     find_planes: str = ""
     paths: str = choice("row", "selection", "totals")
     least_rows: int = 1
-    unit_labels: str = choice("map", "vote", "name", "none")
+    unit_labels: str = choice("map", "vote", "none")
+    names: str = ""
+    points: str = choice("none", "error", "colour")
+    trajectories: str = ""
+    codes: str = choice("auto", "bars", "fan", "curve", "scaled")
     segment_borders: bool = False
     crossed_edges: bool = False
     roll_rows: int = 0
@@ -92,7 +96,8 @@ def restored(kind: type[Kind], saved: object) -> Kind:
 
 def choose_variant(view: str, variant: str) -> dict[str, str]:
     """The change to `Display` that makes a view show one of its variants."""
-    variants = {"u-matrix": "heights", "hits": "hits", "quantization-error": "error", "components": "planes"}
+    variants = {"u-matrix": "heights", "hits": "hits", "components": "planes", "codes": "codes"}
+    variants |= dict.fromkeys(("quantization-error", "error-maps"), "error")
     require_one_of("view with variants", view, variants)
     allowed = next(each.metadata["allowed"] for each in fields(Display) if each.name == variants[view])
     require_one_of(f"variant of {view}", variant, allowed)

@@ -13,6 +13,7 @@ from somviewer.core.maps.map import Map
 from somviewer.core.maps.neighbourhood import kernel_weights, smooth
 
 PARETO_QUANTILE = 0.18
+_MOST_CLUSTERED = 1500
 
 
 def class_counts(ev: Evaluation, categories: Categories, most: int = 8) -> tuple[np.ndarray, list[str]]:
@@ -138,7 +139,13 @@ def order_planes(som: Map) -> np.ndarray:
     spans = np.ptp(som.codebook, axis=0)
     varies = spans > 1e-12 * np.abs(som.codebook).max(0)
     order = np.flatnonzero(varies)
-    if len(order) > 2:
+    if len(order) > _MOST_CLUSTERED:
+        # All correlations would not fit in memory. Planes that are alike point the same way, or the opposite.
+        planes = sample(som.codebook, 500)[:, order]
+        planes = (planes - planes.mean(0)) / np.maximum(planes.std(0), 1e-300)
+        first, second = np.linalg.eigh(planes @ planes.T)[1][:, :-3:-1].T @ planes
+        order = order[np.argsort(np.arctan2(second, first) % np.pi, kind="stable")]
+    elif len(order) > 2:
         likeness = np.abs(np.corrcoef((som.codebook[:, order] / spans[order]).T))
         # The optimal ordering takes cubic time.
         tree = linkage(1 - likeness[np.triu_indices(len(order), 1)], "average", optimal_ordering=len(order) <= 300)

@@ -76,6 +76,8 @@ def _options(saved: dict[str, Any]) -> dict[str, Any]:
     pages = {key: display.pop(key) for key in ("view", "lower", "side") if key in display}
     if "cluster_borders" in display:
         display["segment_borders"] = display.pop("cluster_borders")
+    if display.get("unit_labels") == "name":
+        display["names"] = "\0automatic"
     is_monitoring = pages.get("side") == "alarms" or pages.get("lower") == "timeline"
     task = "monitor" if is_monitoring else "segments" if pages.get("view") == "clusters" else "map"
     return options | {"pages": pages | {"task": task}}

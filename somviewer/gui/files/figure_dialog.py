@@ -1,5 +1,6 @@
 """The dialog in which a figure is set up, beside a preview that is drawn as the file will be."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from somviewer.core.errors import InputError
 from somviewer.gui.base.controls import (
     STRETCH,
     NumberBox,
+    button,
     column,
     combo,
     fill_combo,
@@ -29,6 +31,7 @@ from somviewer.gui.files.figures import (
     FONT_POINTS,
     PIXELS_PER_MM,
     SCREEN_DPI,
+    Figure,
     FigureChoice,
     make_figure,
 )
@@ -64,13 +67,17 @@ class FigureDialog(Dialog):
             "DPI": QSpinBox(minimum=48, maximum=1200, singleStep=50, value=300),
         }
         marks, outcome = QCheckBox("Mark the selection"), label(role="muted", wrap=True)
+        widen = having(
+            button("Widen to fit all names", lambda: fields["Width"].setValue(self._least_mm), "link"), visible=False
+        )
         preview = having(label(role="preview", wrap=True), alignment=CENTRE, accessibleName="Preview")
         preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        settings = having(frame(column(form(fields), marks, outcome, STRETCH)), fixedWidth=270)
+        settings = having(frame(column(form(fields), marks, outcome, widen, STRETCH)), fixedWidth=270)
         answers = {"Save…": lambda: save(self._remembered()), "Copy": lambda: copy(self._remembered())}
         super().__init__(session.window, "Export a figure", [row(settings, preview, spacing=14)], answers)
         self.fields, self.marks, self.outcome, self.preview = fields, marks, outcome, preview
         self._session, self._start, self._title = session, start, None
+        self.widen, self._least_mm = widen, 0
         self._job: Job | None = None
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._draw)
@@ -128,13 +135,15 @@ class FigureDialog(Dialog):
         request, ratio = self._session.workspace.request(), self.devicePixelRatioF()
         room = (self.preview.size() - QSize(16, 16)) * ratio
 
-        def draw(_: Job) -> tuple[QImage, QSize, str]:
+        def draw(_: Job) -> tuple[QImage, Figure]:
             figure = make_figure(request, choice)
             shown = figure.size.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
-            return figure.image(max(SCREEN_DPI * shown.width() / figure.size.width(), 10)), figure.size, figure.title
+            return figure.image(max(SCREEN_DPI * shown.width() / figure.size.width(), 10)), figure
 
-        def show(drawn: tuple[QImage, QSize, str]) -> None:
-            image, size, title = drawn
+        def show(drawn: tuple[QImage, Figure]) -> None:
+            image, size, title = drawn[0], drawn[1].size, drawn[1].title
+            self._least_mm = math.ceil(drawn[1].least_width / PIXELS_PER_MM)
+            self.widen.setVisible(self._least_mm > self.fields["Width"].value())
             self.preview.setPixmap(having(QPixmap.fromImage(image), devicePixelRatio=ratio))
             if self._title is None:
                 having(self.fields["Title"], text=title, cursorPosition=0)

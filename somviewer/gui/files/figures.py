@@ -27,13 +27,13 @@ _MOST_PIXELS = 200_000_000
 
 @dataclass(frozen=True)
 class FigureChoice:
-    """`width` and `height` are at 96 to the inch. Without a height, the figure gets the one that its picture fills.
+    """`width` and `height` are at 96 to the inch. Without them, the figure gets the size that its picture needs.
 
     Only with `marks_selection` does it show what is selected.
     """
 
     view: str
-    width: float = 800
+    width: float | None = None
     height: float | None = None
     font_points: float = FONT_POINTS
     style: FigureStyle = field(default_factory=FigureStyle)
@@ -45,11 +45,15 @@ class FigureChoice:
 
 @dataclass(frozen=True)
 class Figure:
-    """A picture that no longer depends on any widget, so that any thread may render it."""
+    """A picture that no longer depends on any widget, so that any thread may render it.
+
+    `least_width` is the width at which all of its names would fit.
+    """
 
     draw: Drawing
     size: QSize
     title: str
+    least_width: float = 0
 
     def image(self, dpi: float) -> QImage:
         if not 10 <= dpi <= 10_000:
@@ -110,20 +114,24 @@ def make_figure(request: Request, choice: FigureChoice) -> Figure:
     """Any thread may call this. Raises the InputError that the view would show in place of its picture."""
     require_one_of("view", choice.view, VIEWS)
     if not (
-        160 <= choice.width <= 20_000 and 120 <= (choice.height or 120) <= 20_000 and 3 <= choice.font_points <= 72
+        160 <= (choice.width or 160) <= 20_000
+        and 120 <= (choice.height or 120) <= 20_000
+        and 3 <= choice.font_points <= 72
     ):
         raise InputError(
             "A figure's size must lie between 160 × 120 and 20,000 × 20,000, and its font from 3 to 72 points."
         )
     theme, style, scale = load_theme(choice.theme), choice.style, choice.font_points / FONT_POINTS
-    request = replace(request.settled, theme=theme)
+    request = replace(request.settled, theme=theme, followed=request.followed or request.state.selection)
     picture = VIEWS[choice.view].compute(request if choice.marks_selection else request.with_selection(NOTHING))
-    height = choice.height or min(scale * picture.height_for(choice.width / scale, theme, style), 20_000)
-    size = QSize(round(choice.width), round(height))
+    least = scale * picture.least_width(theme, style)
+    width = choice.width or min(max(800, least), 4000)
+    height = choice.height or min(scale * picture.height_for(width / scale, theme, style), 20_000)
+    size = QSize(round(width), round(height))
     drawing = picture.drawing(QSizeF(size) / scale, theme, style)
 
     def draw(painter: QPainter) -> None:
         painter.scale(scale, scale)
         drawing(painter)
 
-    return Figure(draw, size, picture.title if style.title is None else style.title)
+    return Figure(draw, size, picture.title if style.title is None else style.title, least)

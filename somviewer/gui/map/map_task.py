@@ -9,6 +9,7 @@ from somviewer.gui.map.best.best_view import BestView
 from somviewer.gui.map.best.candidates_panel import CandidatesPanel
 from somviewer.gui.map.best.compare import CompareView
 from somviewer.gui.map.best.finder import finder_commands
+from somviewer.gui.map.codes_view import CodesView
 from somviewer.gui.map.components import ComponentsView
 from somviewer.gui.map.curves import CurvesView
 from somviewer.gui.map.health.health_panel import HealthPanel
@@ -22,7 +23,15 @@ from somviewer.gui.panels.rows_panel import RowsPanel
 from somviewer.gui.panels.rows_to_train import row_commands
 from somviewer.gui.panels.training_form import TrainingPanel
 from somviewer.gui.panels.training_run import start_training
-from somviewer.gui.views.main_maps import ErrorMaps, HitsView, Overview, QuantizationView, TopographicView, UMatrixView
+from somviewer.gui.views.main_maps import (
+    ErrorMaps,
+    HitsView,
+    Overview,
+    QuantizationView,
+    TopographicView,
+    TrajectoriesView,
+    UMatrixView,
+)
 from somviewer.gui.views.task import Example, Task, TaskPage
 from somviewer.gui.widgets.tabs import Tab, Tabs
 from somviewer.workspace import edits
@@ -38,8 +47,8 @@ def _has_curve(workspace: Workspace) -> object:
     return workspace.live or (workspace.map and workspace.map.training.curve is not None)
 
 
-_FIRST = UMatrixView, HitsView, ErrorMaps, ComponentsView
-_MORE = Overview, QuantizationView, TopographicView, NetView
+_FIRST = UMatrixView, HitsView, ErrorMaps, ComponentsView, CodesView
+_MORE = Overview, QuantizationView, TopographicView, NetView, TrajectoriesView
 _MAIN = (
     *map(Tab.of, _FIRST),
     *(Tab.of(view, is_main=False) for view in _MORE),

@@ -22,7 +22,7 @@ def draw_cells(painter: QPainter, frame: Frame, picture: MapPicture) -> None:
     colours = picture.colours()
     fill_cells(painter, replace(frame, layout=picture.finer, cell=frame.cell / 2) if picture.finer else frame, colours)
     is_large = _takes_shapes(frame) or frame.cell >= _SMALLEST_PIE_CELL
-    if not picture.finer and frame.cell >= SMALLEST_OUTLINED and (empty := colours == 0).any():
+    if not (picture.finer or picture.content) and frame.cell >= SMALLEST_OUTLINED and (empty := colours == 0).any():
         radius = min(1.6, frame.cell / 9)
         if is_large:
             units = frame.visible_units()
@@ -34,7 +34,7 @@ def draw_cells(painter: QPainter, frame: Frame, picture: MapPicture) -> None:
             (scale.over, 1, picture.values > scale.high),
             (scale.under, -1, picture.values < scale.low),
         ):
-            corner = (0, -0.38 * frame.cell) if picture.discs else (0, 0)
+            corner = (0, -0.42 * frame.cell) if picture.discs or picture.content or picture.points else (0, 0)
             draw_over_marks(
                 painter, frame.centres(np.flatnonzero(cells & is_beyond)[:300]) + corner, min(frame.cell / 7, 4.5), way
             )

@@ -113,6 +113,9 @@ class Charts:
     def title(self) -> str:
         return self.charts[0].title
 
+    def least_width(self, theme: Theme, style: FigureStyle) -> float:
+        return 0
+
     def height_for(self, width: float, theme: Theme, style: FigureStyle) -> float:
         return max(width * self.aspect, 160)
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor
 
 from somviewer.core.data.scaling import Scaling
 from somviewer.gui.base.theme import CLASSES, SEGMENTS
+from somviewer.workspace.themes import Theme
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,11 @@ def blended(colours: np.ndarray, towards: str, share: float) -> np.ndarray:
     channels = np.ascontiguousarray(colours).view(np.uint8).reshape(-1, 4).astype(np.float32)
     mixed = channels + share * (packed([towards]).view(np.uint8) - channels)
     return np.where(colours == 0, np.uint32(0), (mixed + 0.5).astype(np.uint8).view(np.uint32).ravel())
+
+
+def paled(stops: Sequence[str], theme: Theme) -> tuple[str, ...]:
+    """A ramp moved so far towards the background that text can be read on all of it."""
+    return tuple(f"#{stop & 0xFFFFFF:06x}" for stop in blended(packed(stops), theme.surface, 0.66))
 
 
 def with_opacity(colours: np.ndarray, opacity: np.ndarray) -> np.ndarray:

@@ -10,23 +10,35 @@ from somviewer.core.maps.map import Map
 from somviewer.gui.base.theme import BMU, BROKEN, INK, SELECTED
 from somviewer.gui.rendering.cell_drawing import fill_cells
 from somviewer.gui.rendering.colours import packed, with_opacity
-from somviewer.gui.rendering.marks import draw_dots, draw_lines, draw_path, draw_tag
+from somviewer.gui.rendering.marks import draw_dots, draw_lines, draw_path, draw_tag, text_width
 from somviewer.gui.rendering.picture import Frame, Layer
 
 # In a picture narrower than this, names and many paths would hide the map.
 _SMALL_MULTIPLE = 220
 
 
-def path_layer(som: Map, first: int, second: int, path: Sequence[int], size: float = 1.0) -> Layer:
-    """One row's two BMUs and the path between them, which is empty where there is none."""
+def path_layer(
+    som: Map, first: int, second: int, path: Sequence[int], size: float = 1.0, *, aside: bool = False
+) -> Layer:
+    """One row's two BMUs and the path between them, which is empty where there is none.
+
+    With `aside`, the two cells are outlined and the markers keep to their top corners, clear of what the cells hold.
+    """
     units = np.array(path, int)
     adjacent = bool(som.graph.adjacent(first, second))
 
     def draw(painter: QPainter, frame: Frame) -> None:
-        lines = frame.pixels(frame.layout.lines(units[:-1], units[1:])[0])
-        stops = frame.centres(units if len(units) else np.array([first, second]))
+        corners, ends = frame.layout.corners, np.array([first, second])
+        shift = frame.cell * corners[first][np.argmin(corners[first] @ (0.01, 1))] * aside
+        lines = frame.pixels(frame.layout.lines(units[:-1], units[1:])[0]) + shift
+        stops = frame.centres(units if len(units) else ends) + shift
+        for unit in ends if aside else ():
+            outline = frame.centres(unit) + corners[unit] * frame.cell
+            draw_lines(painter, np.stack([outline, np.roll(outline, 1, 0)], 1), BMU, 2 if unit == first else 1)
         # Badges keep their size on screen, except in small multiples, where they would hide the map.
-        draw_path(painter, lines, stops, adjacent, size * min(1, max(frame.area.width() / 280, 0.62)))
+        draw_path(
+            painter, lines, stops, adjacent, size * min(0.75 if aside else 1, max(frame.area.width() / 280, 0.62))
+        )
 
     return draw
 
@@ -106,12 +118,22 @@ def text_layer(text_of: Callable[[int], str], smallest_cell: float = 20) -> Laye
     return draw
 
 
-def name_layer(groups: np.ndarray, names: Sequence[str]) -> Layer:
-    """Each group's name, on its unit nearest to its middle."""
+def name_layer(groups: np.ndarray, names: Sequence[str], avoided: Sequence[int] = ()) -> Layer:
+    """Each group's name, on its unit nearest to its middle that leaves the `avoided` units clear."""
 
     def draw(painter: QPainter, frame: Frame) -> None:
+        taken = frame.centres(np.array(avoided, int))
         for index, name in enumerate(names if frame.area.width() > _SMALL_MULTIPLE else ()):
             if len(units := np.flatnonzero(groups == index)):
-                draw_tag(painter, frame.centres(frame.layout.middle(units)), name, 220, 12, bold=True)
+                gaps = np.abs(frame.centres(units)[:, None] - taken[:40])
+                clear = units[((gaps[..., 0] > text_width(name, bold=True) / 2 + 14) | (gaps[..., 1] > 19)).all(1)]
+                draw_tag(
+                    painter,
+                    frame.centres(frame.layout.middle(clear if len(clear) else units)),
+                    name,
+                    220,
+                    12,
+                    bold=True,
+                )
 
     return draw

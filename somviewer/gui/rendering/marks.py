@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygo
 
 from somviewer.core.chunks import ranges
 from somviewer.gui.base.theme import BMU, BROKEN, HALO, INK, font
+from somviewer.workspace.themes import Theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -95,6 +96,13 @@ def translucent(colour: str, opacity: float) -> QColor:
     return faint
 
 
+def shaded_towards_text(colour: str, theme: Theme) -> str:
+    """A shade of the colour that can be read as text or as a thin line on the theme's background."""
+    hue, saturation, lightness = QColor(colour).hslHueF(), QColor(colour).hslSaturationF(), QColor(colour).lightnessF()
+    is_dark = QColor(theme.surface).lightnessF() < 0.5
+    return QColor.fromHslF(hue, saturation, max(lightness, 0.7) if is_dark else min(lightness, 0.29)).name()
+
+
 def draw_text(
     painter: QPainter,
     box: QRectF,
@@ -117,7 +125,13 @@ def text_width(text: str, size: float = 12, bold: bool = False) -> float:
 
 
 def draw_tag(
-    painter: QPainter, centre: np.ndarray, text: str, widest: float, size: float = 11, bold: bool = False
+    painter: QPainter,
+    centre: np.ndarray,
+    text: str,
+    widest: float,
+    size: float = 11,
+    bold: bool = False,
+    colour: str = INK,
 ) -> None:
     """Text on a white plate, which reads on any cell."""
     width, height = min(text_width(text, size, bold) + 1, widest), size + 4
@@ -125,7 +139,7 @@ def draw_tag(
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(255, 255, 255, 215))
     painter.drawRoundedRect(box.adjusted(-3, 0, 3, 0), 3, 3)
-    draw_text(painter, box, text, INK, CENTRE, size=size, bold=bold)
+    draw_text(painter, box, text, colour, CENTRE, size=size, bold=bold)
 
 
 def draw_badge(painter: QPainter, point: Iterable[float], rank: int, radius: float = BADGE_RADIUS) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -11,7 +12,7 @@ from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.maps.layout import Layout
 from somviewer.core.maps.map import Map
 from somviewer.gui.base.theme import PALETTES
-from somviewer.gui.rendering.colours import Scale
+from somviewer.gui.rendering.colours import Scale, paled
 from somviewer.gui.rendering.styles import FigureStyle
 from somviewer.workspace.themes import Theme
 
@@ -93,6 +94,24 @@ class Discs:
 
 
 @dataclass(frozen=True, eq=False)
+class RowPoints:
+    """Rows that can be clicked, and their places on the map."""
+
+    rows: np.ndarray
+    places: np.ndarray
+
+
+class CellContent(Protocol):
+    """What fills the cells, such as names or curves. It is drawn last, and markers keep to the cells' corners."""
+
+    def draw(self, painter: QPainter, frame: Frame) -> None: ...
+
+    def note(self, frame: Frame) -> str:
+        """What the reader must know if not all of it fits, else ''."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
 class MapPicture:
     """Cells filled with `values` through `scale`, or with `values` as colours where there is no scale.
 
@@ -110,8 +129,10 @@ class MapPicture:
     layers: tuple[Layer, ...] = ()
     key: tuple[KeyEntry, ...] = ()
     reading: Callable[[int], str] | None = None
+    content: CellContent | None = None
+    points: RowPoints | None = None
 
-    def styled(self, style: FigureStyle) -> "MapPicture":
+    def styled(self, style: FigureStyle, theme: Theme) -> "MapPicture":
         """The picture in a figure's palette and colour range."""
         if not (scale := self.scale):
             return self
@@ -123,7 +144,10 @@ class MapPicture:
             low, high = scale.from_data_units(ends).tolist()
             scale = replace(scale, low=low, high=high).marking(self.values)
         require_one_of("palette", style.palette or "greys", PALETTES)
-        return replace(self, scale=replace(scale, stops=PALETTES.get(style.palette, scale.stops)))
+        stops = PALETTES.get(style.palette, scale.stops)
+        return replace(
+            self, scale=replace(scale, stops=paled(stops, theme) if self.content and style.palette else stops)
+        )
 
     def colours(self) -> np.ndarray:
         return self.scale.colours(self.values) if self.scale else self.values

@@ -4,14 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.caching import cached_property
 from somviewer.gui.rendering.cell_drawing import draw_cells
 from somviewer.gui.rendering.legend import bar_width, draw_colour_bar, draw_key, key_height
-from somviewer.gui.rendering.marks import draw_text
+from somviewer.gui.rendering.marks import RIGHT, draw_text, text_width
 from somviewer.gui.rendering.picture import Camera, Frame, KeyEntry, MapPicture
+from somviewer.gui.rendering.rows.names import CellNames
 from somviewer.gui.rendering.styles import Drawing, FigureStyle
 from somviewer.workspace.themes import Theme
 
@@ -50,20 +52,20 @@ class Sheet:
         return [*entries, *[KeyEntry("over", "beyond the scale")] * beyond]
 
     @cached_property
-    def _margins(self) -> tuple[float, float]:
+    def margins(self) -> tuple[float, float]:
         """What every tile needs beside its map for colour bars, and above it for a title."""
         bars = max(bar_width(each.scale) + bar_width(each.disc_scale) for each in self.pictures[:60])
         return max(bars + 4, _MARGIN), _TITLE if any(each.title for each in self.pictures) else 0
 
     def fitting_height(self) -> float:
         """The height that the pictures fill at this width, whatever `size` says of it."""
-        (low, high), count, (beside, above) = self.pictures[0].layout.bounds, len(self.pictures), self._margins
+        (low, high), count, (beside, above) = self.pictures[0].layout.bounds, len(self.pictures), self.margins
         width, height = high - low
         columns = min(
             math.ceil(math.sqrt(count * min(height / width * 1.3, 1.4))), count, max(int(self.body.width() // 150), 1)
         )
         columns = 2 if count in (2, 4) and height / width > 0.3 else columns
-        tall = min((self.body.width() / columns - beside) * height / width, 1.4 * self.body.width())
+        tall = min((self.body.width() / columns - beside) * height / width + 2, 3 * self.body.width())
         rest = self.body.top() + 2 + key_height(self.key, self.body.width() - _MARGIN)
         return math.ceil(count / columns) * (max(tall, 50) + above + 4) + rest
 
@@ -78,7 +80,7 @@ class Sheet:
     @cached_property
     def _grid(self) -> tuple[int, float]:
         """The number of columns that makes the maps largest, and the height of a tile."""
-        count, body, (beside, above) = len(self.pictures), self.body, self._margins
+        count, body, (beside, above) = len(self.pictures), self.body, self.margins
         low, high = self.pictures[0].layout.bounds
         width, height = high - low
 
@@ -110,7 +112,7 @@ class Sheet:
                 self.body.left() + across * width, self.body.top() + down * height - self.scroll, width, height
             )
             if box.intersects(self.body):
-                area = box.adjusted(0, self._margins[1], -self._margins[0], -2)
+                area = box.adjusted(0, self.margins[1], -self.margins[0], -2)
                 tiles.append(Tile(picture, box, Frame.fit(picture.layout, area, self.camera, self.theme, self.vector)))
         return tiles
 
@@ -133,11 +135,22 @@ class Sheet:
                 left = box.right()
             painter.setClipRect(frame.area.intersected(self.body))
             draw_cells(painter, frame, picture)
+            # A marker on the map's edge may reach beyond it, unless the map is zoomed and has no edge there.
+            reach = 9 * (self.camera.zoom == 1 and not self.scroll)
+            painter.setClipRect(frame.area.intersected(self.body).adjusted(-reach, -reach, reach, reach))
             for layer in picture.layers:
                 layer(painter, frame)
+            if picture.content:
+                picture.content.draw(painter, frame)
+                painter.setClipping(False)
+                self._draw_note(painter, tile, picture.content.note(frame))
         painter.restore()
         below = QRectF(_MARGIN, self.body.bottom() + 2, self.body.width() - _MARGIN, self.size.height())
         draw_key(painter, below, self.key, self.theme)
+
+    def _draw_note(self, painter: QPainter, tile: Tile, note: str) -> None:
+        box = tile.heading.adjusted(text_width(tile.picture.title, bold=True) + 12, 0, 0, 0)
+        draw_text(painter, box, note, self.theme.broken, RIGHT, size=11)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +163,18 @@ class MapPictures:
     def title(self) -> str:
         return self.pictures[0].title if len(self.pictures) == 1 else ""
 
+    def least_width(self, theme: Theme, style: FigureStyle) -> float:
+        first = self.pictures[0]
+        if not isinstance(first.content, CellNames) or math.isinf(cell := first.content.cell_needed()):
+            return 0
+        # The last term is the room that `Frame.fit` leaves around the cells.
+        tile = (
+            cell * float(np.ptp(first.layout.bounds[:, 0]))
+            + self._sheet(QSizeF(800, 800), theme, style).margins[0]
+            + 12
+        )
+        return _MARGIN + tile * min(len(self.pictures), 2)
+
     def height_for(self, width: float, theme: Theme, style: FigureStyle) -> float:
         return self._sheet(QSizeF(width, width), theme, style).fitting_height()
 
@@ -158,7 +183,7 @@ class MapPictures:
 
     def _sheet(self, size: QSizeF, theme: Theme, style: FigureStyle) -> Sheet:
         """A title takes the place of a single picture's own, and goes over several."""
-        pictures, heading = [each.styled(style) for each in self.pictures], style.title or ""
+        pictures, heading = [each.styled(style, theme) for each in self.pictures], style.title or ""
         if len(pictures) == 1 and style.title is not None:
             pictures, heading = [replace(pictures[0], title=style.title)], ""
         return Sheet(pictures, size, theme, style.zoom or Camera(), vector=True, heading=heading)

@@ -33,6 +33,10 @@ class Picture(Protocol):
     @property
     def title(self) -> str: ...
 
+    def least_width(self, theme: Theme, style: FigureStyle) -> float:
+        """The width that a figure needs to hold all of its names, or 0."""
+        ...
+
     def height_for(self, width: float, theme: Theme, style: FigureStyle) -> float:
         """The height at which it fills a figure of this width, with no room to spare."""
         ...

@@ -19,13 +19,14 @@ from somviewer.gui.base.theme import BMU, CLASSES, VIRIDIS
 from somviewer.gui.rendering.colours import Scale, class_colour, packed
 from somviewer.gui.rendering.layers import text_layer
 from somviewer.gui.rendering.picture import Discs, KeyEntry, MapPicture
+from somviewer.gui.rendering.sheet import MapPictures
 from somviewer.gui.views.map_view import MapView
 from somviewer.gui.views.overlays import layout_for
-from somviewer.gui.views.view_controls import ColourBox
+from somviewer.gui.views.view_controls import ColourBox, ColumnBox
 from somviewer.gui.widgets.option_box import OptionBox
 from somviewer.workspace.map import findings
 from somviewer.workspace.request import Request
-from somviewer.workspace.view_options import Display
+from somviewer.workspace.view_options import AUTOMATIC, Display
 
 EMPTY = KeyEntry("empty", "no rows")
 _NO_LINKS = "This map's units are not linked to each other, so the {} does not apply."
@@ -190,11 +191,26 @@ class UMatrixView(MapView):
         return [
             OptionBox(self.session, Display, "heights", "Show", kinds, help_text, letters=7),
             ColourBox(self.session),
+            ColumnBox(self.session, "names", "Names"),
         ]
 
     @classmethod
     def pictures(cls, request: Request, som: Map) -> Sequence[MapPicture]:
         return [u_matrix_picture(request, som, request.evaluation)]
+
+
+class TrajectoriesView(UMatrixView):
+    name, title = "trajectories", "Trajectories"
+    about = "Select rows, and see the way of their groups through time. Layers draws the same over any map."
+
+    def controls(self) -> list[QWidget]:
+        return [ColumnBox(self.session, "trajectories", "One per", is_needed=True)]
+
+    @classmethod
+    def compute(cls, request: Request) -> MapPictures:
+        return super().compute(
+            request.with_options(Display, trajectories=request.get(Display).trajectories or AUTOMATIC)
+        )
 
 
 class HitsView(MapView):

@@ -29,6 +29,7 @@ class MapView(View[MapPictures]):
         self.canvas = described(MapCanvas(session.theme), self.title)
         self.canvas.hovered.connect(self._hover)
         self.canvas.picked.connect(self._pick)
+        self.canvas.picked_row.connect(self.select_rows)
         self.canvas.stepped.connect(self._step)
         self.canvas.menu_requested.connect(self.menu_requested)
         self.setFocusProxy(self.canvas)

@@ -23,10 +23,12 @@ from somviewer.gui.rendering.layers import (
     text_layer,
 )
 from somviewer.gui.rendering.picture import KeyEntry, Layer, MapPicture
+from somviewer.gui.views.row_overlays import plain, trajectories, with_names, with_points
 from somviewer.workspace.map import findings
 from somviewer.workspace.request import Request
 from somviewer.workspace.view_options import Display
 
+_MOST_WITH_ROWS = 4
 _CROSSED = "#c2185b"
 _REGION = "#007a59"
 _LINKS = {2: KeyEntry("line", "to a neighbouring BMU 2", BMU), 3: KeyEntry("line", "path to a distant BMU 2", BROKEN)}
@@ -57,19 +59,37 @@ def decorated(
     found, som, display = Overlays(), pictures[0].map, request.get(Display)
     if som.graph.period.any():
         found.add(seam_layer, KeyEntry("text", "dashed: the map wraps around"))
-    if not request.live:
-        evaluation = request.evaluation_of(next(each for each in request.state.maps if each.codebook is som.codebook))
-        som = findings.segmented(request, som) if display.segment_borders else som
-        _add_edges(found, request, som, evaluation)
-        names = _add_groups(found, som, segments or display.segment_borders, segments)
-        if texts := findings.unit_texts(request, som, evaluation):
-            found.add(text_layer(texts.__getitem__))
-        below = len(found.layers)
-        _add_selection(found, request, som, evaluation, paths or display.paths == "selection")
-        # Names go over everything but one row's path.
-        place = len(found.layers) if request.selection.row is None else below
-        found.layers[place:place] = names
-    return [replace(p, map=som, layers=(*p.layers, *found.layers), key=(*p.key, *found.key)) for p in pictures]
+    if request.live:
+        return [replace(each, layers=(*each.layers, *found.layers), key=(*each.key, *found.key)) for each in pictures]
+    evaluation = request.evaluation_of(next(each for each in request.state.maps if each.codebook is som.codebook))
+    way, way_key = None, list[KeyEntry]()
+    if evaluation:
+        # Names and points would be too small to see in many pictures side by side.
+        if len(pictures) <= _MOST_WITH_ROWS:
+            pictures = [with_points(request, with_names(request, each, evaluation), evaluation) for each in pictures]
+        way, way_key = trajectories(request, evaluation)
+    is_filled = pictures[0].content is not None
+    som = findings.segmented(request, som) if display.segment_borders else som
+    _add_edges(found, request, som, evaluation)
+    _add_borders(found, som, segments or display.segment_borders, segments, named_in_key=is_filled)
+    if not is_filled and (texts := findings.unit_texts(request, som, evaluation)):
+        found.add(text_layer(texts.__getitem__))
+    below, path = len(found.layers), []
+    if way:
+        pictures = [*map(plain, pictures)]
+        found.add(way)
+    else:
+        path = _add_selection(found, request, som, evaluation, paths or display.paths == "selection", is_filled)
+    if not is_filled:
+        # Titles go over everything but one row's path, which they keep clear of.
+        titles = [
+            name_layer(each.of_unit, each.names, path) for each in (segments and som.segments, som.regions) if each
+        ]
+        place = below if path or way else len(found.layers)
+        found.layers[place:place] = titles
+    return [
+        replace(p, map=som, layers=(*p.layers, *found.layers), key=(*p.key, *way_key, *found.key)) for p in pictures
+    ]
 
 
 def _add_edges(found: Overlays, request: Request, som: Map, evaluation: Evaluation | None) -> None:
@@ -85,16 +105,20 @@ def _add_edges(found: Overlays, request: Request, som: Map, evaluation: Evaluati
         found.add(edge_layer(som.edges[busy], BROKEN, traffic[busy]), KeyEntry("line", text, BROKEN))
 
 
-def _add_groups(found: Overlays, som: Map, borders: bool, named: bool) -> list[Layer]:
-    """Adds the borders of segments and regions, and gives the layers of their names."""
+def _add_borders(found: Overlays, som: Map, borders: bool, is_coloured: bool, *, named_in_key: bool) -> None:
     if som.segments and borders:
-        found.add(border_layer(som.segments.of_unit, INK), *[KeyEntry("line", "segment border", INK)] * (not named))
+        found.add(
+            border_layer(som.segments.of_unit, INK), *[KeyEntry("line", "segment border", INK)] * (not is_coloured)
+        )
     if som.regions:
-        found.add(border_layer(som.regions.of_unit, _REGION, outer=True), KeyEntry("line", "region", _REGION))
-    return [name_layer(groups.of_unit, groups.names) for groups in (named and som.segments, som.regions) if groups]
+        text = ", ".join(som.regions.names) if named_in_key else "region"
+        found.add(border_layer(som.regions.of_unit, _REGION, outer=True), KeyEntry("line", text, _REGION))
 
 
-def _add_selection(found: Overlays, request: Request, som: Map, evaluation: Evaluation | None, paths: bool) -> None:
+def _add_selection(
+    found: Overlays, request: Request, som: Map, evaluation: Evaluation | None, paths: bool, aside: bool
+) -> list[int]:
+    """Gives the units of the one path that it has added, if any."""
     selection = request.selection
     units = selection.units if som.codebook is request.require_map().codebook else None
     if units is None and evaluation and selection.rows is not None and selection.row is None:
@@ -102,18 +126,20 @@ def _add_selection(found: Overlays, request: Request, som: Map, evaluation: Eval
     if units is not None:
         found.add(selection_layer(units), KeyEntry("line", "selected", SELECTED))
     if not evaluation or selection.rows is None:
-        return
+        return []
     if selection.row is not None:
         if (first := int(evaluation.bmu[selection.row])) >= 0:
             second = int(evaluation.second_bmu[selection.row])
             path = som.path(first, second)
-            found.add(path_layer(som, first, second, path), *path_key(selection.row, len(path)))
+            found.add(path_layer(som, first, second, path, aside=aside), *path_key(selection.row, len(path)))
+            return path or [first, second]
     elif paths:
         bundle = request.memo(findings.selected_paths, evaluation, selection)
         lengths = {min(len(path), 3) for path in bundle.paths}
         found.add(bundle_layer(bundle), *(entry for length, entry in _LINKS.items() if length in lengths))
         if bundle.total > len(bundle.paths):
             found.key.append(KeyEntry("text", f"showing {len(bundle.paths)} of {bundle.total:,} paths: errors only"))
+    return []
 
 
 def path_key(row: int, units: int) -> list[KeyEntry]:

@@ -7,14 +7,15 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSpinBox, QToolButton
 
-from somviewer.gui.base.controls import Choices, described, having, row, tip
+from somviewer.gui.base.controls import Choices, described, having, literal, row, tip
 from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.base.panel import Panel
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import icon
 from somviewer.gui.widgets.option_box import OptionBox
+from somviewer.workspace.listing import name_column
 from somviewer.workspace.map.findings import SEEN_IN_TRAINING, colour_column
-from somviewer.workspace.view_options import Display
+from somviewer.workspace.view_options import AUTOMATIC, Display
 from somviewer.workspace.workspace import Workspace
 
 _SWITCHES = {
@@ -23,6 +24,7 @@ _SWITCHES = {
     "crossed_edges": ("Crossed edges", DEFINITIONS["Crossed edges"]),
 }
 _CHOICES = {
+    "points": {"none": "Hits as discs", "error": "Rows as points, by error", "colour": "Rows as points, by colour"},
     "paths": {
         "row": "Path of one row",
         "selection": "Paths of all selected rows",
@@ -31,9 +33,12 @@ _CHOICES = {
     "unit_labels": {
         "map": "Labels saved in the map",
         "vote": "Labels by majority vote",
-        "name": "Labels by row name",
         "none": "No labels",
     },
+}
+_COLUMN_LAYERS = {
+    "names": ("Names", "Write each row's name in its cell."),
+    "trajectories": ("Trajectories", "Draw the way through time of the selected rows' groups, such as countries."),
 }
 
 
@@ -43,6 +48,19 @@ class ColourBox(OptionBox):
 
     def current(self) -> Any:
         return colour_column(self.workspace.data, self.workspace.get(Display).colour_by)
+
+
+class ColumnBox(OptionBox):
+    """Chooses the column of one of the options in `_COLUMN_LAYERS`. With `is_needed`, there is always one."""
+
+    def __init__(self, session: Session, field: str, title: str, *, is_needed: bool = False) -> None:
+        super().__init__(
+            session, Display, field, title, lambda w: _labels(w)[is_needed:], _COLUMN_LAYERS[field][1], letters=7
+        )
+        self._is_needed = is_needed
+
+    def current(self) -> Any:
+        return _chosen(self.workspace, super().current() or AUTOMATIC * self._is_needed)
 
 
 class LayersButton(Panel):
@@ -57,6 +75,11 @@ class LayersButton(Panel):
         self.menu = QMenu(self, toolTipsVisible=True)
         having(self.button, menu=self.menu, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self.entries: dict[tuple[str, Any], QAction] = {}
+        for field, (text, help_text) in _COLUMN_LAYERS.items():
+            submenu = self.menu.addMenu(text)
+            submenu.menuAction().setToolTip(tip(help_text))
+            submenu.aboutToShow.connect(partial(self._list_columns, submenu, field))
+        self.menu.addSeparator()
         for field, (text, help_text) in _SWITCHES.items():
             self._add(field, True, text).setToolTip(tip(help_text))
         for field, choices in _CHOICES.items():
@@ -84,10 +107,29 @@ class LayersButton(Panel):
         action.triggered.connect(partial(self._choose, field, value))
         return action
 
+    def _list_columns(self, menu: QMenu, field: str) -> None:
+        menu.clear()
+        chosen = _chosen(self.workspace, getattr(self.workspace.get(Display), field))
+        for value, text in _labels(self.workspace)[:30]:
+            having(
+                menu.addAction(literal(text), partial(self._choose, field, value)),
+                checkable=True,
+                checked=value == chosen,
+            )
+
     def _choose(self, field: str, value: Any, *_: object) -> None:
         is_switch = value is True
         self.workspace.set(Display, **{field: not getattr(self.workspace.get(Display), field) if is_switch else value})
         self.refresh()
+
+
+def _labels(workspace: Workspace) -> Choices:
+    columns = workspace.data.columns if workspace.data else []
+    return [("", "none"), *((column.name, column.name) for column in columns if column.role != "feature")][:500]
+
+
+def _chosen(workspace: Workspace, wanted: str) -> str:
+    return name_column(workspace.data.columns) if wanted == AUTOMATIC and workspace.data else wanted
 
 
 def _columns(workspace: Workspace) -> Choices:

@@ -38,6 +38,7 @@ class MapCanvas(QAbstractScrollArea):
 
     hovered = Signal(object, object)  # the picture and the unit, or None
     picked = Signal(object, object, str)  # the picture, an array of units, and the selection mode
+    picked_row = Signal(int, str)  # the row of a point, and the selection mode
     stepped = Signal(int, int)
     menu_requested = Signal(object)
 
@@ -174,6 +175,9 @@ class MapCanvas(QAbstractScrollArea):
             self.menu_requested.emit(event.globalPosition().toPoint())
         elif event.button() == Qt.MouseButton.LeftButton and pressed:
             tile, start = pressed
+            if not trail and (row := _row_at(tile, start)) is not None:
+                self.picked_row.emit(row, mode_of(event.modifiers()))
+                return
             units = _units_inside(tile, trail or [start])
             # A click during which the hand slipped is still a click.
             if not len(units) and all((place - start).manhattanLength() < 20 for place in trail):
@@ -231,7 +235,7 @@ class MapCanvas(QAbstractScrollArea):
     def _zoom(self, tile: Tile, place: QPointF, factor: float) -> None:
         """The point under `place` stays where it is."""
         frame, old = tile.frame, self.camera.zoom
-        zoom = min(max(old * factor, 1), max(old * 160 / frame.cell, 2))
+        zoom = min(max(old * factor, 1), max(old * 260 / frame.cell, 2))
         offset = frame.point(place.x(), place.y()) - frame.point(frame.area.center().x(), frame.area.center().y())
         self._move(tile, offset * (1 - old / zoom), zoom)
         if zoom == 1:
@@ -242,6 +246,14 @@ class MapCanvas(QAbstractScrollArea):
         x, y = np.clip((self.camera.x, self.camera.y) + by / (high - low), 0, 1).tolist()
         self._gesture.start()
         self.set_camera(replace(self.camera, zoom=zoom, x=x, y=y))
+
+
+def _row_at(tile: Tile, place: QPointF) -> int | None:
+    """The row whose point is under the pointer, if the picture has points."""
+    if not (points := tile.picture.points) or not len(points.rows):
+        return None
+    gaps = np.hypot(*(tile.frame.pixels(points.places) - (place.x(), place.y())).T)
+    return int(points.rows[gaps.argmin()]) if gaps.min() <= min(7, tile.frame.cell / 4) else None
 
 
 def _units_at(tile: Tile, place: QPointF) -> np.ndarray:

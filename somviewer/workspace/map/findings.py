@@ -18,10 +18,11 @@ from somviewer.core.maps.map import Map
 from somviewer.core.maps.records import Training
 from somviewer.core.segmentation.segmenting import segment
 from somviewer.core.wording import number
+from somviewer.workspace.listing import name_column
 from somviewer.workspace.request import Request
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import DataEntry
-from somviewer.workspace.view_options import Display
+from somviewer.workspace.view_options import AUTOMATIC, Display
 
 # A label with more classes than this is a name, not something to colour by unasked.
 _FEW_CLASSES = 20
@@ -29,6 +30,7 @@ _FEW_CLASSES = 20
 _FEW_NUMBERS = 10
 # The value of `colour_by` that tells the rows that the map was trained on from the others.
 SEEN_IN_TRAINING = "\0training"
+_MOST_NAMES = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +77,42 @@ def unit_texts(request: Request, som: Map, evaluation: Evaluation | None) -> lis
         return request.memo(_own_labels, som)
     if by == "none" or not evaluation:
         return None
-    column = colouring_column(request) if by == "vote" else None
-    labels = (column,) if column else tuple(request.data.with_role("label") if request.data else ())
-    return request.memo(_row_labels, evaluation, labels, by)
+    labels = request.data.with_role("label") if request.data else []
+    column = colouring_column(request) or next(iter(labels), None)
+    return (
+        request.memo(unit_labels, evaluation, column.name)
+        if column and column.name in {c.name for c in evaluation.data.columns}
+        else None
+    )
+
+
+def naming_column(request: Request, wanted: str) -> Column | None:
+    """The column that an option names, or for `AUTOMATIC` the one that best names a row."""
+    return shown_column(request, name_column(request.data.columns) if wanted == AUTOMATIC and request.data else wanted)
+
+
+def time_column(request: Request) -> Column | None:
+    """The column that orders a group's rows: the time, or else one of years."""
+    columns = request.data.columns if request.data else []
+    timed = [c for c in columns if c.role == "time"] or [c for c in columns if c.reason == "years"]
+    return shown_column(request, timed[0].name) if timed else None
+
+
+def named_rows(evaluation: Evaluation, column: Column, most: int) -> tuple[np.ndarray, np.ndarray, bool]:
+    """For each unit up to `most` rows with different names, the best fitted first, and how many names it has in all.
+
+    A map that was trained on part of this table names only those rows, which the third value says.
+    """
+    codes, seen = column.categories.codes, evaluation.seen
+    is_part = seen is not None and seen.any() and not seen.all()
+    rows = np.flatnonzero(evaluation.is_mapped & (codes >= 0) & (seen if is_part else True))
+    rows = rows[np.argsort(evaluation.distance[rows], kind="stable")]
+    keys = evaluation.bmu[rows].astype(np.int64) * len(column.categories.names) + codes[rows]
+    rows = rows[np.sort(np.unique(keys, return_index=True)[1])]
+    rows = rows[np.argsort(evaluation.bmu[rows], kind="stable")]
+    counts = np.bincount(evaluation.bmu[rows], minlength=evaluation.map.units)
+    ranks = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return rows[ranks < min(most, max(_MOST_NAMES // evaluation.map.units, 3))], counts, bool(is_part)
 
 
 def training_data(request: Request, som: Map) -> Dataset | None:
@@ -171,13 +206,3 @@ def _colouring(evaluation: Evaluation, column: Column) -> Colouring:
 
 def _own_labels(som: Map) -> list[str] | None:
     return [", ".join(labels) for labels in som.labels] if any(som.labels) else None
-
-
-def _row_labels(evaluation: Evaluation, labels: tuple[Column, ...], by: str) -> list[str] | None:
-    """A vote is on the label with the fewest different values, and a row's name is that with the most."""
-    usable = [label for label in labels if label.name in (column.name for column in evaluation.data.columns)]
-    if not usable:
-        return None
-    return unit_labels(
-        evaluation, (max if by == "name" else min)(usable, key=lambda c: len(c.categories.names)).name, by
-    )

@@ -1,0 +1,1 @@
+"""What the views of single rows and of codebook vectors draw."""

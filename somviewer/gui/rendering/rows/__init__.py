@@ -1,0 +1,1 @@
+"""Drawing single rows on a map: their names, points, journeys and codes."""
