@@ -16,7 +16,7 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 
 
 def number(value: float, digits: int = 4) -> str:
-    """A measured value with `digits` significant digits, or a dash where it is undefined."""
+    """A measured value with `digits` significant digits, such as 1,234 or 1.140 B; a dash where undefined."""
     if math.isnan(value):
         return "–"
     if math.isinf(value):
@@ -25,7 +25,9 @@ def number(value: float, digits: int = 4) -> str:
         return "0"
     scientific = f"{value:.{digits - 1}e}"
     exponent = int(scientific.partition("e")[2])
-    return f"{value:,.{max(0, digits - 1 - exponent)}f}" if -4 <= exponent < 9 else scientific
+    if 6 <= exponent < 15:
+        return f"{value / 1000 ** (exponent // 3):.{max(0, digits - 1 - exponent % 3)}f} {'MBT'[exponent // 3 - 2]}"
+    return f"{value:,.{max(0, digits - 1 - exponent)}f}" if -4 <= exponent < 6 else scientific
 
 
 def percent(share: float, decimals: int = 1) -> str:

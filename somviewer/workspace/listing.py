@@ -116,8 +116,12 @@ def _own_column(column: Column, kind: str = "column") -> TableColumn:
     def text(row: int) -> str:
         if column.kind != "number":
             return column.text(row)
+        if column.reason == "an ID":
+            return column.text(row)
         shown = _short(column.take(slice(row, row + 1)).array()[0])
         whole, _, fraction = shown.partition(".")
+        if "," in whole:
+            return shown
         return f"{whole}.{fraction:0<{decimals()}}".rstrip(".") if shown and "e" not in shown else shown
 
     return TableColumn(f"{kind}:{column.name}", column.name, text, values, column.kind == "number", column)
@@ -126,6 +130,8 @@ def _own_column(column: Column, kind: str = "column") -> TableColumn:
 def _short(value: float) -> str:
     """A number as it was typed or, if that is long, rounded."""
     typed = cell_text(value)
+    if 1e6 <= abs(value) < 1e18:
+        return f"{value:,.{0 if len(typed) > 12 else len(typed.partition('.')[2])}f}"
     if len(typed) <= 9 or "." not in typed:
         return typed
     return f"{value:.4f}" if 0.001 <= abs(value) < 1e12 else f"{value:.3e}"

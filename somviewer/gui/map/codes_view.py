@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from somviewer.core.analysis.display.codes import BAND, find_series, mean_and_band
 from somviewer.core.maps.map import Map
@@ -78,9 +78,8 @@ class CodesView(MapView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.plot = Plot("The selection beside the map's units", session.theme)
-        self.plot.setMaximumHeight(_CHART_HEIGHT)
-        self.body.addWidget(self.plot, 1)
-        self.body.setStretch(0, 3)
+        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.body.addWidget(self.plot)
 
     def controls(self) -> list[QWidget]:
         help_text = "Curves are in the data's own units. Scaled curves show how each unit differs from the mean."
@@ -115,6 +114,11 @@ class CodesView(MapView):
     def present(self, answer: MapPictures) -> None:
         assert isinstance(answer, CodesPicture)
         super().present(answer)
+        # The chart gets the height that a wide map leaves over.
+        wide, tall = np.ptp(answer.pictures[0].layout.bounds, axis=0)
+        share = round(min(max(100 - 100 * (self.width() * tall / wide + 70) / max(self.height(), 1), 30), 50))
+        self.body.setStretch(0, 100 - share)
+        self.body.setStretch(1, share)
         self.plot.setVisible(answer.chart is not None)
         self.plot.show_chart(answer.chart or Chart(), self.session.theme)
 

@@ -1,5 +1,6 @@
 """Colour bars and the key under a figure."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,7 +30,7 @@ def bar_width(scale: Scale | None) -> float:
     """The room that a colour bar takes, with its ticks and title."""
     if not scale:
         return 0
-    return 22 + max(text_width(text, _SIZE) for _, text in _ticks(scale, 200)) + (_LINE if scale.title else 4)
+    return 22 + max(text_width(text, _SIZE) for _, text in _ticks(scale, 200)) + (_LINE + 3 if scale.title else 4)
 
 
 def draw_colour_bar(painter: QPainter, box: QRectF, scale: Scale, theme: Theme) -> None:
@@ -50,7 +51,7 @@ def draw_colour_bar(painter: QPainter, box: QRectF, scale: Scale, theme: Theme) 
         draw_lines(painter, np.array([[(bar.right(), y), (bar.right() + 2, y)]]), theme.muted, 1)
         draw_text(painter, QRectF(bar.right() + 4, y - 7, 200, 14), text, theme.muted, size=_SIZE)
     painter.save()
-    painter.translate(box.right() - _LINE, box.center().y())
+    painter.translate(box.right() - _LINE + 2, box.center().y())
     painter.rotate(-90)
     draw_text(
         painter, QRectF(-box.height() / 2 - 24, -4, box.height() + 48, 14), scale.title, theme.muted, CENTRE, size=_SIZE
@@ -69,7 +70,10 @@ def _ticks(scale: Scale, height: float) -> list[tuple[float, str]]:
     if abs(scale.from_data_units([(low + high) / 2])[0] - scale.low - span / 2) > span / 8:
         # On a bent scale, even steps would crowd at one end.
         bent = scale.in_data_units(scale.low + span * np.linspace(0.08, 0.92, max(round(most * 0.8), 2)))
-        values = next((v for digits in (1, 2, 3) if len(v := _rounded(bent, digits, low, high)) > 1), values)
+        powers = [10.0**power for power in range(-12, 16) if low <= 10.0**power <= high] if high > 100 * low > 0 else []
+        values = powers[:: math.ceil(len(powers) / (most + 1)) or 1] or next(
+            (v for digits in (1, 2, 3) if len(v := _rounded(bent, digits, low, high)) > 1), values
+        )
     shares = (scale.from_data_units(values) - scale.low) / span
     return list(zip(shares.tolist(), number_texts(values, scale.ticks), strict=True)) or [(0.5, f"{low:.3g}")]
 

@@ -98,9 +98,11 @@ def translucent(colour: str, opacity: float) -> QColor:
 
 def shaded_towards_text(colour: str, theme: Theme) -> str:
     """A shade of the colour that can be read as text or as a thin line on the theme's background."""
-    hue, saturation, lightness = QColor(colour).hslHueF(), QColor(colour).hslSaturationF(), QColor(colour).lightnessF()
-    is_dark = QColor(theme.surface).lightnessF() < 0.5
-    return QColor.fromHslF(hue, saturation, max(lightness, 0.7) if is_dark else min(lightness, 0.29)).name()
+    own, is_dark = QColor(colour), QColor(theme.surface).lightnessF() < 0.5
+    shades = [QColor.fromHslF(own.hslHueF(), own.hslSaturationF(), light) for light in np.linspace(0.05, 0.95, 37)]
+    # All get about one luminance, since a yellow is far brighter than a blue of the same lightness.
+    luminances = np.array([shade.getRgbF() for shade in shades])[:, :3] ** 2.2 @ (0.2126, 0.7152, 0.0722)
+    return shades[int(np.abs(luminances - (0.5 if is_dark else 0.1)).argmin())].name()
 
 
 def draw_text(

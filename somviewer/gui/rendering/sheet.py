@@ -113,6 +113,10 @@ class Sheet:
             )
             if box.intersects(self.body):
                 area = box.adjusted(0, self.margins[1], -self.margins[0], -2)
+                if len(self.pictures) > 4:
+                    # A small map stays close under its title.
+                    wide, tall = np.ptp(picture.layout.bounds, axis=0)
+                    area.setHeight(min(area.height(), math.ceil(area.width() * tall / wide) + 14))
                 tiles.append(Tile(picture, box, Frame.fit(picture.layout, area, self.camera, self.theme, self.vector)))
         return tiles
 

@@ -31,8 +31,11 @@ def round_values(low: float, high: float, most: float, least_step: float = 0) ->
 def number_texts(values: Sequence[float], kind: str = "number") -> list[str]:
     """The values with as few decimals as tell them apart: '1.5 B' for billions, and '87%' if `kind` is "percent"."""
     largest = max(map(abs, values), default=0)
-    size, word = next(((size, word) for size, word in _WORDS if largest >= 2 * size), (1, ""))
+    size, word = next(((size, word) for size, word in _WORDS if largest >= size), (1, ""))
     size, word = (0.01, "%") if kind == "percent" else (size, word)
+    if len(values) > 1 and kind != "percent" and 0 < 50 * min(filter(None, map(abs, values)), default=0) < largest:
+        # Powers of ten on a logarithmic scale each take their own word.
+        return [number_texts([value])[0] for value in values]
     if largest >= 1e15 or 0 < largest / size < 1e-4:
         return [f"{value:z.3g}" for value in values]
     scaled = np.array(values) / size

@@ -189,7 +189,7 @@ class UMatrixView(MapView):
             "and the U*-matrix uses that to keep only the borders that run through sparse data."
         )
         return [
-            OptionBox(self.session, Display, "heights", "Show", kinds, help_text, letters=7),
+            OptionBox(self.session, Display, "heights", "Show", kinds, help_text, letters=6),
             ColourBox(self.session),
             ColumnBox(self.session, "names", "Names"),
         ]
@@ -205,6 +205,15 @@ class TrajectoriesView(UMatrixView):
 
     def controls(self) -> list[QWidget]:
         return [ColumnBox(self.session, "trajectories", "One per", is_needed=True)]
+
+    @classmethod
+    def pictures(cls, request: Request, som: Map) -> Sequence[MapPicture]:
+        picture = (
+            u_matrix_picture(request, som, request.evaluation)
+            if len(som.edges)
+            else hits_picture(request, som, request.require_evaluation())
+        )
+        return [replace(picture, title=f"Trajectories on the {picture.title}")]
 
     @classmethod
     def compute(cls, request: Request) -> MapPictures:

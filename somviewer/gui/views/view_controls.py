@@ -44,7 +44,9 @@ _COLUMN_LAYERS = {
 
 class ColourBox(OptionBox):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, Display, "colour_by", "Colour by", _columns, "The column that colours the hits.")
+        super().__init__(
+            session, Display, "colour_by", "Colour by", _columns, "The column that colours the hits.", letters=7
+        )
 
     def current(self) -> Any:
         return colour_column(self.workspace.data, self.workspace.get(Display).colour_by)
@@ -55,7 +57,7 @@ class ColumnBox(OptionBox):
 
     def __init__(self, session: Session, field: str, title: str, *, is_needed: bool = False) -> None:
         super().__init__(
-            session, Display, field, title, lambda w: _labels(w)[is_needed:], _COLUMN_LAYERS[field][1], letters=7
+            session, Display, field, title, lambda w: _labels(w)[is_needed:], _COLUMN_LAYERS[field][1], letters=5
         )
         self._is_needed = is_needed
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QMenu, QSizePolicy, QStackedWidget, QToolButton
 
@@ -60,9 +60,9 @@ class Tabs(Panel):
         self._names, self._tools = row(*self.buttons.values(), self.more, STRETCH, spacing=0), row()
         self._top, self._stack = row(self._names, self._tools, spacing=2), QStackedWidget()
         self._top.setContentsMargins(4, 0, 4, 0)
-        self._top.setStretch(0, 1)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        with_role(card := frame(column(self._top, self._stack, margin=1, spacing=0)), "card")
+        card = frame(inside := column(self._top, self._stack, margin=1, spacing=0), "card")
+        inside.setStretch(1, 1)
         self.setLayout(layout := column(card))
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.more.setVisible(bool(self._others))
@@ -80,6 +80,7 @@ class Tabs(Panel):
             self._stack.addWidget(page)
             if page.tools:
                 self._tools.addWidget(page.tools)
+                page.tools.installEventFilter(self)
             self.page_made.emit(page)
         return self.made[name]
 
@@ -111,11 +112,17 @@ class Tabs(Panel):
     def minimumSizeHint(self) -> QSize:
         return QSize(self._names.minimumSize().width() + 10, 90)
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._place_tools()
+        return False
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_tools()
 
     def _place_tools(self) -> None:
         fits = self._names.sizeHint().width() + self._tools.sizeHint().width() + 14 <= self.width()
+        self._top.setAlignment(self._tools, Qt.AlignmentFlag.AlignRight if fits else Qt.AlignmentFlag.AlignLeft)
         self._top.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom)
 
 

@@ -47,10 +47,15 @@ class Journey:
 
 
 def journeys(ev: Evaluation, groups: Column, time: Column | None, codes: np.ndarray) -> list[Journey]:
-    """The journeys of the groups with these `codes`, in the order of the rows where there is no `time`."""
+    """The journeys of the groups with these `codes`, in the order of the rows where there is no `time`.
+
+    A row that lacks most of its features would make a jump that says nothing, and is left out if the group has others.
+    """
     found = []
     for code in codes.tolist():
         rows = np.flatnonzero((groups.categories.codes == code) & ev.is_mapped)
+        is_known = 2 * ev.data.missing[rows] <= len(ev.data.names)
+        rows = rows[is_known] if is_known.any() else rows
         if time:
             times = time.take(rows).array()
             rows = rows[np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]]

@@ -47,7 +47,7 @@ class CellNames:
         """The size of cell in pixels at which all names fit; inf if they are too many for any."""
         if self.counts.max() > MOST_PER_CELL or self.counts.sum() > 5000:
             return math.inf
-        return SMALLEST * max((_block(names, self.shape).cell for names in self.names if names), default=0)
+        return SMALLEST * max((_blocks(names, self.shape)[-1].cell for names in self.names if names), default=0)
 
     def note(self, frame: Frame) -> str:
         """What to say where some names do not fit."""
@@ -60,9 +60,10 @@ class CellNames:
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         units = [unit for unit in frame.visible_units() if self.counts[unit]] if frame.cell >= _SMALLEST_CELL else []
-        blocks = [self._fitted(unit, frame.cell)[0] for unit in units]
+        layouts = [self._fitted(unit, frame.cell)[0] for unit in units]
         # One size for most cells reads more calmly than the largest that each could hold.
-        usual = min(np.quantile([frame.cell / block.cell for block in blocks] or [0], 0.2), LARGEST)
+        usual = min(np.quantile([frame.cell / own[-1].cell for own in layouts] or [0], 0.2), LARGEST)
+        blocks = [next((block for block in own if block.cell * usual <= frame.cell), own[-1]) for own in layouts]
         painter.setFont(_font())
         baseline = _metrics().capHeight() / 2
         for (x, y), block in zip(frame.centres(np.array(units, int)).tolist(), blocks, strict=True):
@@ -75,16 +76,16 @@ class CellNames:
                 painter.drawText(QPointF(left * _SET_AT, middle * _SET_AT + baseline), text)
             painter.restore()
 
-    def _fitted(self, unit: int, cell: float) -> tuple[TextBlock, int]:
-        """The most names that a cell holds, followed by the number of the others, and how many they are."""
+    def _fitted(self, unit: int, cell: float) -> tuple[list[TextBlock], int]:
+        """The layouts of the most names that a cell holds, with the number of the others, and how many it holds."""
         names, count, room = self.names[unit], int(self.counts[unit]), cell / SMALLEST
         for shown in range(min(len(names), int(room**2 / 3)), -1, -1):
-            block = _block(
+            blocks = _blocks(
                 (*names[:shown], *[(f"+{count - shown:,}", "")] * (shown < count)), self.shape, shown < count
             )
-            if block.cell <= room * 1.001:
+            if blocks[-1].cell <= room * 1.001:
                 break
-        return block, shown
+        return blocks, shown
 
 
 @cache
@@ -104,18 +105,21 @@ def _width(text: str) -> float:
 
 
 @lru_cache(maxsize=20_000)
-def _block(names: tuple[Name, ...], shape: str, keeps_last: bool = False) -> TextBlock:
-    """The layout that needs the smallest cell. A hexagon is widest in the middle, so the longest names go there."""
+def _blocks(names: tuple[Name, ...], shape: str, keeps_last: bool = False) -> list[TextBlock]:
+    """Layouts from the plainest to the one that needs the smallest cell.
+
+    A hexagon is widest in the middle, so the longest names go there.
+    """
     if not names:
-        return TextBlock((), 1)
+        return [TextBlock((), 1)]
     by_width = sorted(names[: len(names) - keeps_last], key=lambda name: _width(name[0]))
     ordered = [*by_width[::2], *by_width[1::2][::-1], *names[len(names) - keeps_last :]]
     longest = max(_width(text) for text, _ in names)
     stacked = [_stacked(ordered, longest * share, shape) for share in (1, 0.8, 0.65, 0.5, 0.35)]
-    best = min(stacked, key=lambda block: round(block.cell, 1))
+    best = min(range(len(stacked)), key=lambda index: round(stacked[index].cell, 1))
     side = math.sqrt(sum(_width(text) + 0.6 for text, _ in names) * 1.5)
     run_on = _run_on(names, side, shape)
-    return run_on if len(names) > 3 and run_on.cell < 0.75 * best.cell else best
+    return stacked[: best + 1] + [run_on] * (len(names) > 3 and run_on.cell < 0.75 * stacked[best].cell)
 
 
 def _stacked(names: Sequence[Name], widest: float, shape: str) -> TextBlock:
