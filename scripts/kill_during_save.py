@@ -32,6 +32,10 @@ def is_whole(path: Path, rows: int) -> bool:
     return len(values) == rows and bool((values == value).all() and (found.maps[0].codebook == value).all())
 
 
+def scratch_files(folder: Path) -> set[Path]:
+    return set(folder.glob(".*.part*"))
+
+
 def run(folder: Path, kills: int, rows: int) -> tuple[int, int, int]:
     """How many kills left a whole file, how many fell in mid-save, and how many scratch files one more save leaves."""
     path, moments = folder / "project.som.h5", random.Random(0)
@@ -39,17 +43,17 @@ def run(folder: Path, kills: int, rows: int) -> tuple[int, int, int]:
     sv.write_project(project(rows, 0.0), path)
     duration, whole, in_mid_save = time.perf_counter() - started, 0, 0
     for _ in range(kills):
-        before = set(folder.iterdir())
+        before = scratch_files(folder)
         process = multiprocessing.get_context("spawn").Process(target=keep_saving, args=(path, rows), daemon=True)
         process.start()
-        while process.is_alive() and set(folder.iterdir()) <= before:
+        while process.is_alive() and scratch_files(folder) <= before:
             time.sleep(0.001)
         if not process.is_alive():
             raise RuntimeError("The saving process ended by itself.")
         time.sleep(moments.uniform(0, 2 * duration))
         process.kill()
         process.join()
-        in_mid_save += bool(set(folder.iterdir()) - before)
+        in_mid_save += bool(scratch_files(folder) - before)
         whole += is_whole(path, rows)
     sv.write_project(project(rows, 0.0), path)
     return whole, in_mid_save, len(list(folder.iterdir())) - 1

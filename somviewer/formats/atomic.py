@@ -24,10 +24,10 @@ _held: ContextVar[frozenset[Path]] = ContextVar("held", default=frozenset())
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keep other writers of `path` waiting, so that what is read from it inside the block is still true on writing."""
-    from filelock import SoftFileLock, Timeout
+    from filelock import FileLock, Timeout
 
     target = path.resolve()
-    lock = SoftFileLock(target.with_name(f".{target.name[:100]}.lock"))
+    lock = FileLock(target.with_name(f".{target.name[:100]}.lock"))
     # Where nothing can be written, `replacing` says why.
     is_needed = target not in _held.get() and os.access(target.parent, os.W_OK)
     deadline = time.monotonic() + _LONGEST_WAIT
@@ -37,7 +37,7 @@ def locked(path: Path) -> Iterator[None]:
         except Timeout:
             report(0)
             if time.monotonic() > deadline:
-                raise InputError(f"Another program is writing {path}. If none is, delete {lock.lock_file}.") from None
+                raise InputError(f"Another program is writing {path}. Try again when it has finished.") from None
         except OSError as error:
             raise _unwritable(path, error) from error
     token = _held.set(_held.get() | {target})
@@ -45,6 +45,10 @@ def locked(path: Path) -> Iterator[None]:
         yield
     finally:
         _held.reset(token)
+        # Removed while it is held, so that no waiting writer can lock a file that is about to go.
+        with suppress(OSError):
+            if lock.is_locked:
+                Path(lock.lock_file).unlink()
         lock.release()
 
 

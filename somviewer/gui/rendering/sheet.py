@@ -34,7 +34,7 @@ class Tile:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class PictureSheet:
     """For a figure (`vector`) all pictures fit in `size`; on screen they keep a readable size and `scroll`."""
 
     pictures: Sequence[MapPicture]
@@ -185,9 +185,9 @@ class MapPictures:
     def drawing(self, size: QSizeF, theme: Theme, style: FigureStyle) -> Drawing:
         return self._sheet(size, theme, style).draw
 
-    def _sheet(self, size: QSizeF, theme: Theme, style: FigureStyle) -> Sheet:
+    def _sheet(self, size: QSizeF, theme: Theme, style: FigureStyle) -> PictureSheet:
         """A title takes the place of a single picture's own, and goes over several."""
         pictures, heading = [each.styled(style, theme) for each in self.pictures], style.title or ""
         if len(pictures) == 1 and style.title is not None:
             pictures, heading = [replace(pictures[0], title=style.title)], ""
-        return Sheet(pictures, size, theme, style.zoom or Camera(), vector=True, heading=heading)
+        return PictureSheet(pictures, size, theme, style.zoom or Camera(), vector=True, heading=heading)

@@ -24,7 +24,7 @@ from somviewer.gui.base.controls import mode_of
 from somviewer.gui.base.theme import HALO, INK, font
 from somviewer.gui.rendering.marks import CENTRE, RIGHT, draw_text, pen, polygon, text_width
 from somviewer.gui.rendering.picture import Camera, Layer, MapPicture
-from somviewer.gui.rendering.sheet import Sheet, Tile
+from somviewer.gui.rendering.sheet import PictureSheet, Tile
 from somviewer.workspace.themes import Theme
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
@@ -48,8 +48,8 @@ class MapCanvas(QAbstractScrollArea):
         self.pictures: Sequence[MapPicture] = ()
         self.cursor_unit: int | None = None
         self.live_layers: Sequence[Layer] = ()
-        self._sheet: Sheet | None = None
-        self._drawn: tuple[Sheet, QImage] | None = None
+        self._sheet: PictureSheet | None = None
+        self._drawn: tuple[PictureSheet, QImage] | None = None
         self._is_slow = False
         self._pressed: tuple[Tile, QPointF] | None = None
         self._trail: list[QPointF] = []
@@ -82,10 +82,10 @@ class MapCanvas(QAbstractScrollArea):
         self._invalidate()
 
     @property
-    def sheet(self) -> Sheet | None:
+    def sheet(self) -> PictureSheet | None:
         if self.pictures and not self._sheet:
             size, scroll = QSizeF(self.viewport().size()), self.verticalScrollBar().value()
-            self._sheet = Sheet(self.pictures, size, self.theme, self.camera, scroll=scroll)
+            self._sheet = PictureSheet(self.pictures, size, self.theme, self.camera, scroll=scroll)
         return self._sheet
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -107,7 +107,7 @@ class MapCanvas(QAbstractScrollArea):
                 painter.setBrush(QColor(0, 114, 178, 40))
                 painter.drawPolygon(QPolygonF(self._trail))
 
-    def _draw_sheet(self, painter: QPainter, sheet: Sheet) -> None:
+    def _draw_sheet(self, painter: QPainter, sheet: PictureSheet) -> None:
         ratio = self.devicePixelRatioF()
         is_current = self._drawn and self._drawn[0] is sheet and self._drawn[1].devicePixelRatio() == ratio
         if not self._drawn or not (is_current or (self._is_slow and self._gesture.isActive())):
@@ -127,7 +127,7 @@ class MapCanvas(QAbstractScrollArea):
             target = QRectF(QPointF(*corner), part.size() * (new.frame.cell / old.frame.cell))
             painter.drawImage(target, image, QRectF(part.topLeft() * ratio, part.size() * ratio))
 
-    def _draw_cursor(self, painter: QPainter, sheet: Sheet, tile: Tile) -> None:
+    def _draw_cursor(self, painter: QPainter, sheet: PictureSheet, tile: Tile) -> None:
         frame, unit = tile.frame, self.cursor_unit
         painter.setClipRect(frame.area.intersected(sheet.body))
         for layer in self.live_layers:
