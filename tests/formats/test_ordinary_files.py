@@ -222,3 +222,31 @@ def test_an_empty_column_of_an_array_stays_out_of_the_map(lazy):
     som = sv.train(data, sv.Grid(2, 2))
     assert som.prototypes.min() > 288
     assert som.evaluate(np.load(INPUTS / "land.npy")).quantization_error == som.evaluate(data).quantization_error
+
+
+NAMES = [
+    "Al",
+    "SD",
+    "Max",
+    "Total",
+    "Mean",
+    "N",
+    "NA",
+    "Van der Berg",
+    "#7",
+    "Site: north",
+    "(other)",
+    "c",
+    "Count",
+]
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_no_row_of_measurements_is_lost_whatever_its_label(separator):
+    random = np.random.default_rng(0)
+    for _ in range(300):
+        numbers = random.normal(50, 20, (random.integers(2, 12), random.integers(2, 5))).round(random.integers(1, 3))
+        rows = [[str(random.choice(NAMES)), *map(str, row)] for row in numbers]
+        header = [["name", *"uvwx"[: numbers.shape[1]]]] * int(random.integers(2))
+        text = ("\n\n" if random.random() < 0.2 else "\n").join(separator.join(row) for row in [*header, *rows])
+        assert len(read_pasted(text)) == len(rows), text

@@ -60,7 +60,9 @@ def _is_remark(row: Row, above: Sequence[Row], layout: TableLayout, gaps: Sequen
     is_name = text[0].isalnum() and ":" not in text and (text.istitle() or (text.count(" ") < 4 and not is_apart))
     is_wordy = is_prose(text) and not any(map(is_prose, labels)) and (at in layout.valued or not is_name)
     if sorts["value"] or sorts["missing"] or not layout.valued:
-        return (is_wordy and (not fits or (is_apart and ":" in text))) or (is_misplaced and (is_apart or not fits))
+        return (is_wordy and (not fits or (is_apart and len(row.filled) < layout.width))) or (
+            is_misplaced and (is_apart or not fits)
+        )
     return is_misplaced or (
         (len(row.filled) <= 2 or not fits) and (is_wordy or (is_apart and (not fits or at in layout.valued)))
     )

@@ -26,16 +26,13 @@ _NESTED = {"list", "array", "struct", "map", "union", "blob", "variant", "geomet
 _SOURCE = "read_parquet($path, hive_partitioning = false)"
 
 
-def read_parquet(
-    path: str | Path, *, roles: Mapping[str, str] | None = None, missing: Declared = None, rows: int | None = None
-) -> Dataset:
-    """The table in a Parquet file, or its first `rows`."""
+def read_parquet(path: str | Path, *, roles: Mapping[str, str] | None = None, missing: Declared = None) -> Dataset:
     import duckdb
 
     with opened(path), connect() as connection:
         try:
             with stage(0, 0.8):
-                columns, notes = _read(connection, Path(path), rows)
+                columns, notes = _read(connection, Path(path))
         except (duckdb.Error, UnicodeError, RuntimeError) as error:
             cause = str(error).partition("\n")[0][:200]
             raise InputError(f"Cannot read '{Path(path).name}' as Parquet ({cause}). Export it again.") from error
@@ -43,13 +40,12 @@ def read_parquet(
         return as_table(columns, Path(path).name, notes, roles, missing)
 
 
-def _read(connection: Any, path: Path, most: int | None) -> tuple[list[Column], list[str]]:
+def _read(connection: Any, path: Path) -> tuple[list[Column], list[str]]:
     arguments = {"path": literal_path(path.absolute())}
     described = connection.execute(f"SELECT * FROM {_SOURCE} LIMIT 0", arguments).description
     claimed = "SELECT sum(row_group_num_rows) FROM parquet_metadata($path) WHERE column_id = 0"
     rows = int(connection.execute(claimed, arguments).fetchone()[0] or 0)
     require_cells(f"'{path.name}'", rows, len(described))
-    rows = min(rows, most or rows)
     columns, notes, nested = [], [], []
     for index, (name, kind, *_) in enumerate(described):
         if kind.id in _NESTED:

@@ -13,9 +13,8 @@ from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.formats.files import suffix_of
 from somviewer.formats.registry import FORMATS
 from somviewer.formats.tables.encoding import file_encoding, opened, text_pieces
-from somviewer.formats.tables.parquet import read_parquet
 from somviewer.formats.tables.read_options import Options
-from somviewer.formats.tables.spreadsheet import read_spreadsheet, sheet_data, sheet_rows, sheet_table
+from somviewer.formats.tables.spreadsheet import sheet_data, sheet_rows, sheet_table
 from somviewer.formats.tables.table import Table
 from somviewer.formats.tables.table_layout import HEAD_ROWS, Row
 from somviewer.formats.tables.text import PASTED, TAIL, Head, pasted_pieces
@@ -50,20 +49,15 @@ class Preview:
 
 
 def preview(source: Path | str, **options: Any) -> Preview:
-    """Look at a file (a Path) or at pasted text (a str) with the readers' options. Bad input becomes `problem`."""
+    """Look at a text or workbook (a Path) or at pasted text (a str). Bad input becomes `problem`."""
     given = Options(**options)
     seen = Preview(given.separator, given.decimal, given.encoding, given.header_row, given.sheet, given.day_first)
     try:
         given.checked()
         if isinstance(source, str):
             _look_at_text(seen, pasted_pieces(source), given, PASTED)
-        elif _is_read_by(source, read_spreadsheet):
+        elif suffix_of(source) in FORMATS and "sheet" in FORMATS[suffix_of(source)].options:
             _look_at_sheet(seen, source, given)
-        elif _is_read_by(source, read_parquet):
-            seen.data = data = read_parquet(source, roles=given.roles, missing=given.missing, rows=SHOWN_ROWS)
-            cells = [[column.text(row) for column in data.columns] for row in range(len(data))]
-            _show(seen, [Row(*each) for each in enumerate([[column.name for column in data.columns], *cells], 1)])
-            seen.complete = len(data) < SHOWN_ROWS
         else:
             encoding = given.encoding or file_encoding(source)
             seen.encoding = "utf-8" if encoding == "ascii" else encoding
@@ -74,11 +68,6 @@ def preview(source: Path | str, **options: Any) -> Preview:
         if isinstance(error, ChoiceNeeded):
             seen.choices = error.choices
     return seen
-
-
-def _is_read_by(path: Path, reader: Callable[..., Dataset]) -> bool:
-    source = FORMATS.get(suffix_of(path))
-    return source is not None and source.reader.endswith(f":{reader.__name__}")
 
 
 def _look_at_text(seen: Preview, pieces: Iterator[str], options: Options, name: str) -> None:

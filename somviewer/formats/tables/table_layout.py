@@ -140,7 +140,7 @@ def find_layout(rows: Sequence[Row], header_row: int | None, place: str) -> Tabl
 def _orange_layout(rows: Sequence[Row], filled: Sequence[Row], place: str) -> TableLayout | None:
     """The row of flags may be empty."""
     for at, (names, types, third) in enumerate(zip(filled[:10], filled[1:], filled[2:], strict=False)):
-        for flags in (third, rows[rows.index(types) + 1]):
+        for flags in (third, rows[rows.index(types) + 1]) if "value" not in map(sort_of, types.cells) else ():
             if len(names.cells) == len(types.cells) and (roles := declared_roles(types.texts, flags.texts)):
                 notes = [left_out(filled[:at], place, "above the table")] if at else []
                 notes.append(f"{place.capitalize()}s {types.line} and {flags.line} give Orange's types and roles.")
@@ -175,7 +175,7 @@ def _find_header(filled: list[Row], width: int, valued: list[int]) -> tuple[Row 
         return filled[start], filled[start + 1 :]
     start = next((at for at in range(len(filled)) if _starts_data(filled, at, width, valued)), len(filled))
     # Names fill most of the width. Of the lowest run of such rows, group names and units repeat more than the header.
-    least, run = min(width, max(len(row.filled) for row in filled[start:] or filled)) / 2, list[int]()
+    least, run = min(width, max(len(row.filled) for row in filled[start : start + 5] or filled)) / 2, list[int]()
     for at, row in enumerate(filled[:start]):
         if len(row.filled) >= least and len(row.cells) >= width - 1 and _has_names(row, filled[start:], valued):
             run = [*run, at] if run and filled[run[-1]].line + 1 == row.line else [at]
