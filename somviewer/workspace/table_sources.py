@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from somviewer.core.data.alignment.joining import are_alike, joined
@@ -10,6 +11,8 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.expressions.calculated import Calculation, with_calculations
 from somviewer.core.data.no_data import find_codes
 from somviewer.core.errors import InputError
+from somviewer.formats.files import suffix_of
+from somviewer.formats.registry import FORMATS
 from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.workspace import Workspace
 
@@ -42,8 +45,15 @@ def replace_with_joined(workspace: Workspace, entries: Sequence[DataEntry], whol
     workspace.commit("joining", datasets=(*rest, whole), active_data=len(rest), selection=None)
 
 
+def takes_options(path: Path) -> bool:
+    """Whether a file is a table that can be read in several ways."""
+    return suffix_of(path) in FORMATS and "header_row" in FORMATS[suffix_of(path)].options
+
+
 def with_formulas_of(entry: DataEntry, data: Dataset) -> Dataset:
-    """`data` with those of the entry's calculated columns whose sources it has."""
+    """`data` with the entry's names for its columns, and those of its calculated columns whose sources it has."""
+    own = {column.name for column in data.columns}
+    data = data.with_names({c.former_name: c.name for c in entry.columns if c.former_name in own and c.name not in own})
     formulas = [Calculation(column.name, column.formula) for column in entry.columns if column.formula]
     return data.with_columns(with_calculations(data.columns, formulas)) if formulas else data
 

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 import somviewer as sv
 from somviewer.core.training.algorithms import snapshots
+from somviewer.gui.data.column_model import ROLE, WEIGHT
 from somviewer.resources import resource
 from somviewer.workspace import edits
 from somviewer.workspace.view_options import Display
@@ -65,7 +66,7 @@ def test_every_row_is_accounted_for_and_every_reason_shows(window):
     columns = main_view(window)
     assert [name for name, button in window.tasks.buttons.items() if button.isVisible()] == ["data"]
     assert columns.rows.text() == "344 rows, 4 features"
-    assert "years" in columns.table.columns.index(7, 3).data()
+    assert "years" in columns.table.columns.lines[-1].remark.text
     click(columns.unusable)
     settle(window)
     assert below(window).model.order.tolist() == [3, 271]
@@ -73,11 +74,11 @@ def test_every_row_is_accounted_for_and_every_reason_shows(window):
 
 def test_roles_weights_and_settings_reach_the_map(trained):
     table = show(trained, "data").table
-    click(table.viewport(), table.visualRect(table.columns.index(2, 1)).center())
-    table.role_menu.actions()[3].trigger()
-    table.role_menu.close()
+    click(table.viewport(), table.visualRect(table.columns.index(2, ROLE)).center())
+    table.menus[ROLE].actions()[-1].trigger()
+    table.menus[ROLE].close()
     settle(trained)
-    table.columns.setData(table.columns.index(3, 2), "0,5")
+    table.columns.setData(table.columns.index(3, WEIGHT), "0,5")
     form = side(trained).fields
     for title, value in {"Rows": 3, "Columns": 5, "Last radius": 0.5}.items():
         form[title].setValue(value)

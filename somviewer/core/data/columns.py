@@ -65,6 +65,7 @@ class Column:
     `weight` is how much a feature counts in training. `derived_from` marks a column that was made from another.
     A calculated column has the text of its `formula`.
     `missing_codes` are the numbers that count as missing, and `original` the cells with them, if any held one.
+    A column that was renamed has the name from its file as `former_name`.
     """
 
     name: str
@@ -77,6 +78,7 @@ class Column:
     formula: str = ""
     missing_codes: tuple[float, ...] = ()
     original: np.ndarray | Categories | None = None
+    former_name: str = ""
 
     @classmethod
     def of(cls, name: str, cells: Any, role: Role = "feature") -> "Column":

@@ -13,6 +13,7 @@ from somviewer.core.chunks import map_chunks
 from somviewer.core.data.columns import ROLES, Categories, Column, Feature, Role, default_names, distinct_names
 from somviewer.core.data.expressions.calculated import with_formula, without_formula
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix
+from somviewer.core.data.renaming import checked_names, renamed_columns, renamed_feature
 from somviewer.core.data.roles import MAY_BE_CLASSES, role_notes, suggest_roles
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.limits import MAX_MAGNITUDE
@@ -160,6 +161,15 @@ class Dataset:
     def without_column(self, name: str) -> "Dataset":
         """The same table without a calculated column."""
         return self.with_columns(without_formula(self.columns, self.column(name)))
+
+    def with_names(self, names: Mapping[str, str]) -> "Dataset":
+        """The same table with new names for some columns. A map trained on it also takes tables with the old ones."""
+        names, table = checked_names(self.columns, names), copy.copy(self)
+        vars(table).pop("labels", None)
+        table.columns = renamed_columns(self.columns, names)
+        table.features = tuple(renamed_feature(feature, names) for feature in self.features)
+        table.names = tuple(feature.name for feature in table.features)
+        return table
 
     def with_columns(self, columns: Sequence[Column]) -> "Dataset":
         """A table like this one, made of other columns."""

@@ -1,7 +1,8 @@
 """A map's recipe: the fitted way from a table's columns to the features of its codebook."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from somviewer.core.data.columns import Feature, distinct_names, is_default_name
 from somviewer.core.data.dataset import Dataset, as_dataset
 from somviewer.core.data.expressions.calculated import Calculation, sources_of, with_calculations
 from somviewer.core.data.matching import match_by_name, match_by_position, matches_by_position, shares_columns
+from somviewer.core.data.renaming import names_for
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.errors import AbsentColumns, InputError, require_one_of
 from somviewer.core.wording import counted, listed
@@ -24,6 +26,7 @@ class Recipe:
     A table with no header has only places to go by, so `column_kinds` then records the kind of each of its columns.
     `calculations` are the formulas of the columns that are made from others, in the order in which they are needed.
     `sources` has the units and no-data codes of the training data's columns, which new data is brought into.
+    `former_names` has the name that each renamed column had in its file, and may have in new data.
     """
 
     features: tuple[Feature, ...]
@@ -32,6 +35,7 @@ class Recipe:
     column_kinds: tuple[str, ...] = ()
     calculations: tuple[Calculation, ...] = ()
     sources: tuple[SourceColumn, ...] = ()
+    former_names: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "mask", as_mask(self.mask, len(self.features)))
@@ -53,13 +57,21 @@ class Recipe:
         Columns match by name where both sides have real names, and else by position.
         """
         require_one_of("answer to absent columns", absent, ("error", "missing"))
-        data = as_dataset(data, warn=False)
+        data = self.renamed(as_dataset(data, warn=False))
         data = self._calculated(conformed(data, self.sources, self.features, self.goes_by_position(data)), absent)
         if data.names == self.names:
             return data
         if self.goes_by_position(data):
             return match_by_position(data, len(self.features))
         return match_by_name(data, self.features, absent)
+
+    def own_names(self, data: Dataset) -> dict[str, str]:
+        """This recipe's name for each column of `data` that has another, since one of the two was renamed."""
+        wanted = chain(self.columns, sources_of(self.calculations), self.former_names)
+        return names_for(data.columns, wanted, self.former_names)
+
+    def renamed(self, data: Dataset) -> Dataset:
+        return data.with_names(names) if (names := self.own_names(data)) else data
 
     def _calculated(self, data: Dataset, absent: str) -> Dataset:
         """`data` with the calculated columns. It may also bring them ready made, without their sources."""
@@ -80,11 +92,13 @@ class Recipe:
 
     def goes_by_position(self, data: Dataset) -> bool:
         """Whether the roles in `data` decide which of its columns stand for the features."""
+        data = self.renamed(data)
         is_alike = bool(self.column_kinds) and column_kinds(data) == self.column_kinds
         return not is_alike and matches_by_position(data, self.names)
 
     def could_match(self, data: Dataset) -> bool:
         """Whether `data` could be meant for this recipe, judged without reading its values."""
+        data = self.renamed(data)
         if self.calculations and shares_columns(data, sources_of(self.calculations)):
             return True
         return len(data.names) == len(self.names) if self.goes_by_position(data) else shares_columns(data, self.names)

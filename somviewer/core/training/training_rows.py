@@ -13,6 +13,7 @@ from somviewer.core.data.dataset import Dataset, as_dataset
 from somviewer.core.data.expressions.calculated import calculations
 from somviewer.core.data.preparation.fitting import FittedScaling, fit_scaling
 from somviewer.core.data.recipe import Recipe, as_floats, as_mask, column_kinds
+from somviewer.core.data.renaming import former_names
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.data.statistics import ColumnStatistics, Scan, column_statistics, data_hash, local_scan
 from somviewer.core.errors import InputError
@@ -82,8 +83,8 @@ class TrainingRows:
     @cached_property
     def recipe(self) -> Recipe:
         data, sources = self.data, source_columns(self.data, self.statistics.minimum, self.statistics.maximum)
-        made = calculations(data.columns)
-        return Recipe(data.features, self.fitted.scaling, self.mask, column_kinds(data), made, sources)
+        made, former = calculations(data.columns), former_names(data.columns)
+        return Recipe(data.features, self.fitted.scaling, self.mask, column_kinds(data), made, sources, former)
 
     def hits(self, codebook: np.ndarray) -> np.ndarray:
         """How many of the rows each unit wins, each counting by its weight."""

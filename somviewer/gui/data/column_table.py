@@ -1,139 +1,232 @@
-"""The data's columns, each with its role and its weight."""
+"""The table of the data's columns. A change in one of several selected lines applies to them all."""
 
+from functools import cache, partial
+from itertools import groupby
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPoint, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractItemView, QMenu
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt
+from PySide6.QtGui import QCursor, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu
 
 from somviewer.core.data.columns import ROLES, Column
-from somviewer.core.errors import InputError
-from somviewer.gui.base.controls import CompactTable, parse_number, tip
+from somviewer.core.settings import TRANSFORMS
+from somviewer.gui.base.controls import CompactTable, having, tip
 from somviewer.gui.base.session import Session
-from somviewer.gui.panels.row_model import ROOT, Index
-from somviewer.gui.rendering.marks import LEFT, RIGHT
-from somviewer.workspace import edits
-from somviewer.workspace.state import DataEntry
-
-NAME, ROLE, WEIGHT, REASON = range(4)
-_Role = Qt.ItemDataRole
-_HEADINGS = (
-    ("Column", "Tick the columns that the map should learn from."),
-    ("Role", "A feature shapes the map. A label names or groups rows, and the time orders them."),
-    ("Weight", "How much a feature counts in distances. At 0 the map follows it but is not steered by it."),
-    ("Why", "The reason for an automatic choice."),
+from somviewer.gui.data import column_actions
+from somviewer.gui.data.column_model import (
+    AFTER,
+    BEFORE,
+    CODES,
+    FIELDS,
+    GAPS,
+    NAME,
+    ROLE,
+    TRANSFORM,
+    WEIGHT,
+    ColumnModel,
 )
+from somviewer.gui.data.column_painter import LINE_HEIGHT, ColumnPainter
+from somviewer.gui.panels.row_model import Index
+from somviewer.workspace.data.overview import Field
 
-
-class ColumnModel(QAbstractTableModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.entry: DataEntry | None = None
-
-    def show_entry(self, entry: DataEntry | None) -> None:
-        if entry and self.entry and entry.dataset is self.entry.dataset:
-            self.entry = entry
-        else:
-            self.beginResetModel()
-            self.entry = entry
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.entry.columns) if self.entry else 0
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(_HEADINGS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return None
-        title, help_text = _HEADINGS[section]
-        answers: dict[int, Any] = {_Role.DisplayRole: title, _Role.ToolTipRole: tip(help_text)}
-        return (RIGHT if section == WEIGHT else LEFT) if role == _Role.TextAlignmentRole else answers.get(role)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        if index.column() == NAME:
-            return flags | Qt.ItemFlag.ItemIsUserCheckable
-        is_weight = index.column() == WEIGHT and self.column_at(index).role == "feature"
-        return flags | Qt.ItemFlag.ItemIsEditable if is_weight else flags
-
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        assert self.entry
-        column, place = self.column_at(index), index.column()
-        if role in (_Role.DisplayRole, _Role.EditRole):
-            weight = f"{column.weight:g}" if column.role == "feature" else ""
-            return (
-                column.name,
-                column.role,
-                weight,
-                f"   Not a feature by default: {column.reason}." * bool(column.reason),
-            )[place]
-        if role == _Role.CheckStateRole and place == NAME:
-            return Qt.CheckState.Checked if column.role == "feature" else Qt.CheckState.Unchecked
-        if role == _Role.ForegroundRole and place == ROLE:
-            return QColor(self._session.theme.accent)
-        if role == _Role.TextAlignmentRole and place == WEIGHT:
-            return RIGHT
-        if role == _Role.ToolTipRole:
-            return tip(f"Click to change. {_HEADINGS[place][1]}" if place in (ROLE, WEIGHT) else column.name)
-        return None
-
-    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
-        column = self.column_at(index)
-        if role == _Role.CheckStateRole:
-            self.set_role([column], "feature" if Qt.CheckState(value) == Qt.CheckState.Checked else "label")
-        elif self.entry is self._session.workspace.data:
-            self._session.attempt(lambda: edits.set_weight(self._session.workspace, column.name, _weight(value)))
-        return True
-
-    def column_at(self, index: Index) -> Column:
-        assert self.entry
-        return self.entry.columns[index.row()]
-
-    def set_role(self, columns: list[Column], role: str) -> None:
-        roles = dict.fromkeys((column.name for column in columns), role)
-        self._session.attempt(lambda: edits.set_roles(self._session.workspace, roles))
+_Select = QItemSelectionModel.SelectionFlag
+_TRANSFORM_HELP = {
+    "auto": "A logarithm for a long tail, a limit on wild values, and one weight for all of a column's categories.",
+    "none": "The column is only scaled.",
+    "log": "For amounts that span several orders of size. It also takes zeros and negatives.",
+    "sqrt": "Milder than a logarithm. For counts.",
+    "rank": "Only the order of the values counts.",
+    "clip": "The lowest and highest 1% count as the nearest of the rest, and do not show as errors.",
+}
+# Each section's share of the room, and its least and greatest width. The names take the rest.
+_WIDTHS = {
+    ROLE: (0.1, 74, 96), BEFORE: (0.16, 80, 220), TRANSFORM: (0.13, 98, 130), AFTER: (0.16, 80, 220),
+    WEIGHT: (0.06, 54, 70), GAPS: (0.07, 50, 84), CODES: (0.09, 60, 110),
+}  # fmt: skip
 
 
 class ColumnTable(CompactTable):
-    """A role is changed from a menu, which applies to all the selected columns."""
-
     def __init__(self, session: Session) -> None:
         super().__init__("Columns")
-        self.columns = ColumnModel(session)
+        self._session, self.columns = session, ColumnModel()
         self.setModel(self.columns)
+        self.painter = ColumnPainter(self, self.columns, session)
+        having(self, itemDelegate=self.painter, mouseTracking=True)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        header = self.horizontalHeader()
-        header.setMinimumSectionSize(20)
-        header.setStretchLastSection(True)
-        for section, width in ((NAME, 220), (ROLE, 70), (WEIGHT, 60)):
-            header.resizeSection(section, width)
-        self.role_menu = QMenu(self)
-        for role in ROLES:
-            self.role_menu.addAction(role.capitalize()).setData(role)
-        self.role_menu.triggered.connect(lambda action: self._set_role(action.data()))
+        self.setEditTriggers(QAbstractItemView.EditTrigger.EditKeyPressed)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalHeader().setDefaultSectionSize(LINE_HEIGHT)
+        having(self.horizontalHeader(), sectionResizeMode=QHeaderView.ResizeMode.Fixed, sectionsClickable=False)
+        self.menus = {ROLE: self._menu("role", {role: role.capitalize() for role in ROLES})}
+        self.menus[TRANSFORM] = self._menu("transform", TRANSFORMS, _TRANSFORM_HELP)
+        self.context_menu = QMenu(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.customContextMenuRequested.connect(self._offer_roles)
-        self.clicked.connect(self._activate)
+        self.customContextMenuRequested.connect(self._offer_all)
+        self.clicked.connect(self._click)
         self.activated.connect(self._activate)
+        self.columns.edited.connect(self._take_edit)
+        self._kept: tuple[str, set[int], int, int, int] | None = None
+        self._pressed = QPoint()
+        self.columns.modelAboutToBeReset.connect(self._remember)
+        self.columns.modelReset.connect(self._restore)
 
-    def _activate(self, index: QModelIndex) -> None:
-        if index.column() == ROLE:
-            self._offer_roles(self.visualRect(index).bottomLeft())
-        elif index.flags() & Qt.ItemFlag.ItemIsEditable and self.state() != QAbstractItemView.State.EditingState:
+    def selected_columns(self) -> list[Column]:
+        return [self.columns.column_at(row) for row in self._selected_rows()]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        room, header = self.viewport().width(), self.horizontalHeader()
+        widths = {
+            section: min(max(int(share * room), least), most) for section, (share, least, most) in _WIDTHS.items()
+        }
+        for section, width in (widths | {NAME: max(room - sum(widths.values()), 80)}).items():
+            header.resizeSection(section, width)
+        if event.size().width() != event.oldSize().width():
+            self._fit_remarks()
+
+    def selectionCommand(self, index: Index, event: QEvent | None = None) -> QItemSelectionModel.SelectionFlag:
+        """A plain click on a control of a selected line keeps the selection."""
+        is_click = isinstance(event, QMouseEvent) and not event.modifiers() and event.type() != QEvent.Type.MouseMove
+        if is_click and index.column() in FIELDS and self.selectionModel().isSelected(index):
+            return _Select.NoUpdate
+        return super().selectionCommand(index, event)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        # A remark's link shows the focus, whichever of the line's cells has it.
+        self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._pressed = event.position().toPoint()
+        super().mouseReleaseEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Only a name takes one. Elsewhere the first click has acted, and the lines may have moved since."""
+        index = self.indexAt(event.position().toPoint())
+        if index.column() == NAME and self.columns.can_change(index) and event.position().x() > 22:
             self.edit(index)
 
-    def _offer_roles(self, place: QPoint) -> None:
-        if self.selectionModel().hasSelection():
-            self.role_menu.popup(self.viewport().mapToGlobal(place))
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        index = self.indexAt(point := event.position().toPoint())
+        is_control = self._is_on_link(point) or (index.column() in FIELDS and self.columns.can_change(index))
+        self.viewport().setCursor(QCursor(Qt.CursorShape.PointingHandCursor) if is_control else QCursor())
 
-    def _set_role(self, role: str) -> None:
-        self.columns.set_role([self.columns.column_at(index) for index in self.selectionModel().selectedRows()], role)
+    def _menu(self, field: Field, titles: dict[Any, str], about: dict[str, str] | None = None) -> QMenu:
+        menu = QMenu(field.capitalize(), self, toolTipsVisible=bool(about))
+        for value, title in titles.items():
+            having(menu.addAction(title), data=value, checkable=True, toolTip=tip((about or {}).get(value, "")))
+        menu.triggered.connect(lambda action: self._change_selected(field, action.data()))
+        menu.aboutToShow.connect(partial(self._tick, menu, field))
+        return menu
 
+    def _tick(self, menu: QMenu, field: Field) -> None:
+        columns, entry = self.selected_columns(), self.columns.entry
+        transforms = entry.transforms if entry else {}
+        values = {column.role if field == "role" else transforms.get(column.name, "auto") for column in columns}
+        takes_all = field == "role" or any(column.kind == "number" for column in columns)
+        for action in menu.actions():
+            having(action, checked=values == {action.data()}, enabled=takes_all or action.data() in ("auto", "none"))
 
-def _weight(text: str) -> float:
-    if 0 <= (weight := parse_number(text)) <= 1e12:
-        return weight
-    raise InputError(f"A weight is a number of at least 0, such as 0.5 or 2, not '{text}'.")
+    def _change_selected(self, field: Field, value: Any) -> None:
+        if columns := self.selected_columns():
+            column_actions.change(self._session, columns, field, value)
+
+    def _is_on_link(self, point: QPoint) -> bool:
+        remark = self.columns.lines[row].remark if (row := self.rowAt(point.y())) >= 0 else None
+        return remark is not None and self.painter.remark_areas(row, remark)[1].contains(point)
+
+    def _click(self, index: QModelIndex) -> None:
+        is_remark = self.columns.lines[index.row()].remark
+        if (
+            self._is_on_link(self._pressed)
+            if is_remark
+            else index.column() != NAME and self.selectionModel().isSelected(index)
+        ):
+            self._activate(index)
+
+    def _activate(self, index: QModelIndex) -> None:
+        if remark := self.columns.lines[index.row()].remark:
+            column_actions.change(self._session, [self.columns.column_at(index.row())], remark.field, remark.value)
+        elif self.columns.can_change(index) and self.state() != QAbstractItemView.State.EditingState:
+            if not self.selectionModel().isSelected(index):
+                self.selectionModel().select(index, _Select.ClearAndSelect | _Select.Rows)
+            if menu := self.menus.get(index.column()):
+                menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
+            else:
+                self._edit(index)
+
+    def _edit(self, index: QModelIndex) -> None:
+        self.selectionModel().setCurrentIndex(index, _Select.NoUpdate)
+        self.edit(index)
+
+    def _take_edit(self, column: Column, section: int, value: Any) -> None:
+        entry = self._session.workspace.data
+        if not (entry and self.columns.entry and entry.name == self.columns.entry.name):
+            return
+        selected = self.selected_columns()
+        columns = selected if column in selected else [column]
+        if section == NAME:
+            column_actions.rename(self._session, column, value)
+        elif section == ROLE:
+            column_actions.change(self._session, columns, "role", "feature" if value else "label")
+        else:
+            column_actions.change(self._session, columns, FIELDS[section], value)
+
+    def _offer_all(self, place: QPoint) -> None:
+        if not (rows := self._selected_rows()):
+            return
+        row = self.currentIndex().row() if self.currentIndex().row() in rows else rows[0]
+        menu, column = self.context_menu, self.columns.column_at(row)
+        menu.clear()
+        menu.addMenu(self.menus[ROLE])
+        menu.addMenu(self.menus[TRANSFORM]).setEnabled(any(each.role == "feature" for each in self.selected_columns()))
+        for section, title in ((WEIGHT, "Weight"), (CODES, "No-data codes"), (NAME, "Rename")):
+            index = self.columns.index(row, section)
+            menu.addAction(title, partial(self._edit, index)).setEnabled(self.columns.can_change(index))
+        menu.addAction("Find no-data codes", partial(self._change_selected, "codes", None))
+        if column.formula:
+            menu.addSeparator()
+            menu.addAction(
+                "Change the formula…", partial(column_actions.change, self._session, [column], "formula", None)
+            )
+            menu.addAction("Remove the column", partial(column_actions.remove, self._session, column))
+        menu.popup(self.viewport().mapToGlobal(place))
+
+    def _selected_rows(self) -> list[int]:
+        parts = self.selectionModel().selection().toList()
+        rows = {row for part in parts for row in range(part.top(), part.bottom() + 1)}
+        return sorted(row for row in rows if not self.columns.lines[row].remark)
+
+    def _fit_remarks(self) -> None:
+        """A remark that needs no second line takes less height."""
+        height, header = cache(self.painter.remark_height), self.verticalHeader()
+        for row, line in enumerate(self.columns.lines):
+            if line.remark:
+                header.resizeSection(row, height(line.remark))
+
+    def _remember(self) -> None:
+        """Lines come and go with their remarks. The selection, the focus and the scrolling stay with the columns."""
+        lines, entry, current = self.columns.lines, self.columns.entry, self.currentIndex()
+        self.context_menu.close()
+        places = {lines[row].place for row in self._selected_rows()}
+        place = lines[current.row()].place if current.isValid() else -1
+        self._kept = (entry.name, places, place, current.column(), self.verticalScrollBar().value()) if entry else None
+
+    def _restore(self) -> None:
+        model = self.columns
+        self._fit_remarks()
+        if not (self._kept and model.entry and model.entry.name == self._kept[0]):
+            self.scrollToTop()
+            return
+        _, places, current, section, scrolled = self._kept
+        selection, row = QItemSelection(), 0
+        for is_selected, lines in groupby(model.lines, lambda line: line.place in places):
+            first, row = row, row + len(list(lines))
+            if is_selected:
+                selection.select(model.index(first, 0), model.index(row - 1, CODES))
+        self.selectionModel().select(selection, _Select.ClearAndSelect)
+        if (row := next((at for at, line in enumerate(model.lines) if line.place == current), -1)) >= 0:
+            self.selectionModel().setCurrentIndex(model.index(row, section), _Select.NoUpdate)
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(scrolled)

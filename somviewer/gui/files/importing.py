@@ -1,6 +1,6 @@
 """The import dialog: how a table is read, with a live preview of the result."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -53,7 +53,10 @@ class ImportDialog(Dialog):
                 fill_combo(boxes[option], [(None, "Automatic"), *choices], options.get(option))
         header = QSpinBox(minimum=-1, maximum=10_000, value=options.get("header_row", -1))
         described(having(header, specialValueText="Automatic"), "Header row (0: none)")
-        codes = QLineEdit(_codes_text(options.get("missing")), placeholderText="Automatic")
+        missing = options.get("missing")
+        self._codes_by_column = missing if isinstance(missing, Mapping) else None
+        codes = QLineEdit(_codes_text(None if self._codes_by_column else missing))
+        codes.setPlaceholderText("As set per column" if self._codes_by_column else "Automatic")
         described(
             codes, "No-data codes", "Numbers that stand for no value, such as -999. Type none to keep every number."
         )
@@ -93,6 +96,7 @@ class ImportDialog(Dialog):
     def options(self) -> dict[str, Any]:
         chosen = {option: box.currentData() for option, box in self.boxes.items()}
         chosen["header_row"] = self.header.value() if self.header.value() >= 0 else None
+        chosen["missing"] = self._codes_by_column
         if text := self.codes.text().strip():
             chosen["missing"] = () if text.lower() == "none" else parse_codes(text)
         return {option: value for option, value in chosen.items() if value is not None}

@@ -22,7 +22,7 @@ from somviewer.gui.widgets.asking import Dialog, ask, ask_to_open
 from somviewer.workspace import edits
 from somviewer.workspace.map.checkup import as_its_tool_counts
 from somviewer.workspace.storage import from_project
-from somviewer.workspace.table_sources import replace_with_reread, with_formulas_of
+from somviewer.workspace.table_sources import replace_with_reread, takes_options, with_formulas_of
 from somviewer.workspace.view_options import Pages
 
 Then = Callable[[], Any]
@@ -80,7 +80,7 @@ class Opening(QObject):
 
     def can_read_again(self) -> bool:
         data = self._workspace.data
-        return bool(data and data.path and _takes_options(data.path))
+        return bool(data and data.path and takes_options(data.path))
 
     def read_again(self) -> None:
         """Read the active table's file with other options, as one step of undo."""
@@ -188,11 +188,7 @@ class Opening(QObject):
 
 
 def _is_table(source: Path | str) -> bool:
-    return isinstance(source, str) or (source.is_file() and _takes_options(source))
-
-
-def _takes_options(path: Path) -> bool:
-    return suffix_of(path) in FORMATS and "header_row" in FORMATS[suffix_of(path)].options
+    return isinstance(source, str) or (source.is_file() and takes_options(source))
 
 
 def _load(source: Path | str, options: dict[str, Any]) -> Project:

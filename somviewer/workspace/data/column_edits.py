@@ -1,8 +1,19 @@
 """The user's changes to how a table's columns are prepared, each one step of undo."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.expressions.conditions import renamed_condition
+from somviewer.core.data.renaming import checked_names
+from somviewer.core.errors import InputError
+from somviewer.core.maps.column_names import with_column_names
+from somviewer.core.settings import CommonSettings
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
+from somviewer.workspace.data.map_choices import with_map_choices
+from somviewer.workspace.state import DataEntry
+from somviewer.workspace.view_options import Display, TrainingForm
 from somviewer.workspace.workspace import Workspace
 
 
@@ -17,3 +28,77 @@ def set_transforms(workspace: Workspace, transforms: Mapping[str, str]) -> None:
 def set_row_scaling(workspace: Workspace, row_scaling: str | None) -> None:
     if (data := workspace.data) and row_scaling != data.row_scaling:
         workspace.change_data("change of row scaling", replace(data, row_scaling=row_scaling))
+
+
+def set_weights(workspace: Workspace, names: Iterable[str], weight: float) -> None:
+    if not (data := workspace.data):
+        return
+    wanted = set(names)
+    if changes := {c.name: {"weight": weight} for c in data.columns if c.name in wanted and c.weight != weight}:
+        workspace.change_data("change of weight", data.changed(changes))
+
+
+def revert_to_map(workspace: Workspace) -> None:
+    """Give the table the active map's roles, weights and transforms, and the form its scaling."""
+    if not ((data := workspace.data) and (som := workspace.map)):
+        return
+    if (adopted := with_map_choices(data, som)) is not data:
+        workspace.change_data("return to the map's choices", adopted)
+    if "scaling" in som.settings:
+        values = {name: own for name, own in workspace.get(TrainingForm).values.items() if name != "scaling"}
+        is_default = som.settings["scaling"] == CommonSettings.scaling
+        workspace.set(TrainingForm, values=values if is_default else values | {"scaling": som.settings["scaling"]})
+
+
+def replace_table(workspace: Workspace, action: str, old: Dataset, new: Dataset) -> None:
+    """Put a table with other calculated columns or no-data codes in the place of the one that it was made from."""
+    if not (data := next((each for each in workspace.state.datasets if each.dataset is old), None)):
+        raise InputError("The table changed in the meantime, and was left as it is. Try again.")
+    names = {column.name for column in new.columns}
+    changed = replace(
+        data,
+        dataset=new,
+        read_options=_with_codes(data, new),
+        changes={name: own for name, own in data.changes.items() if name in names},
+        transforms={name: own for name, own in data.transforms.items() if name in names},
+    )
+    if not changed.with_role("feature"):
+        raise InputError("At least one column must stay a feature. Make another one a feature first.")
+    workspace.commit(action, datasets=tuple(changed if each is data else each for each in workspace.state.datasets))
+
+
+def _with_codes(data: DataEntry, new: Dataset) -> Mapping[str, Any]:
+    """The options that read the table's file with the no-data codes of `new`."""
+    before, declared = {column.name: column.missing_codes for column in data.columns}, data.read_options.get("missing")
+    changed = [column for column in new.columns if column.missing_codes != before.get(column.name, ())]
+    if not changed or (data.path and suffix_of(data.path) == PROJECT_SUFFIX):
+        return data.read_options
+    if not (declared is None or isinstance(declared, Mapping)):
+        declared, changed = None, [column for column in new.columns if not column.formula]
+    codes = {column.former_name or column.name: list(column.missing_codes) for column in changed}
+    return {**data.read_options, "missing": {**(declared or {}), **codes}}
+
+
+def rename_column(workspace: Workspace, old: str, typed: str) -> None:
+    """Rename a column in the table, in the maps that were trained on it, and wherever else it is named."""
+    if not (data := workspace.data) or not (names := checked_names(data.columns, {old: typed})):
+        return
+    new, rows, state = names[old], data.training_rows, workspace.state
+    renamed = replace(
+        data,
+        dataset=data.dataset.with_names(names),
+        changes={names.get(name, name): own for name, own in data.changes.items()},
+        transforms={names.get(name, name): own for name, own in data.transforms.items()},
+        training_rows=renamed_condition(data.columns, rows, names) if isinstance(rows, str) else rows,
+    )
+    maps = tuple(
+        with_column_names(som, data.dataset, names) if som.training.data_name == data.name else som
+        for som in state.maps
+    )
+    workspace.commit("renaming", datasets=tuple(renamed if d is data else d for d in state.datasets), maps=maps)
+    if workspace.get(Display).colour_by == old:
+        workspace.set(Display, colour_by=new)
+    values = workspace.get(TrainingForm).values
+    workspace.set(
+        TrainingForm, values=values | {key: new for key in ("weights", "magnitude") if values.get(key) == old}
+    )

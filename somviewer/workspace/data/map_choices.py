@@ -41,6 +41,8 @@ def map_choices(som: Map, entry: DataEntry) -> MapChoices | None:
     columns = {name_key(column.name): column for column in entry.columns}
     exact, transforms = {column.name: column for column in entry.columns}, som.settings.get("transforms") or {}
 
+    exact |= {own: exact[name] for name, own in som.recipe.own_names(entry.dataset).items()}
+
     def find(name: str) -> Column | None:
         return exact.get(name) or columns.get(name_key(name))
 

@@ -21,12 +21,19 @@ def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
     """Code that trains the map exactly where that is possible, and else loads it from a saved project."""
     settings = dict(som.settings)
     roles, formulas = _roles(som, data), [column for column in data.dataset.columns if column.formula]
-    reading = dict(data.read_options) | ({} if formulas else roles)
+    # A project holds its columns under their new names.
+    is_table = data.parts or (data.path and suffix_of(data.path) != PROJECT_SUFFIX)
+    names = {c.former_name: c.name for c in data.columns if is_table and c.former_name and not c.formula}
+    reading = dict(data.read_options) | ({} if formulas or names else roles)
     source = data.path.name if data.path else [path.name for path in data.parts] or f"{data.name}.csv"
     pasted = [] if data.path or data.parts else ["# The data came from no file. Save it under this name first."]
     lines = ["import somviewer as sv", "", *pasted, _call("data = sv.read_data", [repr(source)], reading)]
+    lines += [f"data = data.with_names({names!r})"] if names else []
     lines += [_call("data = data.with_column", [repr(c.name), repr(c.formula)], {}) for c in formulas]
-    lines += [f"data = data.with_roles({roles['roles']!r})"] if formulas and roles else []
+    if roles and (formulas or names):
+        lines.append(
+            f"data = data.with_roles({ {names.get(name, name): own for name, own in roles['roles'].items()} })"
+        )
     if isinstance(radius := settings.get("radius"), dict):
         settings["radius"] = radius["first"], radius["last"]
     weights = settings.pop("weights", None)

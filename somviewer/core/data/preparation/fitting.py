@@ -150,9 +150,7 @@ def _category_scales(data: Dataset, is_unset: np.ndarray, found: ColumnStatistic
     steps: dict[int, Step] = {}
     for members in columns.values():
         spread = np.sqrt(max(np.square(found.deviation[members]).sum(), 2 / _CATEGORY_DISTANCE**2))
-        reason = (
-            f"{counted(len(members), 'category weighs', 'categories weigh')} as one feature in all, "
-            "and a rare one is no further from the rest than a common one."
-        )
+        weigh = counted(len(members), "category weighs", "categories weigh")
+        reason = f"{weigh} as one feature in all, and a rare one makes no island."
         steps |= {at: Step("category", np.array([found.mean[at], spread]), reason) for at in members}
     return steps
