@@ -11,7 +11,7 @@ from somviewer.gui.base.controls import tip
 from somviewer.gui.panels.row_model import ROOT, Index
 from somviewer.gui.rendering.marks import LEFT, RIGHT
 from somviewer.workspace.data.histograms import Histogram
-from somviewer.workspace.data.overview import ColumnReport, Field, Overview, Remark
+from somviewer.workspace.data.overview import ColumnReport, Field, Remark, TableReport
 from somviewer.workspace.state import DataEntry
 
 NAME, ROLE, BEFORE, TRANSFORM, AFTER, WEIGHT, GAPS, CODES = range(8)
@@ -40,7 +40,7 @@ class ColumnLine(NamedTuple):
 
 
 class ColumnModel(QAbstractTableModel):
-    """The user's own choices show at once. Histograms and remarks follow with each `Overview`.
+    """The user's own choices show at once. Histograms and remarks follow with each `TableReport`.
 
     `edited` gives a line's column, the section, and the text that was typed or whether the box was ticked.
     """
@@ -61,7 +61,7 @@ class ColumnModel(QAbstractTableModel):
             )
             self._update(entry, self._reports if is_alike else [])
 
-    def show_overview(self, overview: Overview) -> None:
+    def show_overview(self, overview: TableReport) -> None:
         if overview.columns is not self._reports:
             self._update(overview.entry, overview.columns)
 

@@ -27,14 +27,14 @@ from somviewer.gui.data.formula_dialog import FormulaDialog
 from somviewer.gui.panels.rows_to_train import RowsToTrain
 from somviewer.gui.widgets.banner import Banner
 from somviewer.workspace.data import column_edits
-from somviewer.workspace.data.overview import Overview, overview
+from somviewer.workspace.data.overview import TableReport, overview
 from somviewer.workspace.map.descriptions import row_accounting
 from somviewer.workspace.request import Request
 from somviewer.workspace.table_sources import takes_options
 from somviewer.workspace.view_options import Listing
 
 # With the numbers of rows that lack some features and that lack all.
-Answer = tuple[Overview, int, int]
+Answer = tuple[TableReport, int, int]
 _ROW_SCALINGS = list(CommonSettings.declared()["row_scaling"].choices.items())
 _ROW_SCALING_HELP = (
     "Compare rows by their shape and not by their size: unit length for embeddings and word counts, standardised for "

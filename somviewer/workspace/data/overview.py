@@ -50,7 +50,7 @@ class ColumnReport:
 
 
 @dataclass(frozen=True, eq=False)
-class Overview:
+class TableReport:
     """`problem` is why no map could be trained, and `departure` how the next would differ from the active one."""
 
     entry: DataEntry
@@ -69,7 +69,7 @@ class _Preview:
     features: dict[str, int]
 
 
-def overview(request: Request) -> Overview:
+def overview(request: Request) -> TableReport:
     if not (entry := request.data):
         raise InputError("No data is open.")
     form = request.get(TrainingForm)
@@ -105,7 +105,7 @@ def _overview(
     summaries: list[ColumnSummary],
     preview: _Preview | None,
     problem: str,
-) -> Overview:
+) -> TableReport:
     choices = map_choices(som, entry) if som else None
     reports, is_changed = [], False
     for column, as_read, summary in zip(entry.columns, entry.dataset.columns, summaries, strict=True):
@@ -127,7 +127,7 @@ def _overview(
                 in_map["transform"] = own.lower()
         reports.append(ColumnReport(summary.histogram, summary.gaps, after, treatment, tuple(remarks), in_map))
     departure = _departure(som, choices, entry, form, is_changed) if som and choices else ""
-    return Overview(entry, reports, problem, departure, bool(choices and not choices.lacking))
+    return TableReport(entry, reports, problem, departure, bool(choices and not choices.lacking))
 
 
 def _treatment(scaling: Scaling, feature: int) -> str:
