@@ -14,6 +14,7 @@ from somviewer.core.data.expressions.conditions import rows_found
 from somviewer.core.data.expressions.vocabulary import Computed
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.wording import number
+from somviewer.workspace.predict.prediction_columns import prediction_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +43,16 @@ class Order:
 
 
 def table_columns(data: Dataset, evaluation: Evaluation | None) -> list[TableColumn]:
-    """The row's number, name, segment and error, then the user's own columns, and last the diagnostics."""
+    """The row's number, name, segment, error and predictions, then the user's own columns, and last the diagnostics."""
     own = [_own_column(column) for column in data.columns]
     name = {each.title: each for each in own}.get(name_column(data.columns))
     row = TableColumn("row", "Row", lambda row: f"{row + 1:,}", lambda: np.arange(1.0, len(data) + 1))
     error, *diagnostics = _measure_columns(evaluation) if evaluation else [None]
     lead = filter(None, (row, name, *(_group_columns(evaluation) if evaluation else ()), error))
-    return [*lead, *(column for column in own if column is not name), *filter(None, diagnostics)]
+    rest, predicted = {each.title: each for each in own if each is not name}, list[TableColumn]()
+    for target, columns in prediction_columns(evaluation).items() if evaluation else ():
+        predicted += filter(None, [rest.pop(target, None), *(_own_column(each, "prediction") for each in columns)])
+    return [*lead, *predicted, *rest.values(), *filter(None, diagnostics)]
 
 
 def name_column(columns: Sequence[Column]) -> str:

@@ -51,6 +51,14 @@ def click_line(window, line):
     return table.model().lines[line][0]
 
 
+def click_dot(window, chart, dot):
+    plots = main_view(window).plots
+    plot = plots.plots[chart]
+    place = plot.box.mapViewToScene(QPointF(*plots.answer.points[chart][dot]))
+    click(plot.graphics.viewport(), plot.graphics.mapFromScene(place))
+    settle(window)
+
+
 def is_open(window, candidate):
     return np.array_equal(window.workspace.map.codebook, candidate.map.codebook)
 
@@ -107,7 +115,8 @@ def test_roles_weights_and_advanced_settings_apply(opened):
     form = {"size": [4, 6], "lattice": "rect", "kernel": "ep", "radius": [0, 2], "scaling": "range", "seed": 9}
     set_form(opened, **form | {"algorithm": "mscl"})
     found = find_best(opened)
-    assert {each.combination for each in found.candidates} == {(sv.Grid(4, 6, "rect"), "ep", 2)}
+    assert found.reference.grid == sv.Grid(4, 6, "rect")
+    assert {(each.grid.units, each.kernel, each.radius) for each in found.candidates} <= {(24, "ep", 2), (25, "ep", 2)}
     first = found.candidates[0].map
     assert (first.mask.tolist(), first.seed, first.settings["scaling"]) == ([1, 1, 2], 9, "range")
 
@@ -153,12 +162,16 @@ def test_sorting_and_a_click_on_a_dot(searched):
         settle(searched)
         assert [int(cells[0]) for _, cells in table.model.lines] == list(expected)
     assert names(searched) == ["Best"]
-    for index, plot in enumerate(plots.plots):
-        place = plot.box.mapViewToScene(QPointF(*plots.answer.points[index][1]))
-        click(plot.graphics.viewport(), plot.graphics.mapFromScene(place))
-        settle(searched)
-        assert is_open(searched, selection_of(searched).winners[1])
-        searched.workspace.undo()
+    click_dot(searched, 0, 1)
+    assert is_open(searched, plots.answer.candidates[0][1])
+
+
+def test_one_click_on_the_size_curve_takes_a_size(searched):
+    smallest = selection_of(searched).size_curve[0]
+    click_dot(searched, 1, 0)
+    assert is_open(searched, smallest)
+    assert names(searched) == ["Best", f"{smallest.grid.rows} × {smallest.grid.cols}"]
+    assert np.array_equal(find_best(searched).reference.map.codebook, smallest.map.codebook)
 
 
 def test_stopping_keeps_the_candidates_and_opens_the_best(held):
@@ -185,6 +198,7 @@ def test_closing_the_data_in_mid_search_loses_nothing(held):
 def test_the_dialog(opened):
     opened.commands["find_best_options"].trigger()
     dialog = open_dialog()
+    assert dialog.summary.text() == "That makes up to 36 maps."
     for field, bad, good in (
         (dialog.sizes, "8x", "3 x 4, 30"),
         (dialog.sizes, "1x1", "3 x 4, 30"),
@@ -201,6 +215,8 @@ def test_the_dialog(opened):
     options = {"radii": [0.5, 2], "kernels": ["gaussian", "bubble"], "restarts": 2, "holdout": 0.25, "epochs": 3}
     expected = sv.select_map(opened.workspace.data.dataset, [sv.Grid(3, 4), 30], **options)
     assert [c.goodness for c in selection_of(opened).candidates] == [c.goodness for c in expected.candidates]
+    click_dot(opened, 1, 1)
+    assert is_open(opened, selection_of(opened).winners[1])
     opened.commands["find_best_options"].trigger()
     assert (open_dialog().sizes.text(), open_dialog().holdout.value()) == ("3x4, 30", 25)
     answer(opened, "Cancel")
@@ -221,7 +237,10 @@ def test_units_picked_on_either_map_select_their_rows(searched):
         assert np.array_equal(workspace.request().selection.rows, found.bmu == unit)
         terms, line = som.distortion_terms(workspace.data.dataset), view.measures.topLevelItem(tile)
         expected = [number(value) for value in (found.goodness, terms.accuracy, terms.ordering)]
-        assert [line.text(column) for column in (4, 7, 8)] == expected
+        assert [line.text(column) for column in (4, 11, 12)] == expected
+        further = found.trustworthiness, found.neighbourhood_preservation, som.topographic_product
+        assert [float(line.text(column)) for column in (6, 7, 8)] == pytest.approx(further, abs=0.0005)
+        assert line.text(5) == f"{found.explained_variance:.1%}"
     corner = view.canvas.sheet.tiles[1].frame.area.toRect().adjusted(1, 1, -1, -1)
     drag(view.canvas.viewport(), [corner.topLeft(), corner.topRight(), corner.bottomRight(), corner.bottomLeft()])
     settle(searched)
@@ -240,7 +259,7 @@ def test_a_lattice_against_a_mesh(trained, kind):
     workspace.set(Comparison, picture=kind)
     view = show(trained, view="compare")
     assert [picture.map.grid is None for picture in view.canvas.pictures] == [True, False]
-    assert view.measures.topLevelItem(0).text(6) == "–"
+    assert view.measures.topLevelItem(0).text(10) == "–"
     edits.close_data(workspace)
     assert "Open data" in show(trained, view="compare").canvas.message
 

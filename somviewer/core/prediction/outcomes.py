@@ -88,6 +88,10 @@ def kind_of(column: Column) -> str:
     return "classes" if codes <= 2 or codes <= min(_MOST_CODES, len(known) / _ROWS_PER_CODE) else "numbers"
 
 
+def could_be_codes(known: np.ndarray) -> bool:
+    return bool((known == np.floor(known)).all()) and len(np.unique(known)) <= min(MAX_ONE_HOT, len(known) / 2)
+
+
 def checked_outcome(column: Column, kind: str | None = None, is_given: bool = False) -> Outcome:
     """The column as a target of that `kind`, by default its own. One that cannot be predicted is refused."""
     name = column.name

@@ -50,6 +50,18 @@ class Scores:
         """The `score` of always answering with the training rows' commonest class, or their mean."""
         return self._score(self.usual)
 
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """Per scored row: 1 for a wrong class and else 0, or how far the number is off."""
+        return self._errors(self.predicted)
+
+    @property
+    def beats_baseline(self) -> bool:
+        """Whether the gain over the baseline, row by row, is more than twice its standard error."""
+        largest = max(self.errors.max(), self._errors(self.usual).max()) or 1
+        gains = (self._errors(self.usual) / largest) ** 2 - (self.errors / largest) ** 2
+        return len(gains) > 1 and bool(gains.mean() > 2 * gains.std(ddof=1) / math.sqrt(len(gains)))
+
     @property
     def accuracy(self) -> float:
         return self.score if self.classes else math.nan
@@ -93,7 +105,7 @@ class Scores:
     @property
     def coverage(self) -> float:
         """The share of true numbers within two spreads of the prediction, which should be about 95%."""
-        return math.nan if self.classes else float(np.mean(np.abs(self.predicted - self.truth) <= 2 * self.sureness))
+        return math.nan if self.classes else float(np.mean(self.errors <= 2 * self.sureness))
 
     def summary(self) -> dict[str, Any]:
         """The measures as JSON values, with None for one that is undefined."""
@@ -103,6 +115,9 @@ class Scores:
         for name in for_classes if self.classes else for_numbers:
             summary[name] = value if math.isfinite(value := getattr(self, name)) else None
         return summary | ({"classes": self.classes, "confusion": self.confusion.tolist()} if self.classes else {})
+
+    def _errors(self, answers: np.ndarray) -> np.ndarray:
+        return (answers != self.truth).astype(float) if self.classes else np.abs(answers - self.truth)
 
     def _score(self, answers: np.ndarray) -> float:
         if self.classes:
@@ -116,4 +131,4 @@ class Scores:
         return float(np.mean(np.bincount(which, answers == self.truth) / np.bincount(which)))
 
     def _mean_error(self, answers: np.ndarray, power: int) -> float:
-        return math.nan if self.classes else float(np.mean(np.abs(answers - self.truth) ** power) ** (1 / power))
+        return math.nan if self.classes else float(np.mean(self._errors(answers) ** power) ** (1 / power))

@@ -15,7 +15,7 @@ from somviewer.core.maps.map import Map
 from somviewer.core.prediction.fingerprints import fingerprints, order_check, repeats_are_usual
 from somviewer.core.prediction.input_space import InputSpace
 from somviewer.core.prediction.local_models import PENALTIES, SIZES, Examples, fit_models, local_means
-from somviewer.core.prediction.outcomes import Outcome, columns_used, named_outcomes
+from somviewer.core.prediction.outcomes import Outcome, columns_used, could_be_codes, named_outcomes
 from somviewer.core.prediction.target import Target, probabilities
 from somviewer.core.progress import report, stage
 from somviewer.core.search import Search
@@ -151,6 +151,7 @@ def fit_target(som: Map, matched: Dataset, outcome: Outcome, weights: np.ndarray
         votes=votes,
         rows=count,
         seen=seen,
+        could_be_codes=not classes and could_be_codes(outcome.column.array()[rows]),
     )
 
 

@@ -12,11 +12,21 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.prediction.input_space import InputSpace
 from somviewer.core.prediction.local_models import blended
+from somviewer.core.prediction.scoring import Scores
 from somviewer.core.search import Search
 from somviewer.core.wording import listed
 
 # With more classes, a table of rows gives only the probability of the predicted one.
 _MOST_LISTED = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """A target's cross-validated `scores`, with the name of their `table` and its `order_check`."""
+
+    scores: Scores
+    table: str
+    order: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +42,8 @@ class Target:
     votes: for each unit of the map, its rows' commonest class or mean number; NaN without rows.
     rows, seen: how many rows it learned from, and their fingerprints.
     given, given_order: the values per row if they came as an array, and the `order_check` of the table they belong to.
+    could_be_codes: whether its numbers are whole, and few enough to be classes.
+    validation: its scores, once the window has found them.
     """
 
     name: str
@@ -50,6 +62,8 @@ class Target:
     seen: np.ndarray
     given: np.ndarray | None = None
     given_order: str = ""
+    could_be_codes: bool = False
+    validation: Validation | None = None
 
     def __post_init__(self) -> None:
         units, outputs = len(self.space.units), len(self.classes) or 1
@@ -94,6 +108,10 @@ class Target:
 
         parts = zip(*map_chunks(predict, len(data), even_size(len(data), size)), strict=True)
         return Prediction(self, *map(np.concatenate, parts))
+
+    def of_units(self, codebook: np.ndarray) -> "Prediction":
+        """What it predicts for each unit's own vector."""
+        return self.predict(codebook, Dataset(codebook), Scaling.none(codebook.shape[1]))
 
     def _predict(self, scaled: np.ndarray, excess: np.ndarray, search: Search) -> tuple[np.ndarray, ...]:
         placed = self.space.place(scaled, search)

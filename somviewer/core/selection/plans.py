@@ -11,7 +11,8 @@ from somviewer.core.selection.trials import TrialSettings
 from somviewer.core.training.defaults import default_first_radius, default_last_radius, grid_for
 from somviewer.core.training.training_rows import TrainingRows
 
-# Multiples of the present short side, of which the first three that fit are tried.
+MOST_PROPORTIONS = 4
+# Multiples of the present short side, of which the first that fit are tried.
 _SIDES = (0.8, 1.25, 0.65, 1.55, 2)
 # A strip has few neighbours to get wrong, so the measures would favour it, but it no longer reads as a map.
 _LONGEST = 4
@@ -41,7 +42,7 @@ def proportions(present: Grid) -> list[Grid]:
             grid = _with_sides(present, side, other)
             is_like = abs(grid.units / present.units - 1) <= 0.1 and other / side <= max(_LONGEST, long / short)
             found += [grid] * (is_like and grid not in found)
-    return found[:4]
+    return found[:MOST_PROPORTIONS]
 
 
 def last_radii(present: Grid, rows: TrainingRows, kernel: str) -> list[float]:

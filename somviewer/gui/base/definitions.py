@@ -23,6 +23,26 @@ DEFINITIONS = {
     "Steps": "How many steps the shortest path from BMU 1 to BMU 2 takes. More than 1 is a topographic error.",
     "Path": "The length of that path: the distances between the codebook vectors along it, added up.",
     "Missing": "How many of the map's features the row lacks. They are left out of its distances.",
+    "Explained": "The share of the rows' variance that their best-matching units account for. Higher is better.",
+    "Trustworthiness": (
+        "Whether a row's 10 nearest rows on the map are near it in the data too. It falls when the map puts unlike "
+        "rows together. 1 is best, and chance gives about 0.5."
+    ),
+    "Preservation": (
+        "Neighbourhood preservation: whether a row's 10 nearest rows in the data are near it on the map too. It falls "
+        "when the map tears like rows apart. 1 is best, and chance gives about 0.5."
+    ),
+    "Product": (
+        "The topographic product: whether each unit has its neighbours in the same order on the map as in the data. "
+        "0 is best. Below 0, the map folds to fill more dimensions than it has."
+    ),
+    "Baseline": "The score of always guessing the commonest class, or the mean, of the rows that were learned from.",
+    "Balanced": "Balanced accuracy: the mean over the classes of the share predicted right. Higher is better.",
+    "R²": "The share of the true values' variance that the predictions explain. 1 is best, and the mean gives 0.",
+    "RMSE": "The root mean square error, in the column's own units. Lower is better.",
+    "Mean error": "How far a prediction is off on average, in the column's own units. Lower is better.",
+    "In 2 spreads": "The share of true values within two spreads of the prediction. It should be about 95%.",
+    "Unsure": "An unsure row lies farther from the map than 99% of the rows that were learned from.",
     "Crossed edges": (
         "Zrehen's measure: edges for which a third unit lies inside the sphere that has the edge as its diameter. "
         "It needs no data. A map that is merely stretched has some too."

@@ -51,7 +51,7 @@ PlotLayer = Callable[[QPainter, PlotFrame], None]
 class Chart:
     """What a plot shows. `x` and `y` are the ranges that fit it, and `x_label` goes under its axis.
 
-    With `dates`, x is in seconds since 1970. With `equal`, both axes have one scale.
+    With `dates`, x is in seconds since 1970. With `equal`, both axes have one scale. `x_ticks` are places and texts.
     """
 
     title: str = ""
@@ -62,6 +62,7 @@ class Chart:
     x_label: str = ""
     dates: bool = False
     equal: bool = False
+    x_ticks: Sequence[tuple[float, str]] = ()
 
     @property
     def heading(self) -> list[KeyEntry]:
@@ -84,7 +85,8 @@ class Chart:
         draw_key(painter, box.adjusted(10, 4, -10, 0), self.heading, theme)
         corner = area.left(), area.bottom()
         lines = [[corner, (area.left(), area.top())], [corner, (area.right(), area.bottom())]]
-        for value, text in date_ticks(*x, area.width() / 120) if self.dates else _ticks(x, area.width() / 60):
+        usual = date_ticks(*x, area.width() / 120) if self.dates else _ticks(x, area.width() / 60)
+        for value, text in self.x_ticks or usual:
             at = frame.pixels((value, y[0]))[0]
             lines.append([(at, area.bottom()), (at, area.bottom() + 4)])
             draw_text(painter, QRectF(at - 60, area.bottom() + 5, 120, 16), text, theme.muted, CENTRE, size=11)

@@ -136,7 +136,9 @@ def _chosen(workspace: Workspace, wanted: str) -> str:
 
 def _columns(workspace: Workspace) -> Choices:
     columns = workspace.data.columns if workspace.data else []
-    labels_first = sorted((column for column in columns if column.kind != "date"), key=lambda c: c.role != "label")
+    labels_first = sorted(
+        (column for column in columns if column.kind != "date"), key=lambda c: c.role not in ("label", "target")
+    )
     training = [(SEEN_IN_TRAINING, "seen in training")] * bool(
         workspace.map and workspace.map.training.rows is not None
     )

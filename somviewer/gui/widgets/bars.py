@@ -31,12 +31,13 @@ class Bars(QWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.bars: Sequence[Bar] = ()
-        self._theme, self._is_signed = theme, False
+        self._theme, self._is_signed, self._step = theme, False, _HEIGHT
 
     def show_bars(self, bars: Sequence[Bar], theme: Theme, *, signed: bool = False) -> None:
         self.bars, self._theme, self._is_signed = bars, theme, signed
         self.setAccessibleDescription("; ".join(f"{bar.name} {bar.figure}, {bar.detail}" for bar in bars))
-        self.setFixedHeight(_HEIGHT * len(bars))
+        self._step = _HEIGHT if any(bar.detail for bar in bars) else _HEIGHT - 15
+        self.setFixedHeight(self._step * len(bars))
         self.update()
 
     def show_contrasts(self, contrasts: Sequence[Contrast], theme: Theme) -> None:
@@ -56,9 +57,9 @@ class Bars(QWidget):
         theme, width = self._theme, self.width()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            first, last = event.rect().top() // _HEIGHT, event.rect().bottom() // _HEIGHT
+            first, last = event.rect().top() // self._step, event.rect().bottom() // self._step
             for index, bar in enumerate(self.bars[first : last + 1], first):
-                top = index * _HEIGHT
+                top = index * self._step
                 draw_text(
                     painter, QRectF(0, top, width - text_width(bar.figure, bold=True) - 8, 16), bar.name, theme.text
                 )

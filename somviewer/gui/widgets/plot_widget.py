@@ -56,6 +56,8 @@ class Plot(QWidget):
         if self._styled is not theme or chart.x_label != self.chart.x_label:
             self._style(theme)
             self.graphics.getAxis("bottom").setLabel(html.escape(chart.x_label) or None, color=theme.muted)
+        if chart.x_ticks != self.chart.x_ticks:
+            self.graphics.getAxis("bottom").setTicks([list(chart.x_ticks)] if chart.x_ticks else None)
         self.chart, self.theme = chart, theme
         self._still.show_layers(chart.layers)
         self._heading.adjust()

@@ -34,8 +34,8 @@ def find_best(
 ) -> MapSelection:
     """Search with a table's roles and weights and the training form. `choices` for `select_map` go before the form's.
 
-    A size, kernel or last radius in the form is the only one tried. Only lattices have a cost function, so the search
-    trains in batch where the form names an algorithm without one.
+    It keeps to the form's size, and a kernel or last radius in the form is the only one tried. Only lattices have a
+    cost function, so the search trains in batch where the form names an algorithm without one.
     """
     form = form if form.algorithm in SOM_ALGORITHMS else replace(form, algorithm="batch")
     data, grid, options = training_arguments(entry, form)
@@ -43,8 +43,8 @@ def find_best(
     arguments |= {name: getattr(grid, name) for name in ("lattice", "shape", "diagonals")}
     if "kernel" in options:
         arguments["kernels"] = [options["kernel"]]
-    if "size" in form.values:
-        arguments["grids"] = [grid]
+    if not choices.get("grids"):
+        arguments["size"] = grid
     if "radius" in options:
         arguments |= {"radii": [options["radius"][1]], "first_radius": form.values["radius"][0] or None}
     return select_map(data, **arguments | choices, progress=progress)
@@ -69,10 +69,19 @@ def open_candidate(workspace: Workspace, candidate: Candidate, *, for_good: bool
         edits.show_map(workspace, state.maps.index(held))
         return
     leaving = [som for som in state.maps if is_visitor(state, som) and (som.name != compared or som is held)]
-    edits.add_trained(workspace, candidate.map, "Best" if for_good else f"No. {candidate.number}")
+    is_size = state.data and state.data.search and candidate in state.data.search.sizes
+    name = f"{candidate.grid.rows} × {candidate.grid.cols}" if is_size else f"No. {candidate.number}"
+    edits.add_trained(workspace, candidate.map, "Best" if for_good else name)
     maps = tuple(som for som in workspace.state.maps if som not in leaving)
     visitors = frozenset(som.name for som in maps if som.name in state.visitors or (som is maps[-1] and not for_good))
     workspace.commit("training", merge=True, maps=maps, active_map=len(maps) - 1, visitors=visitors)
+
+
+def pick_size(workspace: Workspace, candidate: Candidate) -> None:
+    """Show a map of the size curve, and have Train and Find best keep to its size."""
+    open_candidate(workspace, candidate)
+    size = [candidate.grid.rows, candidate.grid.cols]
+    workspace.set(TrainingForm, values=workspace.get(TrainingForm).values | {"size": size})
 
 
 def is_visitor(state: State, som: Map | None) -> bool:
@@ -89,7 +98,7 @@ def keep_candidate(workspace: Workspace) -> None:
 
 def shown_candidate(state: State) -> Candidate | None:
     """The candidate that is the active map."""
-    candidates = state.data.search.candidates if state.data and state.data.search else ()
+    candidates = state.data.search.trained if state.data and state.data.search else ()
     return next((each for each in candidates if state.map and _is_same(each.map, state.map)), None)
 
 

@@ -1,16 +1,17 @@
-"""The candidates as dots: quantization against topographic error, and goodness against size."""
+"""The candidates as dots, and what another size would give."""
 
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.selection.candidates import Candidate, MapSelection
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import CLASSES
 from somviewer.gui.map.best.meanings import searched
+from somviewer.gui.map.best.size_curve import size_chart
 from somviewer.gui.rendering.charts import Chart, Charts, PlotFrame, PlotLayer, Span
 from somviewer.gui.rendering.marks import draw_cloud, draw_dots, draw_lines, pen
 from somviewer.gui.rendering.picture import KeyEntry
@@ -25,18 +26,18 @@ _BEST = CLASSES[0]
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CandidateCharts(Charts):
-    """`points` has each chart's dot for each of the `candidates`."""
+    """`points` has, for each chart, the dot of each of its `candidates`. Those of the second may be a size curve."""
 
     search: MapSelection
-    candidates: list[Candidate]
+    candidates: list[list[Candidate]]
     points: list[np.ndarray]
 
 
 class CandidatePlots(PlotView[CandidateCharts]):
-    """A click on a dot opens its map."""
+    """A click on a dot opens its map, and one on the size curve also takes its size."""
 
     def __init__(self, session: Session) -> None:
-        names = "Quantization against topographic error", "Goodness against units"
+        names = "The candidates' errors", "Errors by size"
         super().__init__(session, [Plot(name, session.theme) for name in names], stacked=True)
         for index, plot in enumerate(self.plots):
             plot.clicked.connect(partial(self._open, index))
@@ -49,8 +50,6 @@ class CandidatePlots(PlotView[CandidateCharts]):
             *selection.winners,
             *(c for c in selection.candidates if not selection.stages_won(c)),
         ]
-        errors = np.array([(100 * each.topographic_error, each.quantization_error) for each in candidates])
-        sizes = np.array([(each.grid.units, each.goodness) for each in candidates])
         key = [
             KeyEntry("disc", "best", _BEST),
             KeyEntry("disc", "stage 1", theme.accent),
@@ -58,13 +57,40 @@ class CandidatePlots(PlotView[CandidateCharts]):
         ]
         rows = ", held out" if len(selection.held_out) else ""
         ring = [KeyEntry("text", "ring: the open map")] if shown else []
-        ringed = [each is shown for each in candidates]
-        dots = [cls._dots(theme, len(selection.winners), points, points[ringed]) for points in (errors, sizes)]
-        charts = [
-            Chart(f"Quantization error{rows}", *_spans(errors), [dots[0]], ring, "topographic error, %"),
-            Chart(f"Goodness{rows}", *_spans(sizes), [cls._trends(selection, theme.accent), dots[1]], key, "units"),
-        ]
-        return CandidateCharts(charts, aspect=0.45, search=selection, candidates=candidates, points=[errors, sizes])
+        ringed, plain = [each is shown for each in candidates], selection.reference
+
+        def dots(points: np.ndarray) -> PlotLayer:
+            return cls._dots(theme, len(selection.winners), points, points[ringed])
+
+        if plain:
+            errors = np.array([(100 * each.topographic_error, each.goodness) for each in candidates])
+            bounds = cls._bounds(errors[candidates.index(plain)], theme)
+            key.append(KeyEntry("cell", "no worse than Train", theme.selected))
+            first = Chart(f"Goodness{rows}", *_spans(errors), [bounds, dots(errors)], key, "topographic error, %")
+            second, sizes = size_chart(selection, shown, theme)
+        else:
+            errors = np.array([(100 * each.topographic_error, each.quantization_error) for each in candidates])
+            sizes = np.array([(each.grid.units, each.goodness) for each in candidates])
+            first = Chart(f"Quantization error{rows}", *_spans(errors), [dots(errors)], ring, "topographic error, %")
+            second = Chart(
+                f"Goodness{rows}", *_spans(sizes), [cls._trends(selection, theme.accent), dots(sizes)], key, "units"
+            )
+        each_chart = [candidates, selection.size_curve if plain else candidates]
+        return CandidateCharts(
+            [first, second], aspect=0.45, search=selection, candidates=each_chart, points=[errors, sizes]
+        )
+
+    @staticmethod
+    def _bounds(plain: np.ndarray, theme: Theme) -> PlotLayer:
+        """The corner in which a candidate is no worse than plain training in either measure."""
+
+        def draw(painter: QPainter, frame: PlotFrame) -> None:
+            (x, y), area = frame.pixels(plain).tolist(), frame.area
+            painter.fillRect(
+                QRectF(QPointF(min(area.left(), x), y), QPointF(x, max(area.bottom(), y))), QColor(theme.selected)
+            )
+
+        return draw
 
     @staticmethod
     def _dots(theme: Theme, winners: int, points: np.ndarray, ringed: np.ndarray) -> PlotLayer:
@@ -95,8 +121,15 @@ class CandidatePlots(PlotView[CandidateCharts]):
         return draw
 
     def _open(self, plot: int, place: QPointF, _mode: str) -> None:
-        if self.answer and (hit := self.plots[plot].frame.nearest(self.answer.points[plot], place)) is not None:
-            best_map.open_candidate(self.workspace, self.answer.candidates[hit])
+        if not (answer := self.answer):
+            return
+        if plot and answer.search.reference:
+            candidate = answer.candidates[plot][int(np.abs(answer.points[plot][:, 0] - place.x()).argmin())]
+            best_map.pick_size(self.workspace, candidate)
+            size = f"{candidate.grid.rows} × {candidate.grid.cols}"
+            self.session.noticed.emit(f"The size under Settings is now {size}. Find best searches at that size.")
+        elif (hit := self.plots[plot].frame.nearest(answer.points[plot], place)) is not None:
+            best_map.open_candidate(self.workspace, answer.candidates[plot][hit])
 
 
 def _spans(points: np.ndarray) -> tuple[Span, Span]:

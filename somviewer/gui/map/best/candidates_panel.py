@@ -112,7 +112,7 @@ class CandidatesPanel(Panel):
         order = Qt.SortOrder.DescendingOrder if options.descending else Qt.SortOrder.AscendingOrder
         with QSignalBlocker(self.header):
             self.header.setSortIndicator(titles.index(options.sort_by) if options.sort_by in titles else 0, order)
-        if shown:
+        if shown and shown in selection.candidates:
             # A candidate that finishes must not scroll the table away from where the user is reading.
             self.table.setAutoScroll(shown is not was_shown)
             self.table.selectRow([candidate for candidate, _ in self.model.lines].index(shown))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
 from somviewer.core.errors import InputError
 from somviewer.core.maps.distortion import DistortionTerms, distortion_terms
@@ -12,6 +13,7 @@ from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.wording import number, percent
 from somviewer.gui.base.controls import combo, fill_combo, frame, label, row, tip
+from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.base.session import Session
 from somviewer.gui.map.best.meanings import MEANINGS, cost_sum
 from somviewer.gui.rendering.picture import KeyEntry, MapPicture
@@ -28,7 +30,8 @@ from somviewer.workspace.selection import Mode, mask_of
 
 _KINDS = ("u-matrix", "U-matrix"), ("hits", "hits"), ("quantization-error", "QE"), ("topographic-error", "TE")
 _MEASURED = {"hits": hits_picture, "quantization-error": error_picture, "topographic-error": topographic_picture}
-_COLUMNS = ("Map", "Units", "QE", "TE", "Goodness", "Radius", "Cost", "Accuracy", "Ordering")
+_FURTHER = ("Explained", "Trustworthiness", "Preservation", "Product")
+_COLUMNS = ("Map", "Units", "QE", "TE", "Goodness", *_FURTHER, "Radius", "Cost", "Accuracy", "Ordering")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,6 +41,22 @@ class ComparedMaps(MapPictures):
     on_screen: Sequence[MapPicture]
     lines: list[Line]
     other: Evaluation | None
+
+
+class _Measures(NamedList):
+    """A line per map. It scrolls sideways where its columns do not fit."""
+
+    def __init__(self) -> None:
+        super().__init__(_COLUMNS, most=2)
+        self.setSelectionMode(NamedList.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        for index, title in enumerate(_COLUMNS):
+            self.headerItem().setToolTip(index, tip((DEFINITIONS | MEANINGS).get(title, "")))
+
+    def show_lines(self, lines: Sequence[Line], current: int | None) -> None:
+        super().show_lines(lines, current)
+        self.setFixedHeight(self.maximumHeight() + self.horizontalScrollBar().sizeHint().height())
 
 
 class CompareView(MapView):
@@ -50,12 +69,7 @@ class CompareView(MapView):
         super().__init__(session)
         self.first.currentIndexChanged.connect(self._choose_first)
         self.second.currentIndexChanged.connect(lambda: self.workspace.set(Comparison, other=self.second.currentData()))
-        self.measures = NamedList(_COLUMNS, most=2)
-        self.measures.setSelectionMode(NamedList.SelectionMode.NoSelection)
-        for index, title in enumerate(_COLUMNS):
-            self.measures.headerItem().setToolTip(index, tip(MEANINGS.get(title, "")))
-            if index:
-                self.measures.header().setSectionResizeMode(index, self.measures.header().ResizeMode.Stretch)
+        self.measures = _Measures()
         self._table = frame(row(self.measures))
         self._table.setContentsMargins(8, 0, 8, 2)
         self._table.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -107,7 +121,7 @@ class CompareView(MapView):
             self.select_rows(mask_of(units, other.map.units + 1)[other.bmu], mode, narrow=True)
 
     def _choose_first(self) -> None:
-        """Comparison the second map swaps the two."""
+        """Choosing the second map swaps the two."""
         names, name = [entry.name for entry in self.workspace.state.maps], self.first.currentData()
         if name in names and self.workspace.map:
             if name == self.second.currentData():
@@ -144,13 +158,19 @@ def _attributed(picture: MapPicture, other: MapPicture) -> MapPicture:
     return replace(picture, key=tuple(key))
 
 
+def _index(value: float) -> str:
+    return "–" if np.isnan(value) else f"{value:z.3f}"
+
+
 def _line(som: Map, evaluation: Evaluation | None, terms: DistortionTerms | None) -> Line:
-    errors, costs = ["–"] * 3, ["–"] * 4
+    errors, costs = ["–"] * 7, ["–"] * 4
     if evaluation:
         errors = [
             number(evaluation.quantization_error),
             percent(evaluation.topographic_error),
             number(evaluation.goodness),
+            percent(evaluation.explained_variance),
+            *map(_index, (evaluation.trustworthiness, evaluation.neighbourhood_preservation, som.topographic_product)),
         ]
     if terms and som.grid:
         costs = [f"{som.last_radius:g}", *map(number, (terms.total, terms.accuracy, terms.ordering))]

@@ -27,7 +27,7 @@ def finder_commands(session: Session) -> list[Command]:
     def is_ready() -> object:
         return session.workspace.data and not session.jobs.titled(_TITLE)
 
-    about = "Train maps of several sizes from several starts, and pick the best"
+    about = "Try other proportions, last radii and starts at this size, and pick the best"
     return [
         Command("find_best", "Map", "Find &best", partial(start_search, session, {}), "Ctrl+B", is_ready, about=about,
                 starts_group=True),

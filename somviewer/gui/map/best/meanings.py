@@ -11,7 +11,8 @@ MEANINGS = {
     "No.": "The candidate's place in the order of training.",
     "Result": (
         "Stage 1 keeps the start of lowest cost for each size, kernel and last radius. The best is the one of lowest "
-        "goodness among those."
+        "goodness among those. Plain is the map that Train gives, and a candidate that is worse in goodness or in "
+        "topographic error is out."
     ),
     "Size": "Rows × columns of units.",
     "Radius": "The width of the neighbourhood at the end of training.",

@@ -1,6 +1,5 @@
 """Asking what the search should try."""
 
-import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from somviewer.core.errors import InputError
 from somviewer.core.maps.grid import Grid
-from somviewer.core.selection.model_selection import MAX_CANDIDATES, RESTARTS
+from somviewer.core.selection.model_selection import MAX_CANDIDATES, RESTARTS, RESTARTS_AT_ONE_SIZE
+from somviewer.core.selection.plans import MOST_PROPORTIONS
 from somviewer.core.settings import KERNELS, BatchSettings, GridSettings
 from somviewer.core.wording import counted
 from somviewer.gui.base.controls import STRETCH, described, frame, having, label, row, with_role
@@ -34,20 +34,23 @@ class SearchDialog(Dialog):
     ) -> None:
         lattice, (first, final) = GridSettings.picked_from(values), values.get("radius", (0, 0))
         self._kind = lattice.lattice, lattice.shape, lattice.diagonals
-        size = [Grid(*lattice.size)] if lattice.size and math.prod(lattice.size) > 1 else []
-        sizes = [f"{g.rows}x{g.cols}" if isinstance(g, Grid) else str(g) for g in last.get("grids", size) or []]
-        radii = last.get("radii", [final or min(first or 1, 1)])
-        self.sizes = QLineEdit(", ".join(sizes), placeholderText="Auto, or such as 8x12, 10x15, 300")
-        self.radii = QLineEdit(" ".join(f"{radius:g}" for radius in radii), placeholderText="Such as 0.5 1 2")
+        sizes = [f"{g.rows}x{g.cols}" if isinstance(g, Grid) else str(g) for g in last.get("grids") or []]
+        radii = last.get("radii", [final or min(first, 1)] * bool(first or final)) or []
+        self.sizes = QLineEdit(", ".join(sizes), placeholderText="The present one, or such as 8x12, 10x15, 300")
+        self.radii = QLineEdit(" ".join(f"{radius:g}" for radius in radii), placeholderText="Auto, or such as 0.5 1 2")
         self.kernels = {name: described(QCheckBox(title), title) for name, title in KERNELS.items()}
         for kernel in last.get("kernels", [values.get("kernel", BatchSettings.kernel)]):
             self.kernels[kernel].setChecked(True)
-        self.restarts = QSpinBox(minimum=1, maximum=200, value=last.get("restarts", RESTARTS))
+        self.restarts = QSpinBox(maximum=200, value=last.get("restarts") or 0)
+        self.restarts.setSpecialValueText("Auto")
         self.holdout = having(QSpinBox(maximum=50, singleStep=5, suffix=" %"), specialValueText="None")
         self.holdout.setValue(round(100 * last.get("holdout", 0)))
         self.summary = label(wrap=True)
         fields: dict[str, tuple[QWidget, str]] = {
-            "Sizes": (self.sizes, "Rows x columns, or numbers of units. Auto goes from half to twice the usual size."),
+            "Sizes": (
+                self.sizes,
+                "Rows x columns, or numbers of units. Empty keeps the size, and tries other proportions.",
+            ),
             "Kernels": (frame(row(*self.kernels.values(), STRETCH, spacing=10)), ""),
             "Last radii": (self.radii, "Less fits closer; more gives a smoother map. Put blanks between them."),
             "Starts": (self.restarts, "For each combination: one along the principal axes, and the rest random."),
@@ -70,8 +73,8 @@ class SearchDialog(Dialog):
         return {
             "grids": list(dict.fromkeys(map(self._size, sizes))) or None,
             "kernels": kernels,
-            "radii": _radii(self.radii.text()),
-            "restarts": self.restarts.value(),
+            "radii": _radii(self.radii.text()) or None,
+            "restarts": self.restarts.value() or None,
             "holdout": self.holdout.value() / 100,
         }
 
@@ -84,11 +87,13 @@ class SearchDialog(Dialog):
         """Say how many maps that makes, or what is wrong."""
         try:
             choices = self.choices()
-            each = len(choices["kernels"]) * len(choices["radii"]) * choices["restarts"]
-            count = each * len(choices["grids"] or [None])
+            grids, radii = choices["grids"], choices["radii"]
+            starts = choices["restarts"] or (RESTARTS if grids else RESTARTS_AT_ONE_SIZE)
+            shapes, widths = len(grids) if grids else MOST_PROPORTIONS, len(radii) if radii else 1 if grids else 3
+            count = shapes * len(choices["kernels"]) * widths * starts
             if count > MAX_CANDIDATES:
                 raise InputError(f"That makes over {MAX_CANDIDATES:,} maps. Try fewer.")
-            text, role = f"That makes {counted(count, 'map')}{'' if choices['grids'] else ' of each size'}.", ""
+            text, role = f"That makes {'' if grids else 'up to '}{counted(count, 'map')}.", ""
         except InputError as error:
             text, role = str(error), "broken"
         with_role(self.summary, role).setText(text)
@@ -98,6 +103,6 @@ class SearchDialog(Dialog):
 def _radii(text: str) -> list[float]:
     """A comma between digits may be a decimal mark, as in 0,5, or a separator, as in 1,2. Neither is guessed."""
     words = [word.rstrip(",") for word in text.replace(";", " ").split()]
-    if not words or not all(re.fullmatch(r"\d{1,4}\.?\d*|\.\d+", word) for word in words):
+    if not all(re.fullmatch(r"\d{1,4}\.?\d*|\.\d+", word) for word in words):
         raise InputError("Write the last radii with a decimal point and with blanks between them, such as 0.5 1 2.")
     return list(dict.fromkeys(map(float, words)))

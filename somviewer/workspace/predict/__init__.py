@@ -1,0 +1,1 @@
+"""What the Predict task shows and changes."""

@@ -1,0 +1,131 @@
+"""Choosing what a map predicts: the columns on offer, and each change as one step of undo."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from somviewer.core.data.columns import Column
+from somviewer.core.errors import InputError
+from somviewer.core.maps.map import Map
+from somviewer.core.prediction.outcomes import checked_outcome
+from somviewer.core.prediction.supervision import takes_part, with_outcomes
+from somviewer.core.prediction.target import Target, Validation
+from somviewer.core.progress import report
+from somviewer.core.wording import counted, listed
+from somviewer.workspace.map.findings import training_data
+from somviewer.workspace.request import Request
+from somviewer.workspace.state import DataEntry
+from somviewer.workspace.workspace import Workspace
+
+# Of a wider table's features, only the last ones are offered: that is where an outcome usually stands.
+_MOST_FEATURES = 300
+
+
+@dataclass(frozen=True)
+class OfferedColumn:
+    """`holds` says what is in a column that can be predicted."""
+
+    name: str
+    holds: str
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """The table to learn a column from, and what the map on show has learned, or None if it takes a new map."""
+
+    source: DataEntry
+    target: Target | None
+
+
+def teaching_table(request: Request) -> DataEntry | None:
+    """The table that the map was trained on if that is open, so that the others stay new to it; else the active one."""
+    if (som := request.state.map) and request.evaluation and (own := training_data(request, som)):
+        fitting = (each for each in request.state.datasets if each is request.data or _fits(request, som, each))
+        return next(each for each in fitting if request.evaluate(som, each).data is own)
+    return request.data
+
+
+def offered_columns(entry: DataEntry) -> list[OfferedColumn]:
+    """Targets come first, then labels, then features from the last."""
+    others = sorted((each for each in entry.columns if each.role != "feature"), key=lambda each: each.role != "target")
+    columns, offered = [*others, *entry.with_role("feature")[::-1][:_MOST_FEATURES]], []
+    for done, column in enumerate(columns):
+        report(done / len(columns))
+        try:
+            offered.append(OfferedColumn(column.name, _contents(column, checked_outcome(column).kind)))
+        except InputError:
+            continue
+    return offered
+
+
+def lesson(request: Request, name: str, kind: str = "") -> Lesson:
+    """Teach the map on show a column, as `kind` or as its own kind. A feature takes a new map."""
+    som, source = request.state.map, teaching_table(request)
+    if not (source and (column := next((each for each in source.columns if each.name == name), None))):
+        raise InputError(f"Open the table from which the map should learn '{name}'.")
+    outcome = checked_outcome(column, kind or None)
+    if not (som and request.evaluation) or takes_part(som, name):
+        if not any(each.name != name for each in source.with_role("feature")):
+            raise InputError(f"'{name}' is the only feature, so there is nothing to predict it from.")
+        return Lesson(source, None)
+    return Lesson(source, with_outcomes(som, request.evaluate(som, source).data, [outcome]).targets[name])
+
+
+def mark_target(workspace: Workspace, found: Lesson, name: str, kind: str = "") -> None:
+    """Give the column its role, and the active map what it has learned."""
+    role = {name: {"role": "target"}}
+    state = workspace.state
+    datasets = tuple(each.changed(role) if each.dataset is found.source.dataset else each for each in state.datasets)
+    maps = tuple(
+        som.replace(targets={**som.targets, name: found.target}) if found.target and som is state.map else som
+        for som in state.maps
+    )
+    workspace.commit("choice of target", datasets=datasets, maps=maps)
+
+
+def drop_target(workspace: Workspace, name: str) -> None:
+    """The active map forgets a target, and its column becomes a label."""
+    state = workspace.state
+
+    def unmarked(entry: DataEntry) -> DataEntry:
+        is_marked = any(column.name == name for column in entry.with_role("target"))
+        return entry.changed({name: {"role": "label"}}) if is_marked else entry
+
+    maps = tuple(
+        som.replace(targets={key: each for key, each in som.targets.items() if key != name})
+        if som is state.map
+        else som
+        for som in state.maps
+    )
+    workspace.commit("removal of the target", datasets=tuple(map(unmarked, state.datasets)), maps=maps)
+
+
+def keep_validation(workspace: Workspace, som: Map, target: Target, found: Validation) -> None:
+    """The scores stay with the map, so that they are there for new rows when the training table is not."""
+    validated = replace(target, validation=found)
+
+    def change(each: Map) -> Map:
+        has_it = each.targets.get(target.name) is target
+        return each.replace(targets={**each.targets, target.name: validated}) if has_it else each
+
+    workspace.amend_map(som, change, needs_saving=True)
+
+
+def other_kind(target: Target) -> str:
+    """The kind that a column of numbers could be predicted as instead, or ''."""
+    return "numbers" if target.is_coded else "classes" * target.could_be_codes
+
+
+def _fits(request: Request, som: Map, entry: DataEntry) -> bool:
+    try:
+        return bool(request.evaluate(som, entry))
+    except InputError:
+        return False
+
+
+def _contents(column: Column, kind: str) -> str:
+    if kind == "classes":
+        groups = column.categories
+        present = groups.names[np.unique(groups.codes[groups.codes >= 0])]
+        return f"{counted(len(present), 'class', 'classes')}: {listed(present, 3)}"
+    return f"numbers from {np.nanmin(column.array()):,.7g} to {np.nanmax(column.array()):,.7g}"
