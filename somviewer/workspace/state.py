@@ -11,6 +11,7 @@ from somviewer.core.caching import cached_property
 from somviewer.core.data.columns import Column
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.maps.map import Map
+from somviewer.core.monitoring.logbook import Logbook
 from somviewer.core.selection.candidates import MapSelection
 from somviewer.workspace.selection import Selection
 
@@ -23,7 +24,7 @@ class DataEntry:
     to features that it lacks. `search` is the last search for its best map. `path` and `read_options` say where it
     came from, until the project is closed. `transforms` and `row_scaling` are those of the next map. A table that was
     joined from several files has no `path`, and those as its `parts`. The `training_rows` of the next map are a
-    condition, a mask, or None for all.
+    condition, a mask, or None for all. The `logbook` has its normal periods and the remarks on its alarms.
     """
 
     dataset: Dataset
@@ -37,6 +38,7 @@ class DataEntry:
     row_scaling: str | None = None
     parts: tuple[Path, ...] = ()
     training_rows: str | np.ndarray | None = None
+    logbook: Logbook = field(default_factory=Logbook)
 
     @cached_property
     def columns(self) -> list[Column]:

@@ -29,7 +29,8 @@ def to_project(state: State, options: dict[str, Any]) -> Project:
     }
     datasets = tuple(data.resolve() for data in state.datasets)
     searches = {data.name: data.search for data in state.datasets if data.search}
-    return Project(datasets, state.maps, state.active_data or 0, state.active_map or 0, view, searches)
+    logbooks = {data.name: data.logbook for data in state.datasets if data.logbook}
+    return Project(datasets, state.maps, state.active_data or 0, state.active_map or 0, view, searches, logbooks)
 
 
 def from_project(project: Project, path: Path | None = None) -> tuple[State, dict[str, Any]]:
@@ -42,6 +43,7 @@ def from_project(project: Project, path: Path | None = None) -> tuple[State, dic
             for d in project.datasets
         )
         datasets = tuple(_prepared(data, view.get("preparation", {}).get(data.name, {})) for data in datasets)
+        datasets = tuple(replace(data, logbook=project.logbooks.get(data.name, data.logbook)) for data in datasets)
         if datasets and (row := view.get("row")) is not None:
             rows = len(datasets[project.active_data].dataset)
             selection = Selection(mask_of(int(row), rows), row=int(row)) if 0 <= row < rows else None
