@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -60,11 +61,14 @@ def flag_of(name: str) -> str:
     return "--transform" if name == "transforms" else f"--{name.replace('_', '-')}"
 
 
-def _transform(text: str) -> tuple[str, str]:
-    column, _, transform = text.rpartition("=")
-    if not column:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a column and its transform, such as gdp=log")
-    return column, transform
+def _pair(example: str, split: Any, text: str) -> tuple[str, str]:
+    """The two sides of an equals sign, which `split` finds."""
+    left, _, right = split(text, "=")
+    if not (left.strip() and right.strip()):
+        raise argparse.ArgumentTypeError(
+            f"'{text}' needs a name on one side of = and more on the other, as in {example}"
+        )
+    return left.strip(), right.strip()
 
 
 def _radii(text: str) -> Any:
@@ -81,7 +85,7 @@ _SYNTAX: dict[str, dict[str, Any]] = {
     "radius": {"type": _radii, "metavar": "FIRST,LAST"},
     "mask": {"metavar": "1,0,2|mass=2,age=0"},
     "column": {"metavar": "COLUMN"},
-    "transforms": {"type": _transform, "action": "append", "metavar": "COLUMN=NAME"},
+    "transforms": {"type": partial(_pair, "gdp=log", str.rpartition), "action": "append", "metavar": "COLUMN=NAME"},
     "rows": {"metavar": "CONDITION"},
 }
 
@@ -108,6 +112,15 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     for flag, role in _ROLE_FLAGS.items():
         help_text = f"give a column the role '{role}'; may be repeated"
         group.add_argument(f"--{flag}", action="append", default=[], metavar="COLUMN", help=help_text)
+
+
+def add_column_options(parser: argparse.ArgumentParser) -> None:
+    """Other flags know the columns by the names that these give them."""
+    group = parser.add_argument_group("changing the columns (each may be repeated)")
+    group.add_argument("--rename", type=partial(_pair, "gdpPercap=income", str.partition), action="append",
+                       metavar="OLD=NEW", help="give a column another name")  # fmt: skip
+    group.add_argument("--formula", type=partial(_pair, "'per head=gdp / pop'", str.partition), action="append",
+                       metavar="NAME=FORMULA", help="add a feature that is calculated from other columns")  # fmt: skip
 
 
 def add_data_files(parser: argparse.ArgumentParser) -> None:
@@ -161,7 +174,7 @@ def load_data(parsed: argparse.Namespace, path: Path, som: "Map | None" = None) 
 
     paths = [path, *getattr(parsed, "more_data", ())] if path is parsed.data else [path]
     with progress_bar(f"Reading {path.name}"):
-        data = sv.read_data(paths, name=parsed.data_name, **data_options(parsed))
+        data = _read_with_changes(parsed, paths)
     roles = role_notes(data.columns)
     try:
         data = data if som is None else som.match(data, parsed.absent)
@@ -169,6 +182,21 @@ def load_data(parsed: argparse.Namespace, path: Path, som: "Map | None" = None) 
         for text in (*data.notes, *roles):
             note(f"{path.name}: {text}" if len(paths) == 1 else text)
     return data
+
+
+def _read_with_changes(parsed: argparse.Namespace, paths: list[Path]) -> "Dataset":
+    options = data_options(parsed)
+    names, formulas = (dict(getattr(parsed, flag, None) or ()) for flag in ("rename", "formula"))
+    if not (names or formulas):
+        return sv.read_data(paths, name=parsed.data_name, **options)
+    roles = {names.get(name, name): role for name, role in options.pop("roles", {}).items()}
+    if isinstance(codes := options.get("missing"), dict):
+        in_file = {new: old for old, new in names.items()}
+        options["missing"] = {in_file.get(name, name): own for name, own in codes.items()}
+    data = sv.read_data(paths, name=parsed.data_name, **options).with_names(names)
+    for name, formula in formulas.items():
+        data = data.with_column(name, formula)
+    return data.with_roles(roles) if roles else data
 
 
 def load_map(parsed: argparse.Namespace, path: Path) -> "Map":

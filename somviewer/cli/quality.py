@@ -30,6 +30,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
                         "each fifth of the rows; for the data that the map was trained on")  # fmt: skip
     options.add_map_options(parser)
     options.add_data_options(parser)
+    options.add_column_options(parser)
 
 
 def run(parsed: argparse.Namespace) -> None:

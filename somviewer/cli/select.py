@@ -44,6 +44,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
     search.add_argument("--holdout", type=float, metavar="SHARE", help="measure goodness on rows left out, such as 0.2")
     add_training_options(parser, SOM_ALGORITHMS, without=("init", "kernel", "radius"))
     options.add_data_options(parser)
+    options.add_column_options(parser)
 
 
 def run(parsed: argparse.Namespace) -> int:

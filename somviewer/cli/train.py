@@ -23,6 +23,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("--lossy", action="store_true", help="write even a format that cannot keep the whole map")
     add_training_options(parser, ALGORITHMS)
     options.add_data_options(parser)
+    options.add_column_options(parser)
 
 
 def add_training_options(

@@ -3,7 +3,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
+from somviewer.cli import main
 from somviewer.core.maps.column_names import with_column_names
+from somviewer.core.monitoring.growth import appended
 from somviewer.resources import resource
 from tests.core.stored import lazy_dataset
 
@@ -62,3 +64,24 @@ def test_a_renamed_map_measures_predicts_and_retrains_alike():
 def test_names_stay_distinct(names, message):
     with pytest.raises(sv.InputError, match=message):
         RENAMED.with_names(names)
+
+
+def test_a_project_remembers_the_names_in_the_file(tmp_path):
+    sv.write_data(RENAMED, tmp_path / "p.som.h5")
+    assert sv.train(sv.read_data(tmp_path / "p.som.h5"), epochs=1).evaluate(FILE).mapped_rows == 342
+
+
+def test_a_renamed_table_takes_the_rows_that_its_file_gains():
+    table = RENAMED.with_roles({"ratio": "label"})
+    grown = appended(table.take(slice(100)), 100, FILE.take(slice(100, None)))
+    assert grown.names == table.names
+    assert_array_equal(grown.column("ratio").array(), table.column("ratio").array())
+
+
+def test_the_command_renames_and_calculates(tmp_path):
+    flags = [f"--rename={old}={new}" for old, new in NAMES.items()]
+    flags += ["--formula", "ratio = Bill length / bill_depth_mm", "--feature", "Sex of bird", "--transform", "mass=log"]
+    assert main(["train", str(resource("examples", "penguins.csv")), "-o", str(tmp_path / "m.som.h5"), *flags]) == 0
+    som = sv.read_map(tmp_path / "m.som.h5")
+    assert som.names == RENAMED.names
+    assert_array_equal(som.codebook, sv.train(DATA, transforms={"body_mass_g": "log"}).codebook)

@@ -9,8 +9,9 @@ import numpy as np
 
 from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.data.expressions.calculated import calculations, with_calculations
+from somviewer.core.data.expressions.calculated import Calculation, with_calculations
 from somviewer.core.data.no_data import with_codes
+from somviewer.core.data.renaming import renamed_columns
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.monitoring.alarms import Monitoring
@@ -69,8 +70,10 @@ def continued_verdicts(before: Monitoring, grown: Monitoring) -> bool:
 def _pairs(old: Dataset, new: Dataset) -> Iterator[tuple[Column, Column]]:
     """Each column with its continuation. One that has been empty becomes a label once it gets text or dates."""
     codes = {column.name: column.missing_codes for column in old.columns}
-    read = [with_codes(each, codes.get(each.name, ())) for each in new.columns]
-    others = {each.name: each for each in with_calculations(read, calculations(old.columns))}
+    names = {c.former_name: c.name for c in old.columns if c.former_name and not c.formula}
+    read = [with_codes(each, codes.get(each.name, ())) for each in renamed_columns(new.columns, names)]
+    formulas = [Calculation(column.name, column.formula) for column in old.columns if column.formula]
+    others = {each.name: each for each in with_calculations(read, formulas)}
     for column in old.columns:
         other = others.get(column.name)
         if other and other.kind != "number" and column.role == "ignored" and column.reason == "empty":

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -119,8 +120,9 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
         codes, original = tuple(map(float, entry.get("missing_codes", ()))), None
         if codes and f"originals/{number}" in group and not isinstance(cells, LazyColumn):
             original = _cells(group, f"originals/{number}", entry)
-        formula = str(entry.get("formula", ""))
-        columns.append(Column(entry["name"], cells, *about, formula=formula, missing_codes=codes, original=original))
+        column = Column(entry["name"], cells, *about, missing_codes=codes, original=original)
+        texts: dict[str, Any] = {key: str(entry[key]) for key in ("formula", "former_name") if key in entry}
+        columns.append(replace(column, **texts) if texts else column)
     places = [entry.get("index") for entry in info["columns"] if entry["role"] == "feature"]
     values = matrix if isinstance(matrix, np.ndarray) and places == list(range(width)) else None
     with stage(0.6, 1):

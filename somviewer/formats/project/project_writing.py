@@ -94,7 +94,7 @@ class _Writer:
         place, entries = {name: index for index, name in enumerate(data.names)}, []
         for number, column in enumerate(data.columns):
             entry = {key: getattr(column, key) for key in ("name", "kind", "role", "reason", "unit", "weight")}
-            entry |= {"formula": column.formula} if column.formula else {}
+            entry |= {key: text for key in ("formula", "former_name") if (text := getattr(column, key))}
             if isinstance(column.cells, LazyColumn) and column.cells.source is source:
                 entry["index"] = column.cells.index
             elif source is None and column.role == "feature" and column.kind == "number":
