@@ -69,7 +69,9 @@ def request_for(parsed: argparse.Namespace) -> "Request":
     tables = (DataEntry(data, data.name, absent=parsed.absent, path=parsed.data, read_options=reading),) if data else ()
     request = Request(State(tables, (som,), 0 if data else None, 0, NOTHING))
     for table in tables:
-        request.evaluate(som, table)
+        for text in request.evaluate(som, table).data.notes:
+            if text not in table.dataset.notes:
+                options.note(f"{parsed.data.name}: {text}")
     application(headless=True)
     return request
 

@@ -73,10 +73,12 @@ def test_another_unit_is_converted_or_reported(som, units, values, note):
     assert note in data.notes[1] if note else len(data.notes) == 1
 
 
-def test_the_command_line_reports_what_matching_found(som, tmp_path, capsys):
+@pytest.mark.parametrize("command", ["quality", "plot"])
+def test_the_command_line_reports_what_matching_found(som, tmp_path, capsys, qapp, command):
     sv.write_map(som, tmp_path / "m.som.h5")
     (tmp_path / "new.csv").write_text("sex,mass,heat,flow\n,g,K,t/h\nother,500,300,2\n")
-    assert main(["quality", str(tmp_path / "m.som.h5"), str(tmp_path / "new.csv")]) == 0
+    output = ["-o", str(tmp_path / "m.png")] if command == "plot" else []
+    assert main([command, str(tmp_path / "m.som.h5"), str(tmp_path / "new.csv"), *output]) == 0
     told = capsys.readouterr().err
     assert all(each in told for each in ("not seen 'other'", "from K to °C", "is in t/h"))
 
