@@ -43,7 +43,7 @@ def number_texts(values: Sequence[float], kind: str = "number") -> list[str]:
     decimals = next((d for d in range(12) if np.abs(scaled.round(d) - scaled).max(initial=0) <= slack), 12)
     # Years read better without a separator.
     return [
-        f"{value:z{',' * (largest / size >= 10_000)}.{decimals}f}{word if value or size < 1 else ''}"
+        f"{value:z{',' * (largest / size >= 10_000)}.{decimals}f}{word}" if value or size <= 1 else "0"
         for value in scaled
     ]
 
