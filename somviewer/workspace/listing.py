@@ -135,7 +135,7 @@ def _short(value: float) -> str:
     """A number as it was typed or, if that is long, rounded."""
     typed = cell_text(value)
     if 1e6 <= abs(value) < 1e18:
-        return f"{value:,.{0 if len(typed) > 12 else len(typed.partition('.')[2])}f}"
+        return f"{value:,.{0 if len(typed) > 12 or abs(value) >= 1e8 else len(typed.partition('.')[2])}f}"
     if len(typed) <= 9 or "." not in typed:
         return typed
     return f"{value:.4f}" if 0.001 <= abs(value) < 1e12 else f"{value:.3e}"

@@ -12,8 +12,9 @@ from somviewer.core.data.statistics import column_statistics
 from somviewer.core.errors import InputError, require_count
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.search.scores import zero_missing
+from somviewer.core.wording import number, percent
 
-_deviations: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
+_summaries: WeakKeyDictionary[Dataset, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,11 @@ class Contrast:
     effect: float
     mean: float
     rest_mean: float
+    is_flag: bool = False
+
+    def __str__(self) -> str:
+        here, rest = (percent(each, 0) if self.is_flag else number(each) for each in (self.mean, self.rest_mean))
+        return f"{here} here, {rest} elsewhere"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +50,24 @@ class RowExplanation:
 
 
 def deviations(data: Dataset) -> np.ndarray:
-    """Each feature's standard deviation, 0 if it is constant. It is kept for as long as the data is."""
-    if data not in _deviations:
-        _deviations[data] = column_statistics(data).deviation
-    return _deviations[data]
+    """Each feature's standard deviation, 0 if it is constant."""
+    return _summary(data)[0]
+
+
+def flags(data: Dataset) -> np.ndarray:
+    """A mask of the features that hold both 0 and 1 and nothing else, so that their mean is a share."""
+    return _summary(data)[1]
+
+
+def _summary(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """Kept for as long as the data is. From 0 to 1, only a flag has the variance mean x (1 - mean)."""
+    if data not in _summaries:
+        found = column_statistics(data)
+        spans_one = (found.minimum == 0) & (found.maximum == 1)
+        mean, deviation = found.mean * spans_one, found.deviation * spans_one
+        is_widest = np.isclose(deviation**2 * (found.count - 1), mean * (1 - mean) * found.count, 1e-9, 0)
+        _summaries[data] = found.deviation, spans_one & is_widest
+    return _summaries[data]
 
 
 def distinguishing_features(ev: Evaluation, rows: Any) -> list[Contrast]:
@@ -75,7 +95,8 @@ def distinguishing_features(ev: Evaluation, rows: Any) -> list[Contrast]:
     spread = deviations(data)
     effects = np.nan_to_num((mean - rest) / np.where(spread, spread, np.nan))
     order = np.argsort(-np.abs(effects), kind="stable")
-    return [Contrast(data.names[i], float(effects[i]), float(mean[i]), float(rest[i])) for i in order]
+    is_flag = flags(data).tolist()
+    return [Contrast(data.names[i], float(effects[i]), float(mean[i]), float(rest[i]), is_flag[i]) for i in order]
 
 
 def explain_row(ev: Evaluation, row: int) -> RowExplanation:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from somviewer.core.analysis.explanation import flags
 from somviewer.core.analysis.summaries import order_planes
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
@@ -16,7 +17,6 @@ from somviewer.gui.rendering.picture import KeyEntry, MapPicture
 from somviewer.gui.views.map_view import MapView
 from somviewer.gui.views.overlays import layout_for
 from somviewer.gui.widgets.option_box import OptionBox
-from somviewer.workspace.map.findings import flags
 from somviewer.workspace.request import Request
 from somviewer.workspace.view_options import Display
 
@@ -59,7 +59,7 @@ class ComponentsView(MapView):
 def _plane(request: Request, som: Map, feature: int, unit: str) -> MapPicture:
     """Coloured in the units in which the map measures, so that the scale follows the column's transform."""
     values, name = som.codebook[:, feature].copy(), som.names[feature]
-    is_flag = som.recipe.features[feature].category is not None or _is_flag(request, name)
+    is_flag = som.recipe.features[feature].category is not None or _is_flag(request, feature)
     scaling = som.scaling.of_feature(feature)
     scale = Scale.fitted(VIRIDIS, values, "percent" if is_flag else "number", scaling=scaling)
 
@@ -71,5 +71,5 @@ def _plane(request: Request, som: Map, feature: int, unit: str) -> MapPicture:
     )
 
 
-def _is_flag(request: Request, name: str) -> bool:
-    return bool(request.evaluation) and name in request.memo(flags, request.require_evaluation().data)
+def _is_flag(request: Request, feature: int) -> bool:
+    return bool(request.evaluation and flags(request.evaluation.data)[feature])

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 from PySide6.QtTest import QTest
 
+import somviewer as sv
 from somviewer.cli import main
 from somviewer.gui.files.figures import make_figure
 from somviewer.gui.rendering.colours import Scale
@@ -83,3 +84,12 @@ def test_a_few_outliers_do_not_flatten_a_scale():
     wild, even = (Scale.fitted(("#000000", "#ffffff"), each) for each in (np.append(values, 500), values))
     assert (wild.high, wild.over, wild.under) == (1, True, False)
     assert (even.high, even.over) == (1, False)
+
+
+def test_a_flag_reads_as_a_share_and_other_values_from_0_to_1_do_not():
+    values = np.column_stack([np.arange(40) < 13, np.linspace(0, 1, 40), np.arange(40) % 2 * 2]).astype(float)
+    data = sv.Dataset(values)
+    ev = sv.train(data, sv.Grid(3, 3)).evaluate(data)
+    read = {each.name: str(each) for each in sv.distinguishing_features(ev, np.arange(40) < 15)}
+    assert read["column 1"] == "87% here, 0% elsewhere"
+    assert "%" not in read["column 2"] + read["column 3"]
