@@ -121,3 +121,13 @@ def test_an_imported_map_counts_neighbours_as_its_tool_does(window, foreign):
     window.commands["diagonals"].trigger()
     settle(window)
     assert not evaluation(window).map.grid.diagonals
+
+
+def test_the_best_map_is_not_told_to_search_again(window):
+    groups = np.repeat(20 * np.eye(3), 60, axis=0) + NOISE[:180]
+    trained_on(window, groups, size=[8, 12], epochs=5, radius=[0, 1])
+    assert "find_best" in [remedy.action for finding in side(window).findings for remedy in finding.remedies]
+    press(window, "Find the best map")
+    findings = show(window, side="health").findings
+    assert "find_best" not in [remedy.action for finding in findings for remedy in finding.remedies]
+    assert any("already" in finding.advice for finding in findings)

@@ -24,12 +24,12 @@ def health_check(ev: Evaluation, holdout: bool = False) -> list[Finding]:
         return [misfit]
     with stage(0.05, middle):
         held_out = map_checks.held_out_rows(case) if holdout else None
-    checks: list[Callable[[Case], Finding | None]] = [row_checks.other_rows, map_checks.training]
-    checks += [column_checks.missing_values]
+    checks: list[Callable[[Case], Finding | None]] = [row_checks.other_rows, row_checks.unseen_rows]
+    checks += [map_checks.training, column_checks.missing_values]
     if case.ev.mapped_rows:
         checks += [column_checks.skew, column_checks.wild_values, column_checks.balance, column_checks.constant_columns]
         checks += [partial(map_checks.overfitting, held_out=held_out), map_checks.empty_units, map_checks.neighbours]
-        checks += [map_checks.twists, map_checks.against_kmeans, row_checks.unseen_rows]
+        checks += [map_checks.twists, map_checks.against_kmeans]
     findings = []
     with stage(middle, 1):
         for done, check in enumerate(checks):
@@ -40,4 +40,5 @@ def health_check(ev: Evaluation, holdout: bool = False) -> list[Finding]:
 
 def needs_saying(finding: Finding) -> bool:
     """Whether the measures would mislead without it: a warning, or a note that qualifies them."""
-    return finding.level == "warning" or finding.title in (column_checks.MISSING_VALUES, map_checks.NEIGHBOURS)
+    qualifies = finding.title in (column_checks.MISSING_VALUES, map_checks.NEIGHBOURS)
+    return finding.level == "warning" or (finding.level == "note" and qualifies)

@@ -1,6 +1,7 @@
 """Giving an imported map the scaling that its file does not record."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,11 +72,12 @@ def fitting_scalings(som: Map, data: Any, reference: Any = None) -> list[Scaling
     """
     tables = [som.match(each) for each in (data, data if reference is None else reference)]
     rows, fitted = (each.take(sample(np.arange(len(each)), affordable(som, _MOST_ROWS))) for each in tables)
-    left_out = ["unit"] * int(np.count_nonzero(som.mask) < 2) + ["rank", "histogram"] * (len(som.mask) > _MOST_TABLES)
+    left_out = ("rank", "histogram") if len(som.mask) > _MOST_TABLES else ()
     methods = [each for each in IMPORT_SCALINGS if each not in left_out]
     fits = []
     for done, method in enumerate(methods):
-        with stage(done / len(methods), (done + 1) / len(methods)):
+        # A scaling that these columns cannot have is simply no fit.
+        with stage(done / len(methods), (done + 1) / len(methods)), suppress(InputError):
             fits.append(fit_of(with_scaling(som, method, fitted).evaluate(rows), method))
     fits = sorted((fit for fit in fits if fit.relative_error < 1), key=lambda fit: fit.misfit)
     return [fit for fit in fits if fit.misfit < min(2 * fits[0].misfit, 2)]

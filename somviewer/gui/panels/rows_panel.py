@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QTableView
 
@@ -121,8 +121,7 @@ class RowsPanel(AnswerPanel[RowList]):
 
     def refresh(self) -> None:
         if self.search.text() != (wanted := self.workspace.get(Listing).find):
-            with QSignalBlocker(self.search):
-                self.search.setText(wanted)
+            self.search.setText(wanted)
 
     @classmethod
     def compute(cls, request: Request) -> RowList:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from somviewer.core.analysis.health import Finding, health_check
+from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.settings import ALGORITHMS
 from somviewer.workspace.data.column_edits import set_transforms
+from somviewer.workspace.map.best_map import shown_candidate
 from somviewer.workspace.request import Request
 from somviewer.workspace.view_options import TrainingForm, ViewOptions
 from somviewer.workspace.workspace import Workspace
@@ -24,7 +26,20 @@ class HealthOptions(ViewOptions):
 
 def checkup(request: Request) -> list[Finding]:
     evaluation = request.settled.require_evaluation()
-    return request.memo(health_check, evaluation, request.get(HealthOptions).holdout == evaluation.map.name)
+    holdout = request.get(HealthOptions).holdout == evaluation.map.name
+    return request.memo(_findings, evaluation, holdout, shown_candidate(request.state) is not None)
+
+
+def _findings(evaluation: Evaluation, holdout: bool, is_from_search: bool) -> list[Finding]:
+    """A map does not know that it came from a search, but the window does, and does not advise another."""
+
+    def without_search(finding: Finding) -> Finding:
+        rest = tuple(each for each in finding.remedies if each.action != "find_best" and "init" not in each.settings)
+        advice = "Find best has tried other starts already. What remains is to try another size."
+        return finding if rest == finding.remedies else replace(finding, advice=advice, remedies=rest)
+
+    findings = health_check(evaluation, holdout)
+    return list(map(without_search, findings)) if is_from_search else findings
 
 
 def adopt_settings(workspace: Workspace, settings: Mapping[str, Any]) -> None:

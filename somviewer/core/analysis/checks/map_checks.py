@@ -131,8 +131,10 @@ def _is_squeezed(som: Map) -> bool:
 
 def neighbours(case: Case) -> Finding | None:
     grid = case.map.grid
-    if not (grid and case.map.training.counts_diagonals and grid.lattice == "rect" and not grid.diagonals):
+    if not (grid and case.map.training.counts_diagonals and grid.lattice == "rect"):
         return None
+    if grid.diagonals:
+        return Finding(NEIGHBOURS, "good", "A unit has 8 neighbours, as in the program that made this map.")
     ev, eight = case.ev, replace(grid, diagonals=True)
     error = 1 - eight.adjacent(ev.bmu[case.sample], ev.second_bmu[case.sample]).mean()
     text = (

@@ -68,7 +68,7 @@ def other_rows(case: Case) -> Finding | None:
 
 def unseen_rows(case: Case) -> Finding | None:
     whole, title = case.whole, "Unseen rows"
-    if whole.seen is None or not len(rows := np.flatnonzero(~whole.seen & whole.is_mapped)):
+    if whole.seen is None or not case.ev.mapped_rows or not len(rows := np.flatnonzero(~whole.seen & whole.is_mapped)):
         return None
     own, distances = case.ev.distance[case.ev.is_mapped], whole.distance[rows]
     is_worse = distances > np.quantile(own, 0.99)
@@ -79,5 +79,6 @@ def unseen_rows(case: Case) -> Finding | None:
     if is_worse.mean() <= 0.1:
         return Finding(title, "good", text, NOTHING)
     text += f" {percent(is_worse.mean(), 0)} of the unseen rows fit worse than 99% of the seen ones."
+    text += " The map's measures count all rows, and the other checks only the seen ones."
     remedy = Remedy("show", "Show these rows", rows=rows[is_worse])
     return Finding(title, "note", text, "Look at what sets those rows apart before you trust their places.", (remedy,))

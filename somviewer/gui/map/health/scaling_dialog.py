@@ -48,14 +48,12 @@ class ScalingDialog(Dialog):
         self.choices.setHeaderLabels(["Scaling", "Units with rows", "Quantization error"])
         self.choices.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.status = label(wrap=True)
-        about = (
-            f"{state.map.name} holds its units in the scale that another program trained in. How were its rows scaled?"
-        )
+        about = f"The map '{state.map.name}' comes from another program. How were the rows scaled that trained it?"
         source = row(label("Means and ranges from"), self.reference, button("Another file…", self._browse))
         source.setStretch(1, 1)
         content = [label(about, wrap=True), source, self.choices, self.status]
         super().__init__(session.window, "Scaling of an imported map", content, {_USE: self._use})  # type: ignore[arg-type]
-        fit_to_screen(self, 520, 410)
+        fit_to_screen(self, 520, 370)
         self.reference.activated.connect(self._measure)
         self.choices.currentItemChanged.connect(lambda item, _: self.buttons[_USE].setEnabled(item is not None))
         self.finished.connect(self._drop_work)
@@ -83,7 +81,7 @@ class ScalingDialog(Dialog):
             for fit in fits
         }
         for method in dict.fromkeys([*cells, *IMPORT_SCALINGS]):
-            item = QTreeWidgetItem(self.choices, [_TITLES[method], *cells.get(method, ["", "not a fit"])])
+            item = QTreeWidgetItem(self.choices, [_TITLES[method], *cells.get(method, ["", "fits badly"])])
             item.setData(0, Qt.ItemDataRole.UserRole, method)
             for place in (1, 2):
                 for each in (item, self.choices.headerItem()):
@@ -121,7 +119,7 @@ class ScalingDialog(Dialog):
         item, som, reference = self.choices.currentItem(), self._map, self._tables[self.reference.currentData()]
         if item:
             method = item.data(0, Qt.ItemDataRole.UserRole)
-            notice = f"{som.name} now scales rows by {_TITLES[method]}, taken from {reference.name}."
+            notice = f"The map now has the scaling '{_TITLES[method]}', taken from the table '{reference.name}'."
             done = partial(_replace, self._session, som, notice)
             self._session.run("Scaling", lambda _: with_scaling(som, method, matched(som, reference)), done)
 
