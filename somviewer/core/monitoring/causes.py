@@ -46,7 +46,7 @@ class Cause:
         actual, expected = number(self.actual, digits), number(self.expected, digits)
         return {
             "deviation": f"{actual}, expected {expected}",
-            "moved": f"{actual}, never beyond {expected} in normal operation",
+            "moved": f"{actual}, normally {expected}",
             "unseen": f"'{self.category}' was never seen" if self.category else "a category that was never seen",
             "frozen": f"frozen at {actual}",
             "dead": "no value",

@@ -114,6 +114,15 @@ class Episodes:
         """Whether the last episode is still going on in the latest row."""
         return bool(len(self.places)) and self.places[-1] == len(self.timeline.rows) - 1
 
+    @cached_property
+    def current(self) -> str:
+        """The name of the first cause in the latest rows of an episode that is still going on, or else nothing."""
+        if not self.is_active:
+            return ""
+        return leading_causes(self.monitoring, self.timeline.rows[None, self.places[self.borders[-2] :][-ONSET_ROWS:]])[
+            0
+        ]
+
     def at(self, place: int) -> int | None:
         """The episode that is going on at a place of the timeline."""
         before = int(np.searchsorted(self.places, place, "right")) - 1

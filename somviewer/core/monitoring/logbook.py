@@ -16,7 +16,7 @@ Period = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Remark:
+class AlarmRemark:
     """It belongs to whichever alarm overlaps `start` to `end`, and so outlasts a change of limit or map.
 
     `acknowledged` is the clock time at which that was done, as text, or empty.
@@ -34,7 +34,7 @@ class Logbook:
 
     normal: tuple[Period, ...] = ()
     accepted: tuple[Period, ...] = ()
-    remarks: tuple[Remark, ...] = ()
+    remarks: tuple[AlarmRemark, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.normal or self.remarks)
@@ -51,13 +51,13 @@ class Logbook:
         accepted[places] = True
         return replace(self.marking(timeline, places), accepted=periods_of(timeline, accepted))
 
-    def remark(self, start: float, end: float) -> Remark:
+    def remark(self, start: float, end: float) -> AlarmRemark:
         """All that has been remarked about the alarm of this period."""
         found = [each for each in self.remarks if each.start <= end and start <= each.end]
         notes = dict.fromkeys(each.note for each in found if each.note)
-        return Remark(start, end, max((each.acknowledged for each in found), default=""), "; ".join(notes))
+        return AlarmRemark(start, end, max((each.acknowledged for each in found), default=""), "; ".join(notes))
 
-    def remarking(self, remarks: Iterable[Remark]) -> "Logbook":
+    def remarking(self, remarks: Iterable[AlarmRemark]) -> "Logbook":
         """The logbook with these remarks, which are apart and in order, in the place of those that they overlap."""
         new = list(remarks)
         starts, ends = np.array([(each.start, each.end) for each in new]).reshape(-1, 2).T

@@ -51,12 +51,13 @@ class Trajectory:
         """The index of the last moment that is not later than `time`; -1 before the first."""
         return int(np.searchsorted(self.moments, time, "right")) - 1
 
-    def trails(self, time: float, tail: int, most: int = 8, first: int | None = None) -> list[Trail]:
-        """Up to `tail` observations until `time`, for the group `first` and those that were observed last."""
+    def trails(self, time: float, tail: int, most: int = 8, only: np.ndarray | None = None) -> list[Trail]:
+        """Up to `tail` observations until `time`, for the groups that were observed last, of all or `only` some."""
         offsets = np.arange(len(self.names)) * len(self.moments)
         stops = np.searchsorted(self.keys, offsets + self.moment_at(time), "right")
         begun = np.flatnonzero(stops > self.borders[:-1])
-        ranked = begun[np.lexsort((offsets[begun] - self.keys[stops[begun] - 1], begun != first))]
+        begun = begun if only is None else np.intersect1d(begun, only)
+        ranked = begun[np.argsort(offsets[begun] - self.keys[stops[begun] - 1], kind="stable")]
         parts = {g: slice(max(self.borders[g], stops[g] - tail), stops[g]) for g in ranked[:most].tolist()}
         return [
             Trail(g, self.names[g], self.bmu[part], self.second_bmu[part], self.joined[part], self.alarm[part])

@@ -1,116 +1,113 @@
-"""The list of alarms, and the features behind the one at the cursor."""
+"""The alarms, what the user does about them, and the causes of the one in focus."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from datetime import datetime
 from functools import partial
-from typing import Any
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSignalBlocker, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
-from somviewer.core.analysis.samples import sample
-from somviewer.core.monitoring.causes import Cause
+from somviewer.core.monitoring.causes import main_causes
 from somviewer.core.monitoring.episodes import ONSET_ROWS, Episode
+from somviewer.core.monitoring.logbook import AlarmRemark, alarm_table
 from somviewer.core.wording import counted, number, percent
-from somviewer.gui.base.controls import STRETCH, button, column, frame, having, label, row, scrolling, tip, with_role
+from somviewer.formats.files import require_output
+from somviewer.gui.base.controls import (
+    STRETCH,
+    CompactTable,
+    button,
+    column,
+    described,
+    frame,
+    having,
+    label,
+    row,
+    scrolling,
+    with_role,
+)
 from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Session
+from somviewer.gui.monitor.alarm_list import AlarmList, AlarmModel, CauseList
 from somviewer.gui.monitor.cursor import move_cursor
-from somviewer.gui.monitor.limit_dialog import ask_limit, set_limit
-from somviewer.gui.panels.row_model import ROOT, Index
-from somviewer.gui.rendering.marks import LEFT, RIGHT
-from somviewer.gui.widgets.bars import Bar, Bars
-from somviewer.workspace.monitor.watch import Watch, cursor_time, watch
+from somviewer.gui.monitor.limit_dialog import set_limit
+from somviewer.gui.monitor.normal_panel import retrain
+from somviewer.gui.widgets.asking import ask_to_save
+from somviewer.workspace.monitor.alarm_focus import Focus, focused_alarm, focused_index, focused_sensor
+from somviewer.workspace.monitor.normal_periods import accepting, change_logbook
+from somviewer.workspace.monitor.watch import MonitorOptions, watch
 from somviewer.workspace.request import Request
 
 _NO_LIMIT = (
     "This map has no alarm limit. Open the data that it was trained on, and the limit is set by itself, or set it from "
     "any other period of normal operation."
 )
-_BLIND = "Too few sensors have a value for these rows to be judged."
-_TITLES = "Start", "Rows", "First cause"
-_LINES, _CAUSES, _LEAST_SHARE = 5, 4, 0.02
-Role = Qt.ItemDataRole
+_BLIND = " Too few sensors have a value for these rows to be judged."
+_FORMATS = (("CSV", [".csv"]), ("Excel workbook", [".xlsx"]), ("Tab-separated text", [".tsv"]))
+_LINES = 5
 
 
-class _Model(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
-        super().__init__(parent)
-        self.alarms: AlarmList | None = None
+def export_alarms(session: Session) -> None:
+    def write(path: Path) -> None:
+        from somviewer.formats.tables.table_writing import write_table
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.alarms.starts) if self.alarms else 0
+        request = session.workspace.request()
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(_TITLES)
+        def work(_: object) -> None:
+            require_output(path, *(data.path for data in request.state.datasets))
+            write_table(alarm_table(watch(request).episodes, request.data.logbook if request.data else None), path)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if not self.alarms or role not in (Role.DisplayRole, Role.ToolTipRole):
-            return self._alignment(index.column(), role)
-        found, line = self.alarms.watch.episodes, index.row()
-        start, size, cause = (
-            found.timeline.text(self.alarms.starts[line]),
-            int(found.sizes[line]),
-            self.alarms.leading[line],
-        )
-        if role == Role.ToolTipRole:
-            return tip(f"{start}, {counted(size, 'row')}: {cause}")
-        if found.timeline.kind == "number":
-            start = start.rpartition(" ")[2]
-        elif found.timeline.kind == "date" and found.timeline.step < 86_400:
-            start = start[len("2000-") : len("2000-01-01 00:00")]
-        return (start, f"{size:,}", cause)[index.column()]
+        session.run(f"Writing {path.name}", work, lambda _: session.noticed.emit(f"Wrote {path}"), essential=True)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        is_title = role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return _TITLES[section] if is_title else self._alignment(section, role)
-
-    def _alignment(self, section: int, role: int) -> Any:
-        return (RIGHT if section == 1 else LEFT) if role == Role.TextAlignmentRole else None
-
-
-@dataclass(frozen=True, eq=False)
-class AlarmList:
-    """`starts` and `leading` have each alarm's first time and first cause."""
-
-    watch: Watch
-    starts: np.ndarray
-    leading: np.ndarray
+    if data := session.workspace.data:
+        ask_to_save(session.window, "Export the alarms", _FORMATS, f"{data.name} alarms", write)
 
 
 class AlarmsPanel(AnswerPanel[AlarmList]):
-    name, title, about = "alarms", "Alarms", "When the error passed its limit, and which features caused it."
+    name, title, about = "alarms", "Alarms", "When the process left normal operation, and which sensors caused it."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._shown: Watch | None = None
-        self._chosen: tuple[Watch, int] | None = None
         self.caption, self.summary = label(role="title", wrap=True), label(role="muted", wrap=True)
-        self.limit = button("Set limit…", partial(ask_limit, session), "link")
+        self.export = button(
+            "Export…", partial(export_alarms, session), "link", "Write the alarms and notes as a table."
+        )
+        self.all = button("Acknowledge all", self._acknowledge_all, "link")
         self.use = button("Use this data as normal", self._use_data, help_text="Set the limit from the data on show.")
         self.table = self._make_table()
         self.heading, self.span = label(role="strong", wrap=True), label(role="muted", wrap=True)
-        self.onset, self.overall = Bars("Causes at the start", session.theme), Bars("Causes overall", session.theme)
-        self.onset.setToolTip(tip(f"Each feature's share of the squared error in the first {ONSET_ROWS} rows."))
-        self.later = label("Over the whole alarm", "strong")
-        self.details = frame(column(self.heading, self.span, self.onset, self.later, self.overall, spacing=4))
-        top = row(self.caption, self.limit)
+        self.acknowledge = button("Acknowledge", self._acknowledge, help_text="Record that this alarm has been seen.")
+        self.accept = button(
+            "This was normal", self._accept, help_text="Add it to the normal periods, and train again."
+        )
+        self.note = described(QLineEdit(placeholderText="Add a note"), "Note")
+        self.note.textEdited.connect(self._annotate)
+        theme = session.theme
+        self.onset = CauseList("It began with", f"Each sensor's share in the first {ONSET_ROWS} rows.", 3, theme)
+        self.overall = CauseList("Over the whole alarm", "Each sensor's share, every row counting alike.", 4, theme)
+        self.faults = CauseList("Faulty sensors", "The share of the alarm's rows in which each failed.", 4, theme)
+        for each in (self.onset, self.overall, self.faults):
+            each.chosen.connect(self._show_trend)
+        self.details = frame(column(
+            self.heading, self.span, row(self.acknowledge, self.accept), self.note, self.onset, self.overall,
+            self.faults, spacing=5,
+        ))  # fmt: skip
+        top, second = row(self.caption, self.export), row(self.summary, self.all)
         top.setStretch(0, 1)
-        page = column(top, self.summary, self.use, self.table, self.details, STRETCH, margin=10, spacing=5)
+        second.setStretch(0, 1)
+        page = column(top, second, self.use, self.table, self.details, STRETCH, margin=10, spacing=4)
         self.setLayout(column(scrolling(frame(page), "Alarms")))
 
     def _make_table(self) -> QTableView:
-        table = having(QTableView(), showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName="Alarms")
-        self.model = _Model(table)
+        table = having(CompactTable("Alarms"), horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.model = AlarmModel(table)
         table.setModel(self.model)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        having(table.verticalHeader(), visible=False, minimumSectionSize=1, defaultSectionSize=20)
-        header = having(table.horizontalHeader(), highlightSections=False, resizeContentsPrecision=0)
+        header = having(table.horizontalHeader(), resizeContentsPrecision=0, minimumSectionSize=16)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
         table.clicked.connect(self._go_to)
         table.selectionModel().currentRowChanged.connect(self._step)
         return table
@@ -118,98 +115,137 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
     @classmethod
     def compute(cls, request: Request) -> AlarmList:
         found = watch(request)
-        return AlarmList(found, found.episodes.starts, found.episodes.leading)
+        assert request.data
+        logbook, sensor = request.data.logbook, found.monitoring.evaluation.map.names[focused_sensor(request, found)]
+        acknowledged = logbook.are_acknowledged(found.episodes) if found.limit is not None else np.zeros(0, bool)
+        index, alarm = focused_index(request, found), focused_alarm(request, found)
+        return AlarmList(found, logbook, acknowledged, index, alarm, sensor)
 
     def present(self, answer: AlarmList) -> None:
-        found = answer.watch
-        count, rows, has_limit = len(found.episodes), len(found.episodes.places), found.limit is not None
-        if found is not self._shown:
-            self.model.beginResetModel()
-            self._shown, self.model.alarms = found, answer
-            self.model.endResetModel()
-        self._chosen = None
-        share = percent(rows / len(found.errors))
-        summary = f"{counted(rows, 'row')} ({share}), limit {number(found.monitoring.limit, 3)}"
-        title = counted(count, "alarm") if count else "No alarms"
-        self._say(title if has_limit else "No limit yet", summary if has_limit else _NO_LIMIT, has_limit)
-        self.table.setVisible(has_limit and count > 0)
-        self.table.setFixedHeight(self.table.horizontalHeader().sizeHint().height() + 20 * min(count, _LINES) + 4)
-        if not (has_limit and count):
-            self.details.hide()
-        self.catch_up()
+        found, count, new = answer.watch, len(answer.acknowledged), int(np.count_nonzero(~answer.acknowledged))
+        rows, watched = len(found.episodes.places), len(found.timeline.rows) - len(found.marks["normal"])
+        summary = (
+            f"{percent(rows / watched, 0 if rows in (0, watched) else 1)} of {counted(watched, 'row')}"
+            if watched
+            else ""
+        )
+        title = (counted(count, "alarm") if count else "No alarms") + (f", {new:,} new" if 0 < new < count else "")
+        self._say(*(("No limit yet", _NO_LIMIT) if found.limit is None else (title, summary)), count)
+        self.use.setVisible(found.limit is None)
+        self.all.setVisible(new > 1)
+        with QSignalBlocker(self.table.selectionModel()):
+            self.model.show_alarms(answer)
+            if answer.index is not None and self.table.currentIndex().row() != (
+                line := self.model.flipped(answer.index)
+            ):
+                self.table.setCurrentIndex(self.model.index(line, 1))
+                self.table.scrollTo(self.model.index(line, 0))
+        self.table.viewport().update()
+        line_height = self.table.verticalHeader().defaultSectionSize()
+        self.table.setFixedHeight(
+            self.table.horizontalHeader().sizeHint().height() + line_height * min(count, _LINES) + 4
+        )
+        if answer.alarm:
+            self._show(answer, answer.alarm)
 
     def explain(self, problem: str) -> None:
-        self._shown = None
-        self._say("Alarms", problem, False)
-        self.table.hide()
-        self.details.hide()
+        self._say("Alarms", problem, 0)
+        self.use.hide()
+        self.all.hide()
 
-    def catch_up(self) -> None:
-        super().catch_up()
-        found = self._shown
-        if not (self.isVisible() and found and found.limit is not None and found.episodes):
-            return
-        index = found.episodes.at(found.timeline.place_at(cursor_time(self.workspace, found.timeline)))
-        index = int(found.episodes.sizes.argmax()) if index is None else index
-        if self._chosen != (found, index):
-            self._chosen = chosen = found, index
-            self.session.ask(lambda _: _episode(*chosen), lambda more: self._show(*chosen, *more))
-
-    def _say(self, title: str, text: str, has_limit: bool) -> None:
+    def _say(self, title: str, text: str, count: int) -> None:
         self.caption.setText(title)
         self.summary.setText(text)
-        with_role(self.summary, "muted" if has_limit else "")
-        self.limit.setVisible(bool(self._shown))
-        self.use.setVisible(bool(self._shown) and not has_limit)
+        for each in (self.table, self.details, self.export):
+            each.setVisible(count > 0)
 
-    def _show(self, found: Watch, index: int, episode: Episode, overall: list[Cause]) -> None:
-        if self._chosen != (found, index):
-            return
-        self.heading.setText(f"Alarm from {found.timeline.text(episode.start)}")
-        self.span.setText(f"{counted(len(episode.rows), 'row')}, peak {number(episode.peak, 3)}. "
-                          + ("It began with:" if episode.causes else _BLIND))  # fmt: skip
-        self.onset.show_bars(_bars(episode.causes), self.session.theme)
-        self.overall.show_bars(_bars(overall), self.session.theme)
-        self.later.setVisible(bool(overall))
-        self.details.show()
-        with QSignalBlocker(self.table.selectionModel()):
-            self.table.setCurrentIndex(self.model.index(index, 0))
-        self.table.scrollTo(self.model.index(index, 0))
-        self.table.viewport().update()
+    def _show(self, answer: AlarmList, alarm: Episode) -> None:
+        timeline, theme, remark = answer.watch.timeline, self.session.theme, self._remark(alarm)
+        is_active = answer.watch.episodes.is_active and answer.index == len(answer.acknowledged) - 1
+        until = "and still on" if is_active else f"until {timeline.text(alarm.end)}"
+        self.heading.setText(f"Alarm from {timeline.text(alarm.start)}")
+        seen = f" Acknowledged {remark.acknowledged}." if remark.acknowledged else ""
+        peak = f"Peak {number(alarm.peak, 3)}." if alarm.causes else _BLIND
+        self.span.setText(f"{counted(len(alarm.rows), 'row')} {until}. {peak.strip()}{seen}")
+        self.acknowledge.setEnabled(not remark.acknowledged)
+        with_role(self.acknowledge, "" if remark.acknowledged else "primary")
+        if self.note.text() != remark.note:
+            self.note.setText(remark.note)
+        onset, overall = main_causes(alarm.causes, 3), main_causes(alarm.overall_causes, 4)
+        is_alike = len(alarm.rows) <= 2 * ONSET_ROWS or all(cause.kind != "deviation" for cause in (*onset, *overall))
+        told = {(cause.name, cause.kind) for cause in onset}
+        shown = answer.sensor if self.workspace.get(MonitorOptions).view == "trend" else ""
+        self.onset.show_causes(onset, shown, theme)
+        self.overall.show_causes([] if is_alike else overall, shown, theme)
+        self.faults.show_causes(
+            [each for each in alarm.sensor_faults if (each.name, each.kind) not in told], shown, theme
+        )
+
+    def _remark(self, alarm: Episode) -> AlarmRemark:
+        """As it is now, which may be a keystroke ahead of the answer on show."""
+        data = self.workspace.data
+        return data.logbook.remark(alarm.start, alarm.end) if data else AlarmRemark(alarm.start, alarm.end)
+
+    def _alarm(self) -> Episode | None:
+        """The alarm on show, unless other data has taken the place of its own."""
+        shown, data = self.shown and self.shown.data, self.workspace.data
+        return self.answer.alarm if self.answer and shown and data and shown.name == data.name else None
+
+    def _record(self, action: str, remarks: list[AlarmRemark], merge: bool = False) -> None:
+        if data := self.workspace.data:
+            change_logbook(self.workspace, action, data.logbook.remarking(remarks), merge=merge)
+
+    def _acknowledge(self) -> None:
+        if alarm := self._alarm():
+            self._record("acknowledging", [replace(self._remark(alarm), acknowledged=_now())])
+
+    def _acknowledge_all(self) -> None:
+        if self._alarm() and self.answer and (data := self.workspace.data):
+            found, is_new, logbook = self.answer.watch.episodes, ~self.answer.acknowledged, data.logbook
+            periods = zip(found.starts[is_new].tolist(), found.ends[is_new].tolist(), strict=True)
+            remarks = (*logbook.remarks, *(AlarmRemark(*period, _now()) for period in periods))
+            change_logbook(self.workspace, "acknowledging", replace(logbook, remarks=remarks))
+
+    def _annotate(self, text: str) -> None:
+        """Each keystroke counts at once, so that a new alarm cannot take the note. The run of them is one step."""
+        if (alarm := self._alarm()) and self.answer and (data := self.workspace.data):
+            self.workspace.set(Focus, data=data.name, time=alarm.start)
+            action = f"note on {self.answer.watch.timeline.text(alarm.start)}"
+            self._record(action, [replace(self._remark(alarm), note=text)], merge=True)
+
+    def _accept(self) -> None:
+        if alarm := self._alarm():
+            retrain(self.session, lambda request: accepting(request, alarm))
+
+    def _show_trend(self, sensor: str) -> None:
+        self.workspace.set(Focus, sensor=sensor)
+        self.workspace.set(MonitorOptions, view="trend", extent="alarm")
 
     def _step(self, current: QModelIndex, previous: QModelIndex) -> None:
         # A table that gains the focus makes its first line current, which is no choice of the user's.
         if previous.isValid():
             self._go_to(current)
 
-    def _go_to(self, index: QModelIndex) -> None:
-        if not ((found := self._shown) and index.isValid()):
+    def _go_to(self, line: QModelIndex) -> None:
+        if not (self.answer and line.isValid() and (data := self.workspace.data)):
             return
-        episodes, line = found.episodes, index.row()
-        places = episodes.places[episodes.borders[line] : episodes.borders[line + 1]]
-
-        rows, selection = found.timeline.rows[places], self.workspace.state.selection
+        found, index = self.answer.watch.episodes, self.model.flipped(line.row())
+        rows, selection = (
+            found.timeline.rows[found.places[slice(*found.borders[index : index + 2])]],
+            self.workspace.state.selection,
+        )
         # A click comes both as a change of line and as a click, and must be one step of undo.
         if self.is_current and not (
             selection and selection.rows is not None and selection.count == selection.rows[rows].sum() == len(rows)
         ):
             self.select_rows(rows, narrow=True)
-        move_cursor(self.session, found.timeline, found.timeline.times[places[0]])
+        self.workspace.set(Focus, data=data.name, time=float(found.starts[index]), sensor="")
+        move_cursor(self.session, found.timeline, found.starts[index])
 
     def _use_data(self) -> None:
         if self.workspace.data:
             set_limit(self.session, self.workspace.data)
 
 
-def _episode(found: Watch, index: int) -> tuple[Episode, list[Cause]]:
-    """An episode, and its causes over all its rows if it goes on well beyond its onset."""
-    episode = found.episodes[index]
-    return episode, found.monitoring.causes(sample(episode.rows, 2000)) if len(episode.rows) > 2 * ONSET_ROWS else []
-
-
-def _bars(causes: Sequence[Cause]) -> list[Bar]:
-    return [
-        Bar(cause.name, f"{cause.share:.0%}", cause.share, f"{number(cause.actual)}, expected {number(cause.expected)}")
-        for cause in causes[:_CAUSES]
-        if cause is causes[0] or cause.share >= _LEAST_SHARE
-    ]
+def _now() -> str:
+    return datetime.now().isoformat(" ", "minutes")

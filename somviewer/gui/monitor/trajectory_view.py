@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSpinBox, QWidget
@@ -39,18 +40,18 @@ _MOST_TRAILS = 8
 class ProcessMap(MapPictures):
     """`pictures` has the trails up to the cursor, for a figure. The window draws them over `bare` as the cursor moves.
 
-    `first` is the group that must be among them, and `selected_time` the time of the selected row.
+    `only` has the groups of the selected rows, if any, and `selected_time` the time of the selected row.
     """
 
     bare: MapPicture
     timeline: Timeline
     way: Trajectory
-    first: int | None
+    only: np.ndarray | None
     selected_time: float | None
 
     def trails(self, source: Workspace | Request) -> list[Trail]:
         tail = min(max(source.get(TrailOptions).tail, 1), _LONGEST_TAIL)
-        return self.way.trails(cursor_time(source, self.timeline), tail, _MOST_TRAILS, self.first)
+        return self.way.trails(cursor_time(source, self.timeline), tail, _MOST_TRAILS, self.only)
 
 
 class TrajectoryView(MapView):
@@ -92,14 +93,14 @@ class TrajectoryView(MapView):
         # A single row's path would be taken for a part of the trajectory, so only selected units are outlined.
         [picture] = decorated(request.with_selection(Selection(units=selection.units)), [picture])
         key = [*trail_key(bool(column), found.limit is not None), *picture.key]
-        if len(way.names) > _MOST_TRAILS + 1:
-            key.append(
-                KeyEntry("text", f"{_MOST_TRAILS} of {len(way.names) - 1:,} groups; select a row to see its group")
-            )
+        only = None
+        if column and selection.rows is not None:
+            only = np.unique(column.categories.codes[selection.rows] % len(way.names))
+        if (groups := len(way.names) - 1 if only is None else len(only)) > _MOST_TRAILS:
+            key.append(KeyEntry("text", f"{_MOST_TRAILS} of {groups:,} groups; select rows to see theirs"))
         bare = replace(picture, title=f"Trajectory on the {'U-matrix' if len(som.edges) else 'hits'}", key=tuple(key))
-        first = int(column.categories.codes[row]) % len(way.names) if column and row is not None else None
         time = None if row is None else float(found.timeline.times[found.timeline.places[row]])
-        answer = ProcessMap((), bare=bare, timeline=found.timeline, way=way, first=first, selected_time=time)
+        answer = ProcessMap((), bare=bare, timeline=found.timeline, way=way, only=only, selected_time=time)
         title = f"{bare.title}, up to {found.timeline.text(cursor_time(request, found.timeline))}"
         return replace(
             answer, pictures=[replace(bare, title=title, layers=(*bare.layers, trail_layer(answer.trails(request))))]

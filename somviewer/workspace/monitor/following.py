@@ -1,16 +1,22 @@
 """Keeping an open table up with a text file that is still being written."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
+from somviewer.core.monitoring.alarms import Monitoring
+from somviewer.core.monitoring.episodes import episodes
 from somviewer.core.monitoring.growth import appended, continued, overlap
+from somviewer.core.monitoring.timeline import Timeline
 from somviewer.formats.files import TEXT_SUFFIXES, suffix_of
-from somviewer.workspace.request import Request, matched
+from somviewer.workspace.monitor.series import time_column
+from somviewer.workspace.monitor.watch import watch
+from somviewer.workspace.request import Request, matched, measure
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.view_options import ViewOptions
@@ -69,34 +75,83 @@ def _resized(mask: np.ndarray | None, size: int) -> np.ndarray | None:
     return None if mask is None else np.pad(mask[:size], (0, max(size - len(mask), 0)))
 
 
+@dataclass(frozen=True, eq=False)
+class Latest:
+    """The rows that a file has gained and its table has not yet, judged by themselves. `total` counts both.
+
+    `since` is the time at which the alarm of the last row began, or None if that row is normal. `causes` are
+    the first cause that it began with and the present one.
+    """
+
+    total: int
+    times: np.ndarray
+    score: np.ndarray
+    since: float | None
+    causes: tuple[str, str]
+
+
 class Feed:
-    """Reads on in the file of one open table. `dataset` is that table as of the last poll."""
+    """Reads on in the file of one open table. `dataset` is that table, as far as this feed has made it grow.
+
+    Reading and judging new rows takes a time that does not depend on the table's length. Adding them to it does.
+    """
 
     def __init__(self, data: DataEntry) -> None:
         from somviewer.formats.tables.follower import Follower
 
         assert data.path
-        self.dataset = data.dataset
-        self._follower = Follower(data.path, **data.read_options)
+        kinds = {column.name: column.kind for column in data.dataset.columns if column.reason != "empty"}
+        self.dataset, self.follower = data.dataset, Follower(data.path, kinds=kinds, **data.read_options)
+        # 1 while the table's last row is to be replaced, because it was half written when the file was opened.
+        self.replaced = 0
         self._has_begun = False
-        self._unsure = 0
 
-    def poll(self, data: DataEntry, request: Request) -> Dataset | None:
-        """The table with the rows that its file has gained, if any. Only those are measured on the active map."""
-        if (rows := self._follower.poll()) is None:
+    def read(self) -> Dataset | None:
+        """The rows that the file has gained, if any."""
+        if (rows := self.follower.poll()) is None or self._has_begun:
+            return rows
+        self._has_begun = True
+        if not (shared := overlap(self.dataset, rows)):
+            return rows
+        if len(rows) < shared:
+            self.replaced = 1
             return None
-        if not self._has_begun:
-            self._has_begun = True
-            # The table's last row may have been half written when it was opened, so that one is taken again.
-            if shared := overlap(data.dataset, rows):
-                self._unsure = 1
-                if len(rows) < shared:
-                    return None
-                rows = rows.take(slice(shared - 1, None))
-        kept, self._unsure = len(data.dataset) - self._unsure, 0
-        self.dataset = appended(data.dataset, kept, rows)
-        if data is request.data and (before := request.settled.evaluation):
-            grown = replace(data, dataset=self.dataset)
-            with suppress(InputError):
-                request.remember(continued(before, kept, matched(before.map, grown)), grown)
-        return self.dataset
+        both = appended(self.dataset.take(slice(-1, None)), 1, rows.take([shared - 1]))
+        self.replaced = int(any(column.text(0) != column.text(1) for column in both.columns))
+        return rows.take(slice(shared - self.replaced, None)) if len(rows) > shared - self.replaced else None
+
+
+def joined(batches: Sequence[Dataset]) -> Dataset:
+    return reduce(lambda rows, more: appended(rows, len(rows), more), batches)
+
+
+def latest(request: Request, data: DataEntry, batches: Sequence[Dataset]) -> Latest | None:
+    """The verdicts of the rows that follow those of `data`, if that is being watched against a limit."""
+    som = request.state.map
+    if not (batches and data is request.data and som and som.limit is not None and request.settled.evaluation):
+        return None
+    before, rows = watch(request), appended(data.dataset.take(slice(-1, None)), 1, joined(batches))
+    new = replace(data, dataset=rows.take(slice(1, None)))
+    timeline = Timeline.by(time_column(new), len(new.dataset))
+    if timeline.kind == "row":
+        timeline = replace(timeline, times=timeline.times + len(data.dataset))
+    found = episodes(Monitoring(measure(som, new), som.limit, before=before.monitoring.verdicts, order=timeline))
+    since, cause = (float(found.starts[-1]), found.leading[-1]) if found.is_active else (None, "")
+    if found.is_active and len(found) == 1 and found.places[0] == 0 and before.episodes.is_active:
+        since, cause = float(before.episodes.starts[-1]), before.leading[-1]
+    total = len(data.dataset) + len(new.dataset)
+    return Latest(total, timeline.times, found.monitoring.verdicts.score, since, (cause, found.current))
+
+
+def grown(request: Request, data: DataEntry, batches: Sequence[Dataset], replaced: int) -> Dataset:
+    """The table with more rows, less its last `replaced` ones. Only the new ones are measured and judged."""
+    kept, request = len(data.dataset) - replaced, request.settled
+    new = replace(data, dataset=appended(data.dataset, kept, joined(batches)))
+    if data is request.data and (before := request.evaluation):
+        with suppress(InputError):
+            request.remember(continued(before, kept, matched(before.map, new)), new)
+            if before.map.limits:
+                tables = tuple(new if each is data else each for each in request.state.datasets)
+                after = replace(request, state=replace(request.state, datasets=tables))
+                watch(after, before=None if replaced else watch(request))
+    return new.dataset

@@ -10,16 +10,31 @@ from somviewer.core.data.columns import Column
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
+from somviewer.core.maps.records import Limits
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.calibration import calibrate
 from somviewer.core.monitoring.episodes import Episodes, episodes
+from somviewer.core.monitoring.growth import continued_verdicts
+from somviewer.core.monitoring.logbook import Period, places_in
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.trajectory import Trajectory, periods, trajectory
 from somviewer.workspace.map.findings import training_data
+from somviewer.workspace.monitor.series import TimeSeries, timeline_of
 from somviewer.workspace.request import Request
 from somviewer.workspace.state import DataEntry
-from somviewer.workspace.view_options import ViewOptions
+from somviewer.workspace.view_options import ViewOptions, choice
 from somviewer.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class MonitorOptions(ViewOptions):
+    """The task's tabs, the rows that a trend covers, and the seconds without a row that mean "No data" (0: by pace)."""
+
+    key = "monitor"
+    view: str = "trajectory"
+    side: str = "alarms"
+    extent: str = choice("alarm", "all", "selection")
+    patience: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,36 +59,46 @@ class Cursor(ViewOptions):
 
 @dataclass(frozen=True, eq=False)
 class Watch:
-    """`errors` are in time order, and `marks` hold the rising times of the "alarm", "broken" and "missing" rows."""
+    """`leading` has each alarm's first cause. `score` and `error` are the two curves, and `marks` hold the rising
+    times of the rows that are "normal", in "alarm", "left out", "broken" (topographic errors) and "missing" a value.
+    """
 
     monitoring: Monitoring
-    timeline: Timeline
     episodes: Episodes
-    errors: np.ndarray
-    highest: float
+    leading: np.ndarray
+    score: TimeSeries
+    error: TimeSeries
     marks: dict[str, np.ndarray]
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.monitoring.timeline
 
     @property
     def limit(self) -> float | None:
         return None if math.isinf(self.monitoring.limit) else self.monitoring.limit
 
 
-def watch(request: Request, *, finds_limit: bool = True) -> Watch:
-    """The active data against the active map's limit. With `finds_limit`, a map that has none gets `limit_of`."""
+def watch(request: Request, *, finds_limit: bool = True, before: Watch | None = None) -> Watch:
+    """The active data against the active map's limits. With `finds_limit`, a map that has none gets `limits_of`.
+
+    The rows of the table's normal periods and those that the map learnt from raise no alarm. `before` is the watch of
+    the same table before it grew, whose rows are not judged again.
+    """
     request = request.settled
     evaluation, data = request.require_evaluation(), request.data
     assert data
-    time = next((data.dataset.column(column.name) for column in data.with_role("time")), None)
-    limit = limit_of(request, evaluation.map) if finds_limit else evaluation.map.limit
-    return request.memo(_watch, evaluation, time, limit, keep=2)
+    limits = limits_of(request, evaluation.map) if finds_limit else evaluation.map.limits
+    arguments = evaluation, timeline_of(request), limits, data.logbook.normal
+    return request.memo(_watch, *arguments, before, keep=3, key=arguments)
 
 
-def limit_of(request: Request, som: Map) -> float | None:
-    """The map's alarm limit or, if it has none, the one that follows from its training data, if that is open."""
-    if som.limit is None and (own := training_data(request, som)):
+def limits_of(request: Request, som: Map) -> Limits | None:
+    """The map's limits or, if it has none, those that follow from its training data, if that is open."""
+    if som.limits is None and (own := training_data(request, som)):
         with suppress(InputError):
-            return request.memo(calibrate, som, own, key=(som.codebook,)).limit
-    return som.limit
+            return request.memo(calibrate, som, own, key=(som.codebook,)).limits
+    return som.limits
 
 
 def course(request: Request, found: Watch) -> Trajectory:
@@ -106,14 +131,31 @@ def set_cursor(workspace: Workspace, timeline: Timeline, time: float) -> None:
     workspace.options[Cursor.key] = Cursor(data.name, float(time)) if data and is_inside else Cursor()
 
 
-def _watch(evaluation: Evaluation, time: Column | None, limit: float | None) -> Watch:
-    found = Monitoring(evaluation, math.inf if limit is None else limit)
-    timeline = Timeline.by(time, len(evaluation.data))
-    alarms, errors = episodes(found), found.distance[timeline.rows]
-    flags = {"alarm": found.alarm, "broken": evaluation.is_topographic_error, "missing": found.coverage < 1}
-    marks = {name: timeline.times[rows[timeline.rows]] for name, rows in flags.items()}
-    highest = float(np.fmax.reduce(errors, initial=0))
-    return Watch(found, timeline, alarms, errors, highest, marks)
+def _watch(
+    evaluation: Evaluation, timeline: Timeline, limits: Limits | None, normal: tuple[Period, ...], before: Watch | None
+) -> Watch:
+    if limits is not evaluation.map.limits:
+        evaluation = evaluation.on(evaluation.map.replace(limits=limits))
+    exempt, left_out = timeline.by_row(places_in(timeline, normal)), np.zeros(0)
+    if before and before.monitoring.exempt is not None:
+        known = min(len(exempt), len(before.monitoring.exempt))
+        exempt[:known] |= before.monitoring.exempt[:known]
+        left_out = before.marks["left out"]
+    elif limits and limits.normal and (seen := evaluation.seen) is not None:
+        exempt |= seen
+        if limits.normal.data_name == evaluation.map.training.data_name and limits.normal.rows == seen.sum():
+            left_out = np.sort(timeline.times[timeline.places[limits.normal.left_out % len(seen)]])
+    found = Monitoring(evaluation, limits.distance if limits else math.inf, exempt, order=timeline)
+    settled = before.leading[:-1] if before and continued_verdicts(before.monitoring, found) else np.zeros(0, object)
+    alarms = episodes(found)
+    leading = np.append(settled, alarms.leading_of(np.arange(len(settled), len(alarms))) if limits else [])
+    flags = {"normal": exempt, "broken": evaluation.is_topographic_error, "missing": found.coverage < 1}
+    marks = {name: timeline.times[timeline.ordered(rows)] for name, rows in flags.items()}
+    marks |= {"alarm": timeline.times[alarms.places], "left out": left_out}
+    score, error = (TimeSeries.of(timeline, each) for each in (found.verdicts.score, timeline.ordered(found.distance)))
+    # The window reads these, and must not wait for them.
+    alarms.starts, alarms.ends, alarms.sizes, limits and alarms.current  # noqa: B018
+    return Watch(found, alarms, leading, score, error, marks)
 
 
 def _course(_: Evaluation, found: Watch, group: Column | None, period: float) -> Trajectory:

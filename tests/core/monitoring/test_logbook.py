@@ -1,7 +1,7 @@
 import numpy as np
 
 import somviewer as sv
-from somviewer.core.monitoring.logbook import Logbook, Remark, alarm_table
+from somviewer.core.monitoring.logbook import AlarmRemark, Logbook, alarm_table
 from somviewer.core.monitoring.timeline import Timeline
 from tests.core.monitoring.plants import calibrated, faulty, plant
 
@@ -18,12 +18,12 @@ def test_periods_join_and_split():
 def test_a_remark_stays_with_its_alarm_under_another_rule():
     som, data = calibrated(), sv.Dataset(faulty(), calibrated().names)
     first = sv.episodes(sv.monitor(som, data))[0]
-    book = Logbook().remarking([Remark(first.start, first.end, "2024-03-05 08:00", "Valve stuck")])
+    book = Logbook().remarking([AlarmRemark(first.start, first.end, "2024-03-05 08:00", "Valve stuck")])
     found = sv.episodes(sv.monitor(som.with_limit(hold=1), data))
     assert book.are_acknowledged(found).tolist() == [True, False]
     table = {column.name: column.array().tolist() for column in alarm_table(found, book)}
     assert (table["first_row"], table["note"]) == ([121, 51], ["", "Valve stuck"])
-    assert not book.remarking([Remark(found[0].start, found[0].end)])
+    assert not book.remarking([AlarmRemark(found[0].start, found[0].end)])
 
 
 def test_the_table_has_dates_and_may_be_empty():
@@ -34,6 +34,6 @@ def test_the_table_has_dates_and_may_be_empty():
 
 
 def test_a_project_keeps_its_logbooks(tmp_path):
-    book = Logbook().accepting(ROWS, slice(3, 9)).remarking([Remark(1.5, 2, "today", "<b>ü</b>")])
+    book = Logbook().accepting(ROWS, slice(3, 9)).remarking([AlarmRemark(1.5, 2, "today", "<b>ü</b>")])
     sv.write_project(sv.Project((plant(faulty()),), logbooks={"data": book}), tmp_path / "p.som.h5")
     assert sv.read_project(tmp_path / "p.som.h5").logbooks == {"data": book}

@@ -37,7 +37,7 @@ def test_each_group_has_its_own_trail():
         "(none)": [5],
     }
     assert [trail.name for trail in way.trails(2003, 15, most=2)] == ["a", "b"]
-    assert [trail.name for trail in way.trails(2003, 15, most=2, first=2)] == ["(none)", "a"]
+    assert [trail.name for trail in way.trails(2003, 15, only=[2])] == ["(none)"]
     assert not any(trail.joined[0] for trail in way.trails(2003, 15))
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from somviewer.gui.monitor.poller import FilePoller
 from tests.core.monitoring.plants import append, csv_lines, faulty, write_csv
 from tests.gui.driving import (
     below,
@@ -32,7 +33,7 @@ def test_new_rows_show_and_leave_history_selection_and_zoom_alone(watching, tmp_
     zoom = plot.chart.x[0] + 600, plot.chart.x[0] + 1200
     plot.box.setXRange(*zoom, padding=0)
     steps, text = len(workspace.undo_stack), csv_lines(MORE[:40], 200)
-    click(below(watching).follow)
+    click(watching.tasks.current.status.follow)
     append(path, text[:-9])
     wait_for_rows(watching, 239)
     append(path, text[-9:])
@@ -97,3 +98,37 @@ def test_closing_the_data_ends_it(watching):
     watching.workspace.undo()
     settle(watching)
     assert not watching.commands["follow"].isChecked()
+
+
+def wait_for_status(window, level, text=""):
+    strip = window.tasks.current.status
+    wait_until(lambda: strip.status.level == level and text in strip.status.detail, seconds=20)
+    return strip.status
+
+
+def test_a_silent_or_moved_file_shows_as_no_data_until_rows_come(watching, tmp_path, monkeypatch):
+    path, clock = tmp_path / "new.csv", [0.0]
+    monkeypatch.setattr("somviewer.gui.monitor.poller.monotonic", lambda: clock[0])
+    watching.commands["follow"].trigger()
+    append(path, csv_lines(MORE[:2], 200))
+    wait_for_rows(watching, 202)
+    assert wait_for_status(watching, "normal").detail.startswith("Latest row: 2024-03-04 03:21.")
+    clock[0] = 6
+    wait_for_status(watching, "no data", "No new row for 6 s.")
+    away = path.rename(tmp_path / "away")
+    wait_until(lambda: FilePoller.of(watching.session)._feed.follower.problem)
+    clock[0] = 9
+    wait_for_status(watching, "no data", "new.csv has been moved or deleted.")
+    append(away.rename(path), csv_lines(MORE[2:23], 202))
+    assert wait_for_status(watching, "alarm", "Cause: speed.").headline == "Alarm since 2024-03-04 03:40"
+    assert watching.commands["follow"].isChecked()
+
+
+def test_a_verdict_does_not_wait_for_the_table_to_grow(watching, tmp_path, monkeypatch):
+    monkeypatch.setattr(FilePoller, "_add", lambda _: None)
+    watching.commands["follow"].trigger()
+    for part in (slice(0, 21), slice(21, 24)):
+        append(tmp_path / "new.csv", csv_lines(MORE[part], 200 + part.start))
+        status = wait_for_status(watching, "alarm", f"Latest row: 2024-03-04 03:{19 + part.stop}.")
+        assert status.headline == "Alarm since 2024-03-04 03:40"
+    assert len(watching.workspace.data.dataset) == 200

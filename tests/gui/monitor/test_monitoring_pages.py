@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDoubleSpinBox
+from PySide6.QtWidgets import QAbstractSpinBox
 
 import somviewer as sv
 from somviewer.core.maps.evaluation import evaluate
@@ -34,20 +34,21 @@ def test_the_example_ends_at_its_fault_and_its_cause(window):
     window.commands["monitor_example"].trigger()
     settle(window)
     assert main_view(window).trails()[0].alarm.all()
-    assert side(window).onset.bars[0].name == "A and C feed (kscmh)"
+    assert side(window).onset.causes[0].name == "A and C feed (kscmh)"
     assert window.workspace.map.settings["algorithm"] == "batch"
     assert [data.name for data in window.workspace.state.datasets] == ["iris", "plant-normal", "plant-fault"]
 
 
-def test_the_longest_alarm_shows_unasked_and_a_click_goes_to_another(watching):
+def test_the_newest_alarm_is_on_top_and_a_click_goes_to_another(watching):
     alarms, workspace = side(watching), watching.workspace
-    assert (alarms.caption.text(), alarms.onset.bars[0].name) == ("2 alarms", "pressure")
+    assert (alarms.caption.text(), alarms.onset.causes[0].name) == ("2 alarms", "speed")
+    assert [alarms.model.index(line, 3).data() for line in range(2)] == ["speed", "pressure"]
     steps = len(workspace.undo_stack)
     click(alarms.table.viewport(), alarms.table.visualRect(alarms.model.index(1, 0)).center())
     settle(watching)
-    assert alarms.onset.bars[0].name == "speed"
-    assert np.flatnonzero(workspace.request().selection.rows).tolist() == list(range(120, 139))
-    assert main_view(watching).player.reading.text() == "2024-03-04 02:00"
+    assert alarms.onset.causes[0].name == "pressure"
+    assert np.flatnonzero(workspace.request().selection.rows).tolist() == list(range(50, 84))
+    assert main_view(watching).player.reading.text() == "2024-03-04 00:50"
     assert len(workspace.undo_stack) == steps + 1
 
 
@@ -90,6 +91,9 @@ def test_averaging_and_groups_come_from_the_controls(watching):
         box.setCurrentIndex(box.findText(text))
     settle(watching)
     assert [(trail.name, len(trail.bmu)) for trail in view.trails()] == [("b", 8), ("a", 7)]
+    watching.workspace.select_rows(slice(3, 9))
+    settle(watching)
+    assert [trail.name for trail in view.trails()] == ["a"]
 
 
 def test_monitoring_sets_the_limit_outside_the_history(window, tmp_path):
@@ -142,13 +146,23 @@ def test_without_its_training_data_the_page_offers_to_set_the_limit(window):
     settle(window)
     assert alarms.use.isVisible()
     window.commands["set_limit"].trigger()
-    answer(window, "Set the limit")
-    assert alarms.caption.text() == "No alarms"
-    window.commands["set_limit"].trigger()
-    assert not open_dialog().buttons["Set the limit"].isEnabled()
-    open_dialog().findChildren(QDoubleSpinBox)[1].setValue(9.5)
-    answer(window, "Set the limit")
-    assert workspace.map.limit == 9.5
+    answer(window, "Set the rule")
+    assert (alarms.caption.text(), workspace.map.limits.delay) == ("No alarms", 3)
+
+
+def test_the_rule_can_be_typed_and_keeps_what_was_learnt(watching):
+    workspace, before = watching.workspace, watching.workspace.map.limits
+    watching.commands["set_limit"].trigger()
+    answer(watching, "Set the rule")
+    assert workspace.map.limits is before
+    watching.commands["set_limit"].trigger()
+    boxes = {box.accessibleName(): box for box in open_dialog().findChildren(QAbstractSpinBox)}
+    boxes["Limit"].setValue(2.5)
+    boxes["Clear after (hold)"].setValue(60)
+    answer(watching, "Set the rule")
+    after = workspace.map.limits
+    assert (after.distance, after.hold, after.clear, after.normal) == (2.5, 60, before.clear, before.normal)
+    assert side(watching).caption.text() == "1 alarm"
 
 
 def test_the_pages_outlive_their_data_and_map(watching):
@@ -157,10 +171,10 @@ def test_the_pages_outlive_their_data_and_map(watching):
     for name in ("close_data", "undo", "delete_map"):
         watching.commands[name].trigger()
         settle(watching)
-    assert not player.timer.isActive() and watching.tasks.current_name == "data"
+    assert not player.timer.isActive() and main_view(watching).name == "sensors"
 
 
-@pytest.mark.parametrize("view", ["trajectory", "timeline"])
+@pytest.mark.parametrize("view", ["trajectory", "timeline", "trend", "sensors"])
 @pytest.mark.parametrize(
     "make", [lambda x: sv.train(x, sv.Grid(4, 5, shape="torus")), lambda x: sv.grow_cells(x, units=12), sv.train_mscl]
 )
@@ -173,5 +187,5 @@ def test_figures_show_the_alarms(window, view, make):
         request = Request(State((DataEntry(sv.Dataset(rows, NAMES), "rows"),), (som,), 0, 0))
         return make_figure(request, FigureChoice(view, 600, 400)).encoded(".svg").count(b"#d1242f")
 
-    assert alarm_marks(values) > alarm_marks(values[10:11]) > 0
+    assert alarm_marks(values) > alarm_marks(values[10:11])
     assert alarm_marks(values[5:6]) > 0
