@@ -12,10 +12,10 @@ from somviewer.core.selection import trials
 
 # Rows, features, and the options of the search.
 CASES = [
-    (300, 4, {}),
-    (3_000, 16, {"restarts": 2}),
+    (300, 4, {"grids": [44, 61, 87, 122, 150]}),
+    (3_000, 16, {"grids": [137, 192, 274, 384, 548], "restarts": 2}),
     (30_000, 16, {"grids": [400, 800], "restarts": 2, "epochs": 10}),
-    (500, 8, {"restarts": 1, "algorithm": "sequential"}),
+    (500, 8, {"grids": [56, 78, 112, 157, 224], "restarts": 1, "algorithm": "sequential"}),
     (300_000, 32, {"grids": [1000], "restarts": 2}),
 ]
 

@@ -64,7 +64,7 @@ def outcome_in(matched: Dataset, target: Target) -> Outcome | None:
     """The target's true values, if the table has them or is the very one for which they were given."""
     if target.given is not None and order_check(matched) == target.given_order:
         return Outcome(target.column(target.name, target.given), target.kind, True)
-    named = [each for each in matched.columns if name_key(each.name) == name_key(target.name)]
+    named = [each for each in matched.columns if name_key(target.name) in map(name_key, (each.name, each.former_name))]
     column = next((each for each in named if each.name == target.name), named[0] if named else None)
     if column is None or column.role == "feature" or (column.kind != "number" and not target.classes):
         return None
@@ -89,7 +89,9 @@ def kind_of(column: Column) -> str:
 
 
 def could_be_codes(known: np.ndarray) -> bool:
-    return bool((known == np.floor(known)).all()) and len(np.unique(known)) <= min(MAX_ONE_HOT, len(known) / 2)
+    """Whether numbers that were not taken for class codes might be some all the same."""
+    most = min(MAX_ONE_HOT, len(known) / 2, max(_MOST_CODES, len(known) / 10))
+    return bool((known == np.floor(known)).all()) and len(np.unique(known)) <= most
 
 
 def checked_outcome(column: Column, kind: str | None = None, is_given: bool = False) -> Outcome:

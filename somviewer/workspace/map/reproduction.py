@@ -43,6 +43,8 @@ def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
     if is_training_data and is_plain and "algorithm" in settings and not som.partial:
         if (som.mask != 1).any() or (data.dataset.mask != 1).any():
             settings["mask"] = som.mask.tolist()
+        if som.targets and all(target.given is None for target in som.targets.values()):
+            settings["targets"] = {name: target.kind for name, target in som.targets.items()}
         if grid := som.grid:
             sides = [grid.rows, grid.cols, grid.lattice, grid.shape, *[True] * grid.diagonals]
             lines.append(_call("som = sv.train", ["data", f"sv.Grid({', '.join(map(repr, sides))})"], settings))

@@ -128,6 +128,6 @@ def test_the_search_for_the_best_map_scales_as_train_does():
     data = sv.Dataset.from_columns([*data.columns, Column("wild", np.append(NORMAL[1:, 0], 1e9))])
     options = {"epochs": 2, "transforms": {"column 1": "sqrt", "kind": "auto"}}
     (best,) = sv.select_map(data, [sv.Grid(4, 5)], restarts=1, **options).candidates
-    expected = sv.train(data, sv.Grid(4, 5), **options)
+    expected = sv.train(data, sv.Grid(4, 5), radius=(1.25, 1), **options)
     assert_array_equal(best.map.codebook, expected.codebook)
     assert best.map.evaluate(data).quantization_error == best.quantization_error

@@ -17,7 +17,6 @@ from somviewer.workspace.map import best_map
 from somviewer.workspace.map.best_map import Comparison
 
 Role, Mode = Qt.ItemDataRole, QHeaderView.ResizeMode
-_NARROW = ("No.", "Units", "TE")
 _LINE = 19
 
 
@@ -84,8 +83,9 @@ class CandidatesPanel(Panel):
         having(
             self.header,
             minimumSectionSize=self.fontMetrics().horizontalAdvance("100.0%") + 10,
-            resizeContentsPrecision=0,
+            resizeContentsPrecision=40,
         )
+        self.header.setSectionResizeMode(Mode.ResizeToContents)
         self.header.sortIndicatorChanged.connect(self._sort)
         self.table.selectionModel().selectionChanged.connect(self._open)
         self.count = label(role="muted")
@@ -108,7 +108,7 @@ class CandidatesPanel(Panel):
         self.model.show_selection(selection, options.sort_by, options.descending)
         titles = [each.title for each in self.model.headings]
         for index, title in enumerate(titles):
-            self.header.setSectionResizeMode(index, Mode.ResizeToContents if title in _NARROW else Mode.Stretch)
+            self.header.setSectionHidden(index, title == "Kernel" and len({c.kernel for c in selection.candidates}) < 2)
         order = Qt.SortOrder.DescendingOrder if options.descending else Qt.SortOrder.AscendingOrder
         with QSignalBlocker(self.header):
             self.header.setSortIndicator(titles.index(options.sort_by) if options.sort_by in titles else 0, order)

@@ -19,7 +19,7 @@ def size_chart(search: MapSelection, shown: Candidate | None, theme: Theme) -> t
     distances, shares = np.array([(each.quantization_error, each.topographic_error) for each in curve]).T
     top = float(distances.max()) or 1
     # The topographic error stays under the other line, so that their figures never collide.
-    lowered = shares / (shares.max() or 1) * max(0.55 * distances.min(), 0.2 * top)
+    lowered = shares / (shares.max() or 1) * max(distances.min() - 0.3 * top, 0.12 * top)
     lines = [
         (np.column_stack([places, distances]), [number(each, 3) for each in distances], theme.accent),
         (np.column_stack([places, lowered]), [percent(each) for each in shares], theme.broken),
@@ -36,7 +36,7 @@ def size_chart(search: MapSelection, shown: Candidate | None, theme: Theme) -> t
             draw_lines(painter, np.stack([pixels[:-1], pixels[1:]], 1), colour, 1.6)
             draw_dots(painter, pixels.tolist(), colour, 4)
             for (x, y), text in zip(pixels.tolist(), texts, strict=True):
-                draw_text(painter, QRectF(x - 40, y - 19, 80, 14), text, colour, CENTRE, size=11)
+                draw_text(painter, QRectF(x - 40, max(y - 19, frame.area.top()), 80, 14), text, colour, CENTRE, size=11)
 
     key = [KeyEntry("line", "quantization", theme.accent), KeyEntry("line", "topographic", theme.broken)]
     ticks = [(float(place), f"{each.grid.rows}×{each.grid.cols}") for place, each in enumerate(curve)]
