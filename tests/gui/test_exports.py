@@ -59,6 +59,8 @@ def test_a_figure_goes_to_the_clipboard(trained):
 
 def test_names_reach_the_rows_and_stay_text_everywhere(trained, tmp_path):
     show(trained, "segments")
+    trained.tasks.current.side.show_page("groups")
+    settle(trained)
     side(trained).list.topLevelItem(0).setText(0, MARKUP)
     main_view(trained).select_units(np.arange(3))
     settle(trained)

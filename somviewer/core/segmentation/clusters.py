@@ -30,8 +30,7 @@ class Clustering:
         points, weights = euclidean(som, som.codebook), unit_weights(hits, som.units)
         most = min(require_count("number of clusters", most), int(np.count_nonzero(weights)))
         if method == "ward":
-            # Empty units weigh just enough to choose the nearer side.
-            partitions = ward_partitions(points, weights + 1e-9 * weights[weights > 0].min(), som.edges, most)
+            partitions = ward_partitions(points, with_empty_units(weights), som.edges, most)
         elif method == "average":
             partitions = average_partitions(points, weights, most)
         else:
@@ -59,6 +58,11 @@ def unit_weights(hits: Any, units: int) -> np.ndarray:
     if len(weights) != units or not (np.isfinite(weights).all() and (weights >= 0).all()):
         raise InputError(f"The hits must be {units:,} finite numbers of at least 0, one per unit.")
     return weights if weights.any() else np.ones(units)
+
+
+def with_empty_units(weights: np.ndarray) -> np.ndarray:
+    """Weights in which empty units weigh just enough to choose the nearer side."""
+    return weights + 1e-9 * weights[weights > 0].min()
 
 
 def _kmeans_partitions(

@@ -10,8 +10,8 @@ from somviewer.core.analysis.samples import euclidean
 from somviewer.core.errors import InputError, require_count
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.unit_groups import Segments, numbered
-from somviewer.core.segmentation.clusters import unit_weights
-from somviewer.core.segmentation.ward import ward_partitions
+from somviewer.core.segmentation.clusters import unit_weights, with_empty_units
+from somviewer.core.segmentation.ward import ward_within
 
 
 def merge_segments(som: Map, indices: Sequence[int]) -> Map:
@@ -31,10 +31,8 @@ def split_segment(som: Map, index: int) -> Map:
     if len(units) < 2:
         raise InputError(f"'{segments.names[index]}' is a single unit, so it cannot be split.")
     inner = np.searchsorted(units, som.edges[(segments.of_unit[som.edges] == index).all(1)])
-    points, weights = euclidean(som, som.codebook[units]), unit_weights(som.training.hits, som.units)[units] + 1e-9
-    partitions = ward_partitions(points, weights, inner, 2)
-    # A segment that lies in several pieces is cut by likeness alone.
-    halves = (partitions if len(partitions) == 2 else ward_partitions(points, weights, inner[:0], 2))[-1]
+    weights = with_empty_units(unit_weights(som.training.hits, som.units))[units]
+    halves = ward_within(euclidean(som, som.codebook[units]), weights, inner, 0 * units, 2)[-1]
     return paint_segment(som, units[halves == np.bincount(halves, weights).argmin()])
 
 

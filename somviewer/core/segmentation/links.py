@@ -42,6 +42,12 @@ class Links:
     pairs: np.ndarray
     weights: np.ndarray
 
+    def strengths(self) -> np.ndarray:
+        """Each link's weight as a share of the strongest link at either of its ends."""
+        best = np.zeros(len(self.sites))
+        np.maximum.at(best, self.pairs, self.weights[:, None])
+        return self.weights / best[self.pairs].max(1, initial=0)
+
 
 def find_links(som: Map, data: Dataset) -> Links | None:
     """The links in `data`, which has the map's features. None if its rows fall on fewer than two sites."""

@@ -41,7 +41,11 @@ def _class_of(found: Profile, index: int) -> list[str]:
         if trait.category is not None and not trait.is_feature:
             precision = trait.means[index]
             if (match := min(precision, precision * found.shares[index] / trait.means[-1])) > best:
-                best, names = match, [f"{trait.column}: {trait.category}"]
+                # "Gentoo" is a name by itself, but "yes" or "3" is not.
+                is_name = (
+                    len(trait.category) > 3 and trait.category.istitle() and trait.category not in ("True", "False")
+                )
+                best, names = match, [trait.category if is_name else trait.title]
     return names
 
 
@@ -56,5 +60,5 @@ def _phrases(traits: list[Trait], departures: np.ndarray, index: int) -> list[st
             is_none = trait.is_share and trait.means[index] < 0.05
             phrases[trait.column] = f"{'high' if is_high else 'no' if is_none else 'low'} {trait.column}"
         elif is_high and trait.means[index] > 0.5:
-            phrases.setdefault(trait.column, f"{trait.column}: {trait.category}")
+            phrases.setdefault(trait.column, trait.title)
     return list(phrases.values())

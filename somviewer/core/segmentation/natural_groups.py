@@ -9,11 +9,8 @@ import numpy as np
 from somviewer.core.progress import report
 from somviewer.core.segmentation.borders import has_dense_centre, has_valley, is_neck
 from somviewer.core.segmentation.links import Links
-from somviewer.core.segmentation.ward import cut_tree, ward_merges
+from somviewer.core.segmentation.ward import ward_partitions
 from somviewer.core.sums import sum_by_unit
-
-# However many groups are natural, so many more segments can be had.
-_FURTHER = 5
 
 
 @dataclass(eq=False, slots=True)
@@ -27,18 +24,14 @@ class _Group:
     width: float = 0.0
 
 
-def natural_partitions(links: Links, most: int) -> tuple[list[np.ndarray], int]:
-    """A label per site for each count from 1 to `most`, or to a few beyond the natural count, and that count.
-
-    Fewer segments join natural groups by Ward's method, and more undo the last merges within them.
-    """
-    merges, groups = _merge_up_to_borders(links)
-    count, sites = len(groups), len(links.sites)
-    centres = np.array([group.centre for group in groups.values()])
-    sizes = np.array([group.size for group in groups.values()], float)
-    numbers = [*groups, *range(sites + len(merges), 2 * sites)]
-    merges += [(numbers[a], numbers[b]) for a, b in ward_merges(centres, sizes, np.zeros((0, 2), np.intp))]
-    return cut_tree(merges, sites, min(sites, max(most, count + _FURTHER))), count
+def natural_partitions(links: Links) -> list[np.ndarray]:
+    """A label per site for each count from 1 to the natural one. Fewer segments join groups by Ward's method."""
+    groups = list(_merge_up_to_borders(links).values())
+    centres, sizes = np.array([each.centre for each in groups]), np.array([each.size for each in groups], float)
+    of_site = np.empty(len(links.sites), np.intp)
+    for index, group in enumerate(groups):
+        of_site[links.site_of_point[group.rows]] = index
+    return [labels[of_site] for labels in ward_partitions(centres, sizes, np.zeros((0, 2), np.intp), len(groups))]
 
 
 def is_one_cloud_with_satellites(links: Links, of_site: np.ndarray) -> bool:
@@ -49,8 +42,8 @@ def is_one_cloud_with_satellites(links: Links, of_site: np.ndarray) -> bool:
     return bool(sizes.max() > 0.8 * len(group) and between < 0.25 * np.vdot(points, points))
 
 
-def _merge_up_to_borders(links: Links) -> tuple[list[tuple[int, int]], dict[int, _Group]]:
-    """The pairs that merge, in order, and the groups that are left. Merge number i makes group `sites + i`."""
+def _merge_up_to_borders(links: Links) -> dict[int, _Group]:
+    """The groups that are left when no more may merge."""
     sites, sizes = len(links.sites), np.bincount(links.site_of_point).tolist()
     order, ends = np.argsort(links.site_of_point, kind="stable"), np.cumsum(sizes).tolist()
     groups = {
@@ -62,13 +55,12 @@ def _merge_up_to_borders(links: Links) -> tuple[list[tuple[int, int]], dict[int,
         groups[a].links[b] = groups[b].links[a] = weight
         offers.append((_cost(groups[a], groups[b], weight), a, b))
     heapq.heapify(offers)
-    merges: list[tuple[int, int]] = []
+    new = sites
     while offers:
         _, a, b = heapq.heappop(offers)
         if a not in groups or b not in groups or _are_apart(links, groups[a], groups[b], groups[a].links[b]):
             continue
-        new = sites + len(merges)
-        merges.append((a, b))
+        new += 1
         merged = groups[new] = _merged(groups.pop(a), groups.pop(b), a, b)
         for number, weight in merged.links.items():
             other = groups[number]
@@ -76,9 +68,9 @@ def _merge_up_to_borders(links: Links) -> tuple[list[tuple[int, int]], dict[int,
             other.links.pop(b, None)
             other.links[new] = weight
             heapq.heappush(offers, (_cost(merged, other, weight), number, new))
-        if len(merges) % 64 == 0:
-            report(len(merges) / sites)
-    return merges, groups
+        if new % 64 == 0:
+            report(new / sites - 1)
+    return groups
 
 
 def _cost(first: _Group, second: _Group, weight: float) -> float:

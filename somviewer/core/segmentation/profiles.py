@@ -1,6 +1,6 @@
 """What each segment's rows are like, column by column, beside all rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +44,11 @@ class Trait:
         return self.column if self.category is None else f"{self.column}={self.category}"
 
     @property
+    def title(self) -> str:
+        """The name as people read it."""
+        return self.column if self.category is None else f"{self.column}: {self.category}"
+
+    @property
     def is_share(self) -> bool:
         return self.quantiles is None
 
@@ -74,7 +79,7 @@ class Trait:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """The segments' `names`, their `sizes` in rows, and their `traits`: first the labels, then the features."""
+    """The segments' `names`, their `sizes` in rows, and their `traits`: short labels, features, then longer labels."""
 
     names: tuple[str, ...]
     sizes: np.ndarray
@@ -84,6 +89,10 @@ class Profile:
     def shares(self) -> np.ndarray:
         """Each segment's share of the rows."""
         return self.sizes / max(self.sizes.sum(), 1)
+
+    def contrast(self, trait: Trait) -> float:
+        """The share of a trait's variance that lies between the segments."""
+        return float(self.shares @ trait.departures() ** 2)
 
     def table(self, statistic: str = "mean") -> list[Column]:
         """One row per segment, and a last for all rows."""
@@ -123,12 +132,20 @@ def _described_columns(data: Dataset) -> list[Column]:
     """A text feature stands for its indicators, if it is still in the table."""
     texts = {column.name for column in data.columns if column.kind == "text" and is_categorical(column)}
     indicators = {feature.name for feature in data.features if feature.category and feature.column in texts}
+    sources = {feature.column for feature in data.features if feature.name in indicators}
     shown = [
-        column
+        replace(column, role="feature") if column.name in sources else column
         for column in data.columns
         if column.role not in ("ignored", "time") and column.reason != "an ID" and column.name not in indicators
     ]
-    return sorted(shown, key=lambda column: column.role == "feature")
+
+    def place(column: Column) -> int:
+        """Labels of many lines would push the features out of sight."""
+        if column.role != "label":
+            return int(column.role == "feature")
+        return 2 if is_categorical(column) and len(column.categories.names) > 3 else 0
+
+    return sorted(shown, key=place)
 
 
 def is_categorical(column: Column) -> bool:

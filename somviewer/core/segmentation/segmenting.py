@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from somviewer.core.analysis.samples import euclidean
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.maps.map import Map
@@ -13,8 +14,11 @@ from somviewer.core.progress import stage
 from somviewer.core.segmentation import clusters
 from somviewer.core.segmentation.links import Links, find_links
 from somviewer.core.segmentation.natural_groups import is_one_cloud_with_satellites, natural_partitions
+from somviewer.core.segmentation.ward import ward_within
 
 METHODS = ("auto", *clusters.METHODS)
+# However many groups are natural, a slider offers so many more segments.
+_FURTHER = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,29 +60,44 @@ def segment(som: Map, data: Any = None, count: int | None = None, method: str = 
     """
     count = None if count is None else require_count("number of segments", count)
     matched = None if data is None else som.match(data)
-    return divide(som, matched, method, max(clusters.MOST, count or 0)).applied(som, count)
+    return divide(som, matched, method, count or 1).applied(som, count)
 
 
-def divide(som: Map, matched: Dataset | None, method: str = "auto", most: int = clusters.MOST) -> Divisions:
-    """The divisions into at most `most` segments, or more if so many are natural. `matched` has the map's features."""
+def divide(som: Map, matched: Dataset | None, method: str = "auto", most: int | None = None) -> Divisions:
+    """The divisions into up to `most` segments, and at least up to the suggested number; by default a slider's worth.
+
+    `matched` has the map's features.
+    """
     require_one_of("segmentation method", method, METHODS)
     if method != "auto" or matched is None:
-        return _cut(som, matched, method, most)
+        return _cut(som, _hits(som, matched), method, most)
     with stage(0, 0.6):
         links = find_links(som, matched)
-    with stage(0.6, 1):
-        of_site, natural = natural_partitions(links, most) if links else ([], 1)
-    if links is None or natural == 1:
-        return replace(_cut(som, matched, method, most), natural_count=1, links=links)
-    suggested = natural
-    if is_one_cloud_with_satellites(links, of_site[natural - 1]):
-        suggested = min(len(of_site), natural - 1 + _cut(som, matched, method, most).suggested)
-    of_site = clusters.renumbered(of_site, np.bincount(links.site_of_point))
-    of_unit = {count: labels[links.site_of_unit] for count, labels in enumerate(of_site, 1)}
-    return Divisions(method, of_unit, suggested, natural, links)
+    with stage(0.6, 0.8):
+        of_site = natural_partitions(links) if links else []
+    if links is None or (natural := len(of_site)) == 1:
+        return replace(_cut(som, _hits(som, matched), method, most), natural_count=1, links=links)
+    partitions, suggested = [labels[links.site_of_unit] for labels in of_site], natural
+    hits = som.training.hits
+    if hits is None:
+        hits = np.bincount(links.unit_of_site[links.site_of_point], minlength=som.units)
+    if is_one_cloud_with_satellites(links, of_site[-1]):
+        suggested += _cut(som, hits, method, None).suggested - 1
+    weights = clusters.unit_weights(hits, som.units)
+    most = most or max(clusters.MOST, natural + _FURTHER)
+    if (most := min(max(most, suggested), int(np.count_nonzero(weights)))) > natural:
+        with stage(0.8, 1):
+            points = euclidean(som, som.codebook)
+            partitions += ward_within(points, clusters.with_empty_units(weights), som.edges, partitions[-1], most)[1:]
+    of_unit = dict(enumerate(clusters.renumbered(partitions, weights), 1))
+    return Divisions(method, of_unit, min(suggested, len(of_unit)), natural, links)
 
 
-def _cut(som: Map, matched: Dataset | None, method: str, most: int) -> Divisions:
-    hits = som.training.hits if som.training.hits is not None or matched is None else som.evaluate(matched).hits
+def _hits(som: Map, matched: Dataset | None) -> np.ndarray | None:
+    return som.training.hits if som.training.hits is not None or matched is None else som.evaluate(matched).hits
+
+
+def _cut(som: Map, hits: np.ndarray | None, method: str, most: int | None) -> Divisions:
+    most = max(clusters.MOST, most or 0)
     cuts = clusters.Clustering(som, "ward" if method == "auto" else method, hits=hits, most=most)
     return Divisions(method, {count: cuts.labels(count) for count in range(cuts.fewest, cuts.most + 1)}, cuts.suggested)

@@ -5,6 +5,7 @@ import heapq
 import numpy as np
 
 from somviewer.core.progress import report
+from somviewer.core.segmentation.kmeans import assign
 
 
 def ward_partitions(points: np.ndarray, weights: np.ndarray, edges: np.ndarray, most: int) -> list[np.ndarray]:
@@ -12,7 +13,33 @@ def ward_partitions(points: np.ndarray, weights: np.ndarray, edges: np.ndarray, 
 
     With no edges at all, any two clusters may merge.
     """
-    return cut_tree(ward_merges(points, weights, edges), len(points), most)
+    return cut_tree(_merges(points, weights, edges), len(points), most)
+
+
+def ward_within(
+    points: np.ndarray, weights: np.ndarray, edges: np.ndarray, groups: np.ndarray, most: int
+) -> list[np.ndarray]:
+    """`ward_partitions` that begin with the `groups`, numbered from 0, and never merge across them."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
+
+    if not len(edges):
+        # Points that have no edges get some to their nearest.
+        nearest = KDTree(points).query(points, range(2, min(len(points), 7) + 1))[1]
+        edges = np.column_stack([np.arange(nearest.size) // nearest.shape[1], nearest.ravel()])
+        edges = edges[edges[:, 0] != edges[:, 1]]
+    inner = [edges[groups[edges[:, 0]] == groups[edges[:, 1]]]]
+    piece = connected_components(coo_array((np.ones(len(inner[0])), inner[0].T), (len(points),) * 2), False)[1]
+    # A group may lie in several pieces, so the others get edges to the most similar points of the largest.
+    for group in range(groups.max() + 1):
+        is_main = piece == np.bincount(piece[groups == group]).argmax()
+        main, rest = np.flatnonzero(is_main), np.flatnonzero((groups == group) & ~is_main)
+        if len(rest):
+            closest = assign(points[rest], weights[rest], points[main], np.ones(points.shape[1])).labels
+            inner.append(np.column_stack([rest, main[closest]]))
+    joined = np.concatenate(inner)
+    return ward_partitions(points, weights, joined, most) if len(joined) else [groups]
 
 
 def cut_tree(merges: list[tuple[int, int]], count: int, most: int) -> list[np.ndarray]:
@@ -35,7 +62,7 @@ def cut_tree(merges: list[tuple[int, int]], count: int, most: int) -> list[np.nd
     return partitions[::-1]
 
 
-def ward_merges(points: np.ndarray, weights: np.ndarray, edges: np.ndarray) -> list[tuple[int, int]]:
+def _merges(points: np.ndarray, weights: np.ndarray, edges: np.ndarray) -> list[tuple[int, int]]:
     """The pairs that merge, cheapest first. Merge number i makes cluster `len(points) + i`."""
     count = len(points)
     centres, sizes = np.concatenate([points, points]), np.concatenate([weights, weights])

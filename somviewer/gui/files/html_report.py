@@ -20,6 +20,7 @@ from somviewer.core.monitoring.episodes import episodes
 from somviewer.core.progress import report
 from somviewer.core.wording import counted, number, percent
 from somviewer.formats.atomic import replacing
+from somviewer.formats.profile_workbook import shade_colour
 from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.files.figures import FigureChoice, make_figure
 from somviewer.gui.rendering.colours import segment_colour
@@ -27,12 +28,19 @@ from somviewer.resources import resource
 from somviewer.workspace.map import findings
 from somviewer.workspace.map.descriptions import row_labels
 from somviewer.workspace.map.reproduction import reproducing_code, trains_again
+from somviewer.workspace.map.segment_findings import (
+    current_agreements,
+    current_divisions,
+    current_profile,
+    segmented_map,
+    verdict,
+)
 from somviewer.workspace.request import Request
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.view_options import Display
 
 _WORST_ROWS = 15
-_MOST_FEATURES, _MOST_PLANES = 200, 60
+_MOST_FEATURES, _MOST_PLANES, _MOST_TRAITS = 200, 60, 60
 
 
 def write_report(request: Request, path: Path) -> None:
@@ -44,13 +52,15 @@ def write_report(request: Request, path: Path) -> None:
     som, data = findings.segmented(request, request.require_evaluation().map), request.data
     evaluation = request.require_evaluation().on(som)
     assert data
-    groups = [
-        _group(evaluation, name, segment_colour(index) if kind is som.segments else "", kind.of_unit == index)
-        for kind in filter(None, (som.segments, som.regions))
-        for index, name in enumerate(kind.names)
-    ]
+    regions = (
+        [_region(evaluation, n, som.regions.of_unit == i) for i, n in enumerate(som.regions.names)]
+        if som.regions
+        else []
+    )
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.globals.update(number=number, percent=percent, counted=counted)
+    environment.globals.update(
+        number=number, percent=percent, counted=counted, shade_colour=shade_colour, segment_colour=segment_colour
+    )
     page = environment.from_string(resource("report.html").read_text("utf-8")).render(
         version=somviewer.__version__,
         definitions=DEFINITIONS,
@@ -64,7 +74,8 @@ def write_report(request: Request, path: Path) -> None:
         findings=health_check(evaluation),
         pictures=_pictures(request),
         alarms=None if som.limit is None else _longest_alarms(Monitoring(evaluation, som.limit)),
-        groups=groups,
+        segments=_segments(request),
+        regions=regions,
         worst=[_row(evaluation, data, int(row)) for row in findings.rows_by_error(evaluation)[:_WORST_ROWS]],
         code=reproducing_code(som, data, trains_again(evaluation)),
     )
@@ -90,11 +101,22 @@ def _longest_alarms(monitoring: Monitoring) -> dict[str, Any]:
     return {"count": len(found), "rows": int(found.sizes.sum()), "longest": longest, "when": found.timeline.text}
 
 
-def _group(ev: Evaluation, name: str, colour: str, units: np.ndarray) -> dict[str, Any]:
+def _segments(request: Request) -> dict[str, Any]:
+    """Of a profile with very many traits, those that differ most between the segments."""
+    found, segments = current_profile(request), segmented_map(request)[1]
+    strongest = set(sorted(found.traits, key=lambda trait: -found.contrast(trait))[:_MOST_TRAITS])
+    return {
+        "verdict": verdict(segments, current_divisions(request)),
+        "profile": found,
+        "traits": [trait for trait in found.traits if trait in strongest],
+        "agreements": current_agreements(request)[:5],
+    }
+
+
+def _region(ev: Evaluation, name: str, units: np.ndarray) -> dict[str, Any]:
     contrasts = distinguishing_features(ev, np.append(units, False)[ev.bmu])[:3]
     return {
         "name": name,
-        "colour": colour,
         "units": int(units.sum()),
         "rows": int(ev.hits[units].sum()),
         "apart": contrasts,

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 
 from somviewer.core.analysis.bundles import Bundle
 from somviewer.core.maps.map import Map
+from somviewer.core.maps.unit_groups import numbered
 from somviewer.gui.base.theme import BMU, BROKEN, INK, SELECTED
 from somviewer.gui.rendering.cell_drawing import fill_cells
 from somviewer.gui.rendering.colours import packed, with_opacity
@@ -118,22 +119,47 @@ def text_layer(text_of: Callable[[int], str], smallest_cell: float = 20) -> Laye
     return draw
 
 
-def name_layer(groups: np.ndarray, names: Sequence[str], avoided: Sequence[int] = ()) -> Layer:
-    """Each group's name, on its unit nearest to its middle that leaves the `avoided` units clear."""
+def name_layer(
+    groups: np.ndarray, names: Sequence[str], avoided: Sequence[int] = (), *, numbers: bool = False
+) -> Layer:
+    """Each group's name, as near to its middle as leaves other names and the `avoided` units clear.
+
+    A name that fits nowhere, even on two lines, is drawn at the middle, or with `numbers` gives way to its number.
+    """
+    members = [(index, units) for index in range(len(names)) if len(units := np.flatnonzero(groups == index))]
 
     def draw(painter: QPainter, frame: Frame) -> None:
-        taken = frame.centres(np.array(avoided, int))
-        for index, name in enumerate(names if frame.area.width() > _SMALL_MULTIPLE else ()):
-            if len(units := np.flatnonzero(groups == index)):
-                gaps = np.abs(frame.centres(units)[:, None] - taken[:40])
-                clear = units[((gaps[..., 0] > text_width(name, bold=True) / 2 + 14) | (gaps[..., 1] > 19)).all(1)]
-                draw_tag(
-                    painter,
-                    frame.centres(frame.layout.middle(clear if len(clear) else units)),
-                    name,
-                    220,
-                    12,
-                    bold=True,
+        if frame.area.width() <= _SMALL_MULTIPLE:
+            return
+        middles = [frame.centres(frame.layout.middle(units)) for _, units in members]
+        # Boxes as centre and half size. Each group keeps room for its number until it has its turn.
+        taken = np.array([(*at, 10, 9) for at in (*middles, *frame.centres(np.array(avoided[:40], int)))])
+        for turn, (index, units) in enumerate(members):
+            places = frame.centres(units)
+            places = places[np.argsort(np.square(places - middles[turn]).sum(1), kind="stable")[:60]]
+            others, lines, at = np.delete(taken, turn, 0), [str(index + 1) if numbers else names[index]], places[0]
+            is_one_of_many = numbers and len(names) > 10 and names[index] == numbered(index)
+            for wrapped in () if is_one_of_many else _wrappings(names[index]):
+                half = np.array(
+                    [min(max(text_width(line, bold=True) for line in wrapped), 220) / 2 + 4, 8 * len(wrapped)]
                 )
+                is_clear = (np.abs(places[:, None] - others[:, :2]) >= half + others[:, 2:]).any(2).all(1)
+                is_clear &= np.abs(places[:, 0] - frame.area.center().x()) + half[0] <= frame.area.width() / 2
+                # A name much wider than its group would seem to belong to another.
+                if is_clear.any() and half[0] <= np.ptp(frame.centres(units)[:, 0]) / 2 + frame.cell / 2 + 18:
+                    lines, at = wrapped, places[is_clear.argmax()]
+                    taken[turn] = *at, *half
+                    break
+            for place, line in enumerate(lines):
+                draw_tag(painter, at + np.array([0, 16 * place - 8 * (len(lines) - 1)]), line, 220, 12, bold=True)
 
     return draw
+
+
+def _wrappings(name: str) -> list[list[str]]:
+    """A name on one line, and on two: parted at a comma, or else at the space nearest its middle."""
+    spaces = [index for index, letter in enumerate(name) if letter == " " and not name[index + 1 :].isdigit()]
+    if not spaces:
+        return [[name]]
+    cut = min(spaces, key=lambda index: (name[index - 1] != ",", abs(2 * index - len(name))))
+    return [[name], [name[:cut], name[cut + 1 :]]]

@@ -9,6 +9,7 @@ from somviewer.gui.base.controls import STRETCH, column, frame, label, scrolling
 from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.colours import segment_colour
+from somviewer.gui.segments.segment_commands import rename_segments
 from somviewer.gui.widgets.bars import Bars
 from somviewer.gui.widgets.named_list import Line, NamedList
 from somviewer.workspace.map import findings
@@ -27,7 +28,7 @@ class GroupList:
 
 
 class GroupsPanel(AnswerPanel[GroupList]):
-    name, title, about = "groups", "Profiles", "Segments and named regions, and what sets each apart."
+    name, title, about = "groups", "Traits", "Segments and named regions, and what sets each apart."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -69,8 +70,9 @@ class GroupsPanel(AnswerPanel[GroupList]):
 
     def _rename(self, index: int, name: str) -> None:
         if self.is_current and self.answer and (som := self.workspace.map) and som.segments:
-            is_segment = index < len(som.segments)
-            named = (
-                som.with_segment_names({index: name}) if is_segment else som.with_region(self.answer.units[index], name)
-            )
-            self.workspace.change_map("naming", named)
+            if index >= len(som.segments):
+                self.workspace.change_map("naming", som.with_region(self.answer.units[index], name))
+            else:
+                self.session.attempt(lambda: rename_segments(self.workspace, {index: name}))
+                # A name that was refused must leave the list.
+                self.workspace.touch()

@@ -83,7 +83,9 @@ def decorated(
     if not is_filled:
         # Titles go over everything but one row's path, which they keep clear of.
         titles = [
-            name_layer(each.of_unit, each.names, path) for each in (segments and som.segments, som.regions) if each
+            name_layer(each.of_unit, each.names, path, numbers=each is som.segments)
+            for each in (segments and som.segments, som.regions)
+            if each
         ]
         place = below if path or way else len(found.layers)
         found.layers[place:place] = titles

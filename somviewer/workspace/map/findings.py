@@ -16,7 +16,7 @@ from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.records import Training
-from somviewer.core.segmentation.segmenting import segment
+from somviewer.core.segmentation.segmenting import Divisions, divide
 from somviewer.core.wording import number
 from somviewer.workspace.listing import name_column
 from somviewer.workspace.request import Request
@@ -129,15 +129,21 @@ def segmented(request: Request, som: Map) -> Map:
     """The map with its segments or, if it has none yet, with the default ones."""
     if som.segments:
         return som
-    found = request.memo(_with_default_segments, som, training_data(request, som), key=(som.codebook,))
-    return som.replace(segments=found.segments).with_training(hits=found.training.hits)
+    if som.training.hits is None and (own := training_data(request, som)):
+        # The map keeps these hits when its training data is closed.
+        som = som.with_training(hits=request.memo(_hits, som, own, key=(som.codebook,)))
+    return divisions(request, som, "auto").applied(som)
 
 
-def _with_default_segments(som: Map, own: Dataset | None) -> Map:
-    """A map that does not record its hits takes them from its training data, and keeps them when that is closed."""
-    if own and som.training.hits is None:
-        som = som.with_training(hits=som.evaluate(own).hits.astype(float))
-    return segment(som, own)
+def divisions(request: Request, som: Map, method: str) -> Divisions:
+    """The map in each number of segments, by its training data if that is open, and else by the active data."""
+    evaluation = request.evaluation_of(som)
+    rows = training_data(request, som) or (evaluation.data if evaluation else None)
+    return request.memo(divide, som, rows, method, keep=8, key=(som.codebook, rows, method))
+
+
+def _hits(som: Map, matched: Dataset) -> np.ndarray:
+    return som.evaluate(matched).hits.astype(float)
 
 
 def flags(data: Dataset) -> frozenset[str]:

@@ -94,7 +94,10 @@ def test_only_the_training_rows_and_the_masked_features_count():
 @pytest.mark.parametrize("train", [sv.grow_cells, sv.train_mscl])
 def test_maps_without_a_lattice_are_segmented_too(train):
     rows, classes = blobs(np.random.default_rng(0), [[0, 0], [9, 0], [0, 9]])
-    assert adjusted_rand(sv.segment(train(rows, units=40), rows).evaluate(rows).segment, classes) > 0.95
+    som = sv.segment(train(rows, units=40), rows)
+    assert adjusted_rand(som.evaluate(rows).segment, classes) > 0.95
+    assert len(sv.segment(som, rows, 7).segments) == 7
+    assert len(sv.split_segment(som, 0).segments) == 4
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -79,7 +79,7 @@ def test_a_segment_without_rows_has_empty_cells_and_no_suggestion(ev):
 
 
 def test_names_come_from_a_matching_class_or_else_from_traits(ev):
-    assert sorted(sv.suggest_segment_names(ev).values()) == [f"species: {s}" for s in ("Adelie", "Chinstrap", "Gentoo")]
+    assert sorted(sv.suggest_segment_names(ev).values()) == ["Adelie", "Chinstrap", "Gentoo"]
     rows = np.random.default_rng(0).normal(size=(400, 3))
     rows[:100, :2] += [12, -5]
     data = sv.Dataset(rows, ["Debt", "Income", "Age"])
