@@ -23,6 +23,13 @@ from .core.data.dataset import Dataset as Dataset
 from .core.errors import AbsentColumns as AbsentColumns
 from .core.errors import ChoiceNeeded as ChoiceNeeded
 from .core.errors import InputError as InputError
+from .core.fields.compositing import Composites as Composites
+from .core.fields.compositing import composites as composites
+from .core.fields.occurrence import Frequencies as Frequencies
+from .core.fields.occurrence import frequencies as frequencies
+from .core.fields.succession import Transitions as Transitions
+from .core.fields.succession import transitions as transitions
+from .core.fields.time_tables import frequency_table as frequency_table
 from .core.maps.evaluation import Evaluation as Evaluation
 from .core.maps.grid import Grid as Grid
 from .core.maps.map import Map as Map
@@ -53,6 +60,7 @@ from .core.training.algorithms import retrain as retrain
 from .core.training.algorithms import train as train
 from .core.training.algorithms import train_mscl as train_mscl
 from .core.training.defaults import default_grid as default_grid
+from .formats.geo.netcdf_writing import write_patterns as write_patterns
 from .formats.losses import FormatLoss as FormatLoss
 from .formats.profile_workbook import write_segments as write_segments
 from .formats.project.contents import Project as Project

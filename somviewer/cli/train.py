@@ -44,6 +44,8 @@ def add_training_options(
 
 def training_input(parsed: argparse.Namespace) -> tuple["Dataset", GridSettings, dict[str, Any]]:
     """The data, the lattice, and the other settings that the flags give."""
+    from somviewer.core.training.defaults import default_lattice
+
     require_one_of("algorithm", parsed.algorithm, ALGORITHMS)
     kind, lattice = ALGORITHMS[parsed.algorithm], options.given(parsed, *GridSettings.declared())
     settings = options.given(parsed, *(name for each in ALGORITHMS.values() for name in each.settings.declared()))
@@ -54,6 +56,7 @@ def training_input(parsed: argparse.Namespace) -> tuple["Dataset", GridSettings,
     parsed.label += [parsed.weights] if parsed.weights else []
     data = options.load_data(parsed, parsed.data)
     settings |= {name: None for name in ("scaling", "row_scaling") if settings.get(name, "").lower() == "none"}
+    lattice.setdefault("lattice", default_lattice(data))
     if parsed.transforms:
         settings["transforms"] = dict(parsed.transforms)
     if parsed.target:

@@ -23,6 +23,7 @@ ROW_SCALINGS = {
     "unit": "Unit length (cosine)", "standard": "Standardised (correlation, SNV)", "sum": "Shares of the sum",
     "hellinger": "Hellinger", "clr": "Centred log-ratio",
 }  # fmt: skip
+ANOMALIES = {None: "None", "mean": "From the mean", "month": "From each month's mean"}
 Kind = Literal["choice", "count", "rate", "switch", "size", "radius", "mask", "column", "transforms", "rows"]
 
 
@@ -102,11 +103,14 @@ class GridSettings(Settings):
     """A lattice as the command line and the form describe it."""
 
     size: tuple[int, int] | None = setting(
-        None, "Size", "Rows by columns. By default about 5 √rows units, in the data's own proportions.", "size"
+        None,
+        "Size",
+        "Rows by columns. By default about 5 √rows units, in the data's proportions.",
+        "size",
     )
-    lattice: str = setting(
-        "hex", "Lattice", "The cells' shape, which decides what counts as a neighbour.",
-        choices={"hex": "Hexagonal", "rect": "Square"},
+    lattice: str | None = setting(
+        None, "Lattice", "The cells' shape, which decides the neighbours. Auto is hex, or square for pictures.",
+        choices={None: "Auto", "hex": "Hexagonal", "rect": "Square"},
     )  # fmt: skip
     shape: str = setting(
         "sheet", "Shape", "A cylinder joins two edges, and a torus all.", choices=_titled("sheet", "cylinder", "torus")
@@ -129,6 +133,9 @@ class CommonSettings(Settings):
         None, "Row scaling", "Compares rows by their shape and not by their size.",
         choices={None: "None", **ROW_SCALINGS},
     )  # fmt: skip
+    anomalies: str | None = setting(
+        None, "Anomalies", "Subtracts the training rows' mean, or that of each row's month.", choices=ANOMALIES
+    )
     mask: Any = setting(None, "Mask", "A weight per feature in distances. By default the columns' weights.", "mask")
     rows: Any = setting(None, "Rows", "Train on only the rows that meet a condition, such as 'year >= 2000'.", "rows")
     seed: int = setting(0, "Seed", "The same seed gives the same map.", "count", least=0)

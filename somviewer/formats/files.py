@@ -12,6 +12,7 @@ from somviewer.core.wording import listed
 # The tables that can be followed as they grow.
 TEXT_SUFFIXES = ".csv", ".tsv", ".txt", ".tab", ".prn"
 PROJECT_SUFFIX = ".som.h5"
+NETCDF_SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
 
 
 def suffix_of(path: Path) -> str:

@@ -53,6 +53,7 @@ class Keeps:
             "the alarm limit": som.limits,
             "what it predicts": som.targets,
             "the formulas of calculated columns": som.recipe.calculations,
+            "the shape of a row": som.recipe.fields,
         }
         return [] if self.users_work else [what for what, part in parts.items() if part]
 
@@ -67,6 +68,8 @@ class Keeps:
             lost.append(f"the scaling ({som.scaling}), without which features count by the size of their units")
         if not (self.mask or (som.mask == 1).all()):
             lost.append("the mask, without which all features have weight 1")
+        if som.recipe.climatology and not self.users_work:
+            lost.append("the climatology, without which it fits only data that are anomalies already")
         if grid is None:
             return [*lost, "the links between the units"] if len(som.edges) and not self.lattices else lost
         if self.lattices and grid.lattice not in self.lattices:
@@ -80,6 +83,8 @@ class Keeps:
     def reduce(self, som: Map) -> Map:
         """The map without what is lost. Without its scaling, the codebook is in the data's own units."""
         changes: dict[str, Any] = {} if self.users_work else {"targets": {}}
+        if som.recipe.climatology and not self.users_work:
+            changes["recipe"] = replace(som.recipe, climatology=None)
         if not self.keeps_scaling(som):
             changes |= {"codebook": som.prototypes, "scaling": Scaling.none(len(som.names))}
         if not self.mask:
@@ -116,7 +121,7 @@ def in_scaled_units(som: Map, data: Any) -> tuple[Map, Dataset]:
         block[np.isnan(block[:, factors > 0]).all(1)] = np.nan
     features = [Column(name, values[:, index]) for index, name in enumerate(som.names)]
     others = [replace(column, unit="") for column in matched.columns if column.role in ("label", "target", "time")]
-    plain = som.replace(
+    plain = som.replace(recipe=replace(som.recipe, climatology=None)).replace(
         codebook=som.codebook * factors, mask=np.ones(len(factors)), scaling=Scaling.none(len(factors)), targets={}
     )
     return plain, Dataset.from_columns([*features, *others], name=matched.name, values=values)

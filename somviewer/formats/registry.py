@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from somviewer.core.data.alignment.joining import joined
+from somviewer.core.data.alignment.joining import joined, joint_name
 from somviewer.core.data.columns import distinct_names
 from somviewer.core.data.dataset import Dataset, as_dataset
 from somviewer.core.data.no_data import Declared, with_missing
@@ -19,7 +19,7 @@ from somviewer.core.maps.grid import LATTICES, SHAPES
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.wording import listed
-from somviewer.formats.files import PROJECT_SUFFIX, naming, stem_of, suffix_of
+from somviewer.formats.files import NETCDF_SUFFIXES, PROJECT_SUFFIX, naming, stem_of, suffix_of
 from somviewer.formats.losses import EVERYTHING, FormatLoss, Keeps, in_scaled_units
 from somviewer.formats.project.contents import LAYOUTS, Project
 
@@ -52,6 +52,7 @@ _SHEET = ("sheet", "decimal", "header_row", "footer", "day_first", "roles", "mis
 _SHEET_READER = "tables.spreadsheet:read_spreadsheet"
 _GRID = {"lattice": LATTICES, "shape": SHAPES}
 _ARRAY = {**_GRID, "layout": LAYOUTS}
+_FIELDS = ("variable", "level", "region", "season", "thin", "area_weights", "lazy", "others")
 _BOTH: tuple[Kind, ...] = ("data", "map")
 _AS_TABLE: dict[str, Any] = {
     "data_writer": "tables.tabular:write_data",
@@ -79,7 +80,7 @@ _TABLE = (
         map_writer="maps.sompak:write_map", keeps=Keeps(lattices=LATTICES), scaled_data=".dat",
     ),
     Format(
-        "MATLAB and SOM Toolbox", (".mat",), _BOTH, "maps.toolbox:read", ("dataset", *_ARRAY),
+        "MATLAB and SOM Toolbox", (".mat",), _BOTH, "maps.toolbox:read", ("dataset", "holds", *_ARRAY),
         data_writer="maps.toolbox_writing:write_data", map_writer="maps.toolbox_writing:write_map",
         keeps=Keeps(scaling=(*SCALINGS, *LINEAR_STEPS), mask=True, lattices=LATTICES, shapes=SHAPES),
     ),
@@ -97,11 +98,13 @@ _TABLE = (
     Format("Java SOMToolbox data", (".vec", ".vec.gz"), ("data",), "maps.java_toolbox:read_data", ("encoding",)),
     Format("Java SOMToolbox map", (".wgt", ".wgt.gz"), ("map",), "maps.java_toolbox:read_map", ("encoding",)),
     Format(
-        "NumPy array", (".npy",), _BOTH, "arrays.npy:read_npy", ("lazy", *_ARRAY), _ARRAY,
+        "NumPy array", (".npy",), _BOTH, "arrays.npy:read_npy", ("lazy", "holds", *_ARRAY), _ARRAY,
         data_writer="arrays.npy:write_npy",
     ),
-    Format("NumPy archive", (".npz",), _BOTH, "arrays.npy:read_npz", ("dataset", *_ARRAY), _ARRAY),
-    Format("HDF5", (".h5", ".hdf5", ".hdf"), _BOTH, "arrays.hdf5:read", ("dataset", "lazy", *_ARRAY), _ARRAY),
+    Format("NumPy archive", (".npz",), _BOTH, "arrays.npy:read_npz", ("dataset", "holds", *_ARRAY), _ARRAY),
+    Format("HDF5", (".h5", ".hdf5", ".hdf"), _BOTH, "arrays.hdf5:read", ("dataset", "lazy", "holds", *_ARRAY),
+           _ARRAY),
+    Format("NetCDF", NETCDF_SUFFIXES, ("data",), "geo.netcdf:read_netcdf", _FIELDS),
 )  # fmt: skip
 FORMATS = {suffix: each for each in _TABLE for suffix in each.suffixes}
 _COMPANIONS = {".cls": ".lrn", ".names": ".lrn or .data", ".umx": ".wts", ".bm": ".wts", ".tv": ".vec"}
@@ -149,11 +152,13 @@ def read_data(
 
     Parameters
     ----------
-    path : A file, or several that become one table with a label 'file' that names each row's.
+    path : A file, or several that become one table with a label 'file' that names each row's. A folder gives
+        one row for each picture in it.
     roles : Column name to "feature", "label", "time" or "ignored".
     missing : No-data codes such as [-999], or column name to codes. None finds them, and () keeps every number.
     name : Picks one of a project's data sets, or a variable. In other formats it names the result.
-    options : How to read the format, such as `separator`, `decimal`, `encoding`, `header_row` or `sheet`.
+    options : How to read the format, such as `separator`, `decimal`, `encoding`, `header_row` or `sheet`,
+        and NetCDF's `variable`, `level`, `region` and `season`. `row_shape` makes the columns a picture of that size.
     """
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
     if len(paths) == 1:
@@ -161,6 +166,9 @@ def read_data(
         return project.datasets[project.active_data]
     if not paths:
         raise InputError("The list of files is empty. Check the names or the pattern that made it.")
+    if all(suffix_of(each) in NETCDF_SUFFIXES for each in paths):
+        name = name or joint_name([stem_of(each) for each in paths])
+        return read_data(paths[0], roles=roles, missing=missing, name=name, others=paths[1:], **options)
     # Files of one name in several folders, or with several suffixes, are told apart by more of their paths.
     spellings = (
         [stem_of(p) for p in paths],
@@ -298,6 +306,8 @@ def _writable(path: Path, kind: Kind) -> Format:
 def _read(path: Path, want: Kind | None, options: Mapping[str, Any], name: str | None = None) -> Project:
     """The file's content, in which the wanted data set or map exists and is the active one."""
     with naming(path):
+        if path.is_dir() and want != "map":
+            return _read_folder(path, {key: value for key, value in options.items() if value is not None}, name)
         if not path.is_file():
             problem = "is a folder. Choose a file in it" if path.is_dir() else "does not exist. Check the path"
             raise InputError(f"{path} {problem}.")
@@ -307,12 +317,14 @@ def _read(path: Path, want: Kind | None, options: Mapping[str, Any], name: str |
         if not path.stat().st_size:
             raise InputError(f"{path.name} is empty. Save it again, or use another copy.")
         given = {key: value for key, value in options.items() if value is not None}
+        # A rare grey is no code for missing values.
+        given = {"missing": ()} | given if "row_shape" in given else given
         if not given.get("lazy", True) and "lazy" not in source.options:
             del given["lazy"]
         for key, allowed in _ARRAY.items():
             if key in given:
                 require_one_of(key, given[key], allowed)
-        if unknown := sorted(set(given) - {*source.options, "roles", "missing", "diagonals", *_GRID}):
+        if unknown := sorted(set(given) - {*source.options, "roles", "missing", "row_shape", "diagonals", *_GRID}):
             raise InputError(f"The option {listed(unknown)} does not apply to {path.name}. Leave it out.")
         taken = {key: given.pop(key) for key in source.options if key in given}
         if name is not None and "dataset" in source.options and "dataset" not in taken:
@@ -326,8 +338,17 @@ def _read(path: Path, want: Kind | None, options: Mapping[str, Any], name: str |
             _refuse_kind(path, want, other=bool(found.datasets or found.maps))
         # A project's columns have their codes already.
         if "missing" in given or not ("missing" in source.options or suffix_of(path) == PROJECT_SUFFIX):
-            found = replace(found, datasets=tuple(with_missing(data, given.get("missing")) for data in found.datasets))
+            codes = given.get("missing")
+            datasets = (data if data.fields and codes is None else with_missing(data, codes) for data in found.datasets)
+            found = replace(found, datasets=tuple(datasets))
         return _with_options(found, want, given | {key: taken[key] for key in _GRID if key in taken})
+
+
+def _read_folder(path: Path, given: dict[str, Any], name: str | None) -> Project:
+    if unknown := sorted(set(given) - {"roles", "row_shape"}):
+        raise InputError(f"The option {listed(unknown)} does not apply to a folder of pictures. Leave it out.")
+    found = _function("geo.image_stacks:read_folder")(path, given.pop("row_shape", None))
+    return _with_options(_alone(found, name or path.resolve().name), "data", given)
 
 
 def _refuse_kind(path: Path, want: Kind, other: bool = True) -> None:
@@ -355,6 +376,8 @@ def _with_options(project: Project, want: Kind | None, given: Mapping[str, Any])
     datasets, maps = list(project.datasets), list(project.maps)
     if datasets and given.get("roles"):
         datasets[project.active_data] = datasets[project.active_data].with_roles(given["roles"])
+    if datasets and given.get("row_shape") is not None:
+        datasets[project.active_data] = datasets[project.active_data].with_row_shape(given["row_shape"])
     if maps and want != "data" and (grid := maps[project.active_map].grid):
         for key in _GRID:
             if given.get(key, getattr(grid, key)) != getattr(grid, key):

@@ -83,7 +83,7 @@ def test_a_3d_array_is_a_map_once_the_user_says_which(tmp_path, order):
     path = save(tmp_path / "m.npy", x=np.array(numbers(3, 4, 2), order=order))
     with pytest.raises(sv.ChoiceNeeded) as raised:
         sv.read_file(path)
-    assert list(raised.value.choices) == ["lattice", "shape", "layout"]
+    assert list(raised.value.choices) == ["holds", "lattice", "shape", "layout"]
     som = sv.read_map(path, shape="torus")
     assert (som.grid, som.codebook.tolist()) == (sv.Grid(3, 4, "rect", "torus"), numbers(12, 2).tolist())
 

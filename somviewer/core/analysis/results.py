@@ -12,6 +12,7 @@ import numpy as np
 from somviewer.core.chunks import ranges
 from somviewer.core.data.columns import Categories, Column, distinct_names
 from somviewer.core.errors import InputError
+from somviewer.core.fields.anomalies import without_anomalies
 from somviewer.core.maps.distortion import distortion
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
@@ -58,6 +59,8 @@ def row_table(
     if fill_missing:
         own, filled = _filled(ev, own, first)
         added.append(("filled", filled))
+    if som.recipe.climatology and len(first):
+        own = list(without_anomalies(ev.data.with_columns(own)).columns)
     return _table([("row", picked + 1)], own, added)
 
 

@@ -12,6 +12,8 @@ import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.data.lazy import LazyColumn
+from somviewer.core.fields.climatology import Climatology
+from somviewer.core.fields.field import Field
 
 Role = Literal["feature", "label", "target", "time", "ignored"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -49,11 +51,14 @@ class Categories:
 class Feature:
     """One feature of a map, and the `column` of a table that it comes from. With a `category`, it is 1 in that
     category's rows and 0 in the others. `column` is None where a file records only the feature's name.
+    In a row with a shape, it is a `pixel` of the `field` of that name.
     """
 
     name: str
     column: str | None = None
     category: str | None = None
+    field: str | None = None
+    pixel: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +71,7 @@ class Column:
     A calculated column has the text of its `formula`.
     `missing_codes` are the numbers that count as missing, and `original` the cells with them, if any held one.
     A column that was renamed has the name from its file as `former_name`.
+    A column may be a `pixel` of a `field`. `anomaly` is the climatology that was subtracted, and its index in that.
     """
 
     name: str
@@ -79,6 +85,9 @@ class Column:
     missing_codes: tuple[float, ...] = ()
     original: np.ndarray | Categories | None = None
     former_name: str = ""
+    field: Field | None = None
+    pixel: int | None = None
+    anomaly: tuple[Climatology, int] | None = None
 
     @classmethod
     def of(cls, name: str, cells: Any, role: Role = "feature") -> "Column":
@@ -112,7 +121,9 @@ class Column:
     @property
     def feature(self) -> Feature:
         """What a column of numbers is to a map."""
-        return replace(self.derived_from, name=self.name) if self.derived_from else Feature(self.name, self.name)
+        if self.derived_from:
+            return replace(self.derived_from, name=self.name)
+        return Feature(self.name, self.name, None, self.field.name if self.field else None, self.pixel)
 
     def take(self, rows: Any) -> "Column":
         return replace(self, cells=self.cells[rows], original=None if self.original is None else self.original[rows])

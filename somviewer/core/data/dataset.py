@@ -12,10 +12,12 @@ from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.data.columns import ROLES, Categories, Column, Feature, Role, default_names, distinct_names
 from somviewer.core.data.expressions.calculated import with_formula, without_formula
-from somviewer.core.data.lazy import LazyColumn, LazyMatrix
+from somviewer.core.data.lazy import LazyColumn, LazyMatrix, column_of
 from somviewer.core.data.renaming import checked_names, renamed_columns, renamed_feature
 from somviewer.core.data.roles import MAY_BE_CLASSES, role_notes, suggest_roles
 from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.fields.field import Field
+from somviewer.core.fields.row_shapes import as_picture, fields_of, row_shape_of
 from somviewer.core.limits import MAX_MAGNITUDE
 from somviewer.core.wording import counted, listed
 
@@ -58,7 +60,7 @@ class Dataset:
             if len(column.cells) != rows:
                 raise InputError(f"'{column.name}' has {len(column.cells):,} entries for {counted(rows, 'row')}.")
         own = default_names(features) if names is None else [str(each) for each in names]
-        columns = [Column(each, _column_of(matrix, index)) for index, each in enumerate(own)]
+        columns = [Column(each, column_of(matrix, index)) for index, each in enumerate(own)]
         self._assemble([*columns, *others], matrix, name, notes)
 
     @classmethod
@@ -97,7 +99,7 @@ class Dataset:
         # Numeric features become views of the matrix, so that the table is held once.
         place = {each: index for index, each in enumerate(self.names)}
         self.columns = tuple(
-            replace(c, cells=_column_of(self.values, place[c.name]))
+            replace(c, cells=column_of(self.values, place[c.name]))
             if matrix is None and c.role == "feature" and c.kind == "number"
             else c
             for c in columns
@@ -117,6 +119,16 @@ class Dataset:
     @property
     def time(self) -> np.ndarray | None:
         return next((column.array() for column in self.with_role("time")), None)
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        """The pictures that the features make up, such as one for each variable of a NetCDF file."""
+        return fields_of(self.columns)
+
+    @property
+    def row_shape(self) -> tuple[int, ...] | None:
+        """A row's height and width as a picture, after the number of fields if there are several. None without one."""
+        return row_shape_of(self.fields)
 
     @cached_property
     def missing(self) -> np.ndarray:
@@ -157,6 +169,14 @@ class Dataset:
         0, has NaN. If `name` is that of a calculated column, its formula is replaced.
         """
         return self.with_columns(with_formula(self.columns, name, formula))
+
+    def with_row_shape(self, shape: Sequence[int] | None, start: str | None = None) -> "Dataset":
+        """The same table with columns of numbers as the pixels of a picture, line by line from the top left.
+
+        `shape` is (height, width), or (height, width, 3) for colours; None takes the shape away. `start` names the
+        first pixel's column, where the names do not show which are the pixels.
+        """
+        return self.with_columns(as_picture(self.columns, shape, start))
 
     def without_column(self, name: str) -> "Dataset":
         """The same table without a calculated column."""
@@ -284,10 +304,6 @@ def _as_matrix(values: Any) -> np.ndarray:
     if matrix.ndim != 2:
         raise InputError(f"The data must be rows x features, but its shape is {matrix.shape}. Reshape it to 2-D.")
     return np.where(values.mask, np.nan, matrix) if isinstance(values, np.ma.MaskedArray) else matrix
-
-
-def _column_of(matrix: np.ndarray | LazyMatrix, index: int) -> np.ndarray | LazyColumn:
-    return LazyColumn(matrix.source, matrix.columns[index]) if isinstance(matrix, LazyMatrix) else matrix[:, index]
 
 
 def _stack(features: Sequence[Column]) -> np.ndarray | LazyMatrix:

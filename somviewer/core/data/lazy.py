@@ -93,3 +93,7 @@ class LazyColumn:
             report(start / len(self))
             whole[start : start + size] = self[start : start + size]
         return whole
+
+
+def column_of(matrix: np.ndarray | LazyMatrix, index: int) -> np.ndarray | LazyColumn:
+    return LazyColumn(matrix.source, matrix.columns[index]) if isinstance(matrix, LazyMatrix) else matrix[:, index]

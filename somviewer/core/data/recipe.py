@@ -16,6 +16,10 @@ from somviewer.core.data.matching import match_by_name, match_by_position, match
 from somviewer.core.data.renaming import names_for
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.errors import AbsentColumns, InputError, require_one_of
+from somviewer.core.fields.anomalies import as_anomalies, subtracted, without_anomalies
+from somviewer.core.fields.climatology import Climatology
+from somviewer.core.fields.field import Field
+from somviewer.core.fields.row_shapes import FieldFeatures, field_features, masked_columns, row_shape_of
 from somviewer.core.wording import counted, listed
 
 
@@ -27,6 +31,7 @@ class Recipe:
     `calculations` are the formulas of the columns that are made from others, in the order in which they are needed.
     `sources` has the units and no-data codes of the training data's columns, which new data is brought into.
     `former_names` has the name that each renamed column had in its file, and may have in new data.
+    `fields` are the pictures that the features make up. With a `climatology`, the features are anomalies from it.
     """
 
     features: tuple[Feature, ...]
@@ -36,11 +41,25 @@ class Recipe:
     calculations: tuple[Calculation, ...] = ()
     sources: tuple[SourceColumn, ...] = ()
     former_names: Mapping[str, str] = field(default_factory=dict)
+    fields: tuple[Field, ...] = ()
+    climatology: Climatology | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "mask", as_mask(self.mask, len(self.features)))
         if len(self.scaling.steps) != len(self.features):
             raise InputError(f"There are {len(self.scaling.steps)} scalings for {len(self.features)} features.")
+        if self.climatology and self.climatology.means.shape[1] != len(self.features):
+            raise InputError(f"The climatology does not have the means of {counted(len(self.features), 'feature')}.")
+
+    @cached_property
+    def pictures(self) -> dict[str, FieldFeatures]:
+        """The features of each field, by its name."""
+        return field_features(self.fields, self.features)
+
+    @property
+    def row_shape(self) -> tuple[int, ...] | None:
+        """As `Dataset.row_shape`."""
+        return row_shape_of(self.fields)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -54,15 +73,23 @@ class Recipe:
     def match(self, data: Any, absent: str = "error") -> Dataset:
         """`data` with exactly these features, in this order and in its own units. Its other features become labels.
 
-        Columns match by name where both sides have real names, and else by position.
+        Columns match by name where both sides have real names, and else by position. With a climatology, the values
+        are anomalies.
         """
         require_one_of("answer to absent columns", absent, ("error", "missing"))
-        data = self.renamed(as_dataset(data, warn=False))
+        data = as_dataset(data, warn=False)
+        if data.names == self.names and subtracted(data) is self.climatology is not None:
+            return data
+        return as_anomalies(self._matched(self.renamed(without_anomalies(data)), absent), self.climatology)
+
+    def _matched(self, data: Dataset, absent: str) -> Dataset:
         data = self._calculated(conformed(data, self.sources, self.features, self.goes_by_position(data)), absent)
         if data.names == self.names:
             return data
         if self.goes_by_position(data):
             return match_by_position(data, len(self.features))
+        if masked := masked_columns(data.columns, self.features):
+            data = data.with_columns([*data.columns, *masked])
         return match_by_name(data, self.features, absent)
 
     def own_names(self, data: Dataset) -> dict[str, str]:

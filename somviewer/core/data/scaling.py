@@ -25,9 +25,10 @@ METHODS = (*COLUMN_STEPS, *ROW_STEPS)
 class Step:
     """One scaling of one feature, or its part in a scaling of whole rows. A `reason` marks an automatic choice.
 
-    The parameters are (centre, spread) for zscore, range, logistic, category and rare, (minimum,) for log, the distinct
-    values for rank, the bin edges for histogram, (origin, threshold) for logarithm, (origin,) for sqrt, values followed
-    by their ranks for quantile, (low, high) for clip, (low, high, deviation) for wild, and (share for zero,) for clr.
+    The parameters are (centre, spread) for zscore, range, logistic, category, rare and field, (minimum,) for log, the
+    distinct values for rank, the bin edges for histogram, (origin, threshold) for logarithm, (origin,) for sqrt, values
+    followed by their ranks for quantile, (low, high) for clip, (low, high, deviation) for wild, and (share for zero,)
+    for clr.
     """
 
     method: str
@@ -50,7 +51,7 @@ class Step:
 
 
 class Choice(NamedTuple):
-    """What `scaling="auto"` did to a feature besides a z-score: "log", "wild", "rare" or "category", and why."""
+    """What `scaling="auto"` did to a feature besides a z-score: "log", "wild", "rare", "category" or "field"."""
 
     kind: str
     reason: str

@@ -11,6 +11,7 @@ from somviewer.core.chunks import map_chunks, one_blas_thread
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.subsets import row_mask
 from somviewer.core.errors import InputError
+from somviewer.core.maps.evaluation import evaluate
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.records import Limits
 from somviewer.core.monitoring.alarms import Monitoring
@@ -67,7 +68,7 @@ def calibrate(
     order = order[is_normal[order]]
     some = sample(order, max(_ENOUGH_ROWS, 5 * som.units))
     with stage(0, 0.2):
-        seen = Monitoring(som.evaluate(values_of(data, some)), np.inf) if len(some) else None
+        seen = Monitoring(evaluate(som, Dataset(values_of(data, some), data.names)), np.inf) if len(some) else None
     if seen is None or (usable := np.count_nonzero(~seen.is_blind)) < LEAST_ROWS:
         raise InputError(
             f"An alarm limit needs at least {LEAST_ROWS} rows of normal operation that have their sensor values, and "

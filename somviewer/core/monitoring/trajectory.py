@@ -8,6 +8,7 @@ from somviewer.core.chunks import map_chunks
 from somviewer.core.data.columns import Categories
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
+from somviewer.core.maps.evaluation import evaluate
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.timeline import Timeline, is_gap
 from somviewer.core.wording import counted
@@ -87,7 +88,7 @@ def trajectory(
         bins = np.floor((times - _ORIGINS[timeline.kind]) / period + 1e-9)
         is_first = (np.diff(bins, prepend=-np.inf) != 0) | (np.diff(group, prepend=0) != 0)
         bucket, last = np.cumsum(is_first) - 1, np.roll(is_first, -1)
-        ev = ev.map.evaluate(_means(ev.data, rows, bucket))
+        ev = evaluate(ev.map, _means(ev.data, rows, bucket))
         alarm = 2 * np.bincount(bucket, alarm) > np.bincount(bucket)
         rows, times, group = np.arange(len(alarm)), times[last], group[last]
     follows, bmu = np.diff(group, prepend=-1) == 0, ev.bmu[rows]

@@ -42,7 +42,7 @@ def select_map(
     kernels: Any = ("gaussian",),
     restarts: int | None = None,
     holdout: float | None = None,
-    lattice: str = "hex",
+    lattice: str | None = None,
     shape: str = "sheet",
     diagonals: bool = False,
     first_radius: float | None = None,
@@ -85,7 +85,9 @@ def select_map(
     data, outcomes = split_outcomes(data, targets)
     with stage(0, 0):
         chosen = chosen_rows(data, SequentialSettings.picked_from(train_options).checked())
-        options = train_options | {name: getattr(chosen.settings, name) for name in ("rows", "weights", "mask")}
+        options = train_options | {
+            name: getattr(chosen.settings, name) for name in ("rows", "weights", "mask", "anomalies")
+        }
         trial, rows, held_out, whole = _prepare(chosen.data, holdout, seed, options)
         kind, at_one_size = (lattice, shape, diagonals), grids is None
         if at_one_size:
@@ -172,7 +174,7 @@ def _held_out(rows: TrainingRows, share: Any, seed: int) -> np.ndarray:
     return np.sort(np.random.default_rng([seed, 0]).choice(rows.usable, count, replace=False, shuffle=False))
 
 
-def _as_grids(grids: Any, rows: TrainingRows, kind: tuple[str, str, bool]) -> list[Grid]:
+def _as_grids(grids: Any, rows: TrainingRows, kind: tuple[str | None, str, bool]) -> list[Grid]:
     if isinstance(grids, tuple) and len(grids) == 2 and not any(isinstance(each, Grid) for each in grids):
         raise InputError(f"For one map size write Grid{grids}, and for two numbers of units write {list(grids)}.")
 

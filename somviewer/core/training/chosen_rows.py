@@ -12,6 +12,7 @@ from somviewer.core.data.recipe import as_floats
 from somviewer.core.data.statistics import data_hash
 from somviewer.core.data.subsets import row_mask, subset
 from somviewer.core.errors import InputError
+from somviewer.core.fields.anomalies import as_anomalies, fit_climatology, subtracted, without_anomalies
 from somviewer.core.maps.map import Map
 from somviewer.core.settings import CommonSettings
 from somviewer.core.training.snapshot import Snapshot
@@ -36,18 +37,18 @@ class ChosenRows(Generic[S]):
 
     def placed(self, som: Map) -> Map:
         """A map of `data`, with a training record that says where in the whole table its rows are."""
+        if self.recorded:
+            som = som.with_training(settings=replace(som.training.settings, **self.recorded))
         if self.mask is None:
             return som
         seen = self.mask.copy()
         if som.training.rows is not None:
             seen[self.mask] = som.training.rows
         hashes = (som.training.data_hashes[0], self.whole_hash)
-        return som.with_training(
-            settings=replace(som.training.settings, **self.recorded), data_hashes=hashes, rows=seen
-        )
+        return som.with_training(data_hashes=hashes, rows=seen)
 
     def placed_snapshot(self, snapshot: Snapshot) -> Snapshot:
-        if self.mask is None:
+        if not self.recorded:
             return snapshot
         row = None if snapshot.row is None else int(self.indices[snapshot.row])
         return replace(snapshot, build_map=lambda: self.placed(snapshot.map), row=row)
@@ -58,17 +59,18 @@ class ChosenRows(Generic[S]):
 
 
 def chosen_rows(data: Any, settings: S) -> ChosenRows[S]:
-    """Apply the setting `rows`. Row weights and a mask may be given for the whole table."""
-    whole = as_dataset(data)
+    """Apply the settings `rows` and `anomalies`. Row weights and a mask may be given for the whole table."""
+    whole = without_anomalies(as_dataset(data))
+    recorded: dict[str, Any] = {"anomalies": settings.anomalies} if settings.anomalies else {}
+    changes: dict[str, Any] = {"rows": None, "anomalies": None}
     mask = None if settings.rows is None else row_mask(whole, settings.rows)
     if mask is None or mask.all():
-        return ChosenRows(whole, replace(settings, rows=None), whole, None, {})
+        return ChosenRows(_anomalies(whole, settings), replace(settings, **changes), whole, None, recorded)
     if (count := int(np.count_nonzero(mask))) < 2:
         which = f"'{settings.rows}' holds for" if isinstance(settings.rows, str) else "The rows to train on are"
         raise InputError(f"{which} {count} of the {len(whole):,} rows of {whole.name}. Training needs at least 2.")
-    part = subset(whole, mask, keep_categories=False)
-    recorded: dict[str, Any] = {"rows": settings.rows if isinstance(settings.rows, str) else mask}
-    changes: dict[str, Any] = {"rows": None}
+    part = _anomalies(subset(whole, mask, keep_categories=False), settings)
+    recorded["rows"] = settings.rows if isinstance(settings.rows, str) else mask
     if (weights := getattr(settings, "weights", None)) is not None:
         recorded["weights"] = weights = as_floats("row weights", weights)
         if weights.shape != mask.shape:
@@ -77,5 +79,10 @@ def chosen_rows(data: Any, settings: S) -> ChosenRows[S]:
     features = np.isin(whole.names, part.names)
     if settings.mask is not None and (given := as_floats("mask", settings.mask)).shape == features.shape:
         changes["mask"] = given[features]
-    whole_hash = data_hash(whole if features.all() else match_by_name(whole, part.features, "error"))
+    matched = whole if features.all() else match_by_name(whole, part.features, "error")
+    whole_hash = data_hash(as_anomalies(matched, subtracted(part)))
     return ChosenRows(part, replace(settings, **changes), whole, mask, recorded, whole_hash)
+
+
+def _anomalies(data: Dataset, settings: CommonSettings) -> Dataset:
+    return as_anomalies(data, fit_climatology(data, settings.anomalies)) if settings.anomalies else data

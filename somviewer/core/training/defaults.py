@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from somviewer.core.data.dataset import Dataset, as_dataset
 from somviewer.core.errors import require_count
 from somviewer.core.maps.grid import Grid
 from somviewer.core.settings import BatchSettings, CommonSettings, GridSettings
@@ -15,11 +16,14 @@ _STEPS_PER_UNIT = 200
 _ORDINARY_SIDE = 9
 # Below this a neighbour has under 4% of the BMU's pull, which no longer keeps a map in order.
 _LEAST_RADIUS = 0.4
+# The sizes that studies of weather types use. A larger one needs enough rows for its composites and frequencies.
+_FIELD_SIZES = (3, 4), (4, 5), (5, 7)
+_ROWS_PER_PATTERN = 200
 
 
 def default_grid(
     data: Any,
-    lattice: str = "hex",
+    lattice: str | None = None,
     shape: str = "sheet",
     diagonals: bool = False,
     *,
@@ -27,7 +31,10 @@ def default_grid(
     scaling: str | None = CommonSettings.scaling,
     mask: Any = None,
 ) -> Grid:
-    """About `units` units, by default 5 * sqrt(rows) and at most half the rows, sides in the data's proportions."""
+    """About `units` units, by default 5 * sqrt(rows) and at most half the rows, sides in the data's proportions.
+
+    The lattice is by default "hex", or "rect" where rows have a shape. Fields of a NetCDF file get 12 to 35 units.
+    """
     return grid_for(
         training_rows(data, CommonSettings(scaling=scaling, mask=mask).checked()), lattice, shape, diagonals, units
     )
@@ -35,7 +42,7 @@ def default_grid(
 
 def described_grid(data: Any, lattice: GridSettings, options: Mapping[str, Any]) -> Grid:
     """The grid that flags or a form describe. Without a size, it suits the data under the training `options`."""
-    kind = lattice.lattice, lattice.shape, lattice.diagonals
+    kind = lattice.lattice or default_lattice(as_dataset(data)), lattice.shape, lattice.diagonals
     if lattice.size:
         return Grid(lattice.size[0], lattice.size[1], *kind)
     chosen = chosen_rows(data, BatchSettings.picked_from(options).checked())
@@ -43,10 +50,17 @@ def described_grid(data: Any, lattice: GridSettings, options: Mapping[str, Any])
 
 
 def grid_for(
-    rows: TrainingRows, lattice: str = "hex", shape: str = "sheet", diagonals: bool = False, units: int | None = None
+    rows: TrainingRows,
+    lattice: str | None = None,
+    shape: str = "sheet",
+    diagonals: bool = False,
+    units: int | None = None,
 ) -> Grid:
     """`default_grid` for rows that are prepared already."""
-    count = len(rows.usable)
+    count, lattice = len(rows.usable), lattice or default_lattice(rows.data)
+    if units is None and count >= 24 and lattice == "rect" and not all(each.is_image for each in rows.data.fields):
+        sides = max((each for each in _FIELD_SIZES if math.prod(each) * _ROWS_PER_PATTERN <= count), default=(3, 4))
+        return Grid(sides[0], sides[1], lattice, shape, diagonals)
     most = max(4, count // 2) if units is None else require_count("number of units", units, 2)
     units = units or default_units(count)
     step = 2 if (lattice, shape) == ("hex", "torus") else 1
@@ -59,6 +73,10 @@ def grid_for(
         short = step * round(math.sqrt(units / ratio / row_height) / step)
         short = max(2, min(short, math.isqrt(units) // step * step))
     return Grid(short, min(round(units / short), most // short), lattice, shape, diagonals)
+
+
+def default_lattice(data: Dataset) -> str:
+    return "rect" if data.fields else "hex"
 
 
 def default_units(rows: int) -> int:

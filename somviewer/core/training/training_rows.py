@@ -1,6 +1,6 @@
 """The rows of a training run, checked and scaled once for every algorithm."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from somviewer.core.data.renaming import former_names
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.data.statistics import ColumnStatistics, Scan, column_statistics, data_hash, local_scan
 from somviewer.core.errors import InputError
+from somviewer.core.fields.anomalies import subtracted
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.mesh import Mesh
@@ -84,7 +85,8 @@ class TrainingRows:
     def recipe(self) -> Recipe:
         data, sources = self.data, source_columns(self.data, self.statistics.minimum, self.statistics.maximum)
         made, former = calculations(data.columns), former_names(data.columns)
-        return Recipe(data.features, self.fitted.scaling, self.mask, column_kinds(data), made, sources, former)
+        recipe = Recipe(data.features, self.fitted.scaling, self.mask, column_kinds(data), made, sources, former)
+        return replace(recipe, fields=data.fields, climatology=subtracted(data))
 
     def hits(self, codebook: np.ndarray) -> np.ndarray:
         """How many of the rows each unit wins, each counting by its weight."""

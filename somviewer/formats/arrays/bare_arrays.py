@@ -1,4 +1,4 @@
-"""Bare arrays from NumPy, HDF5 and MATLAB files: a matrix is data, and a 3-D array is a map."""
+"""Bare arrays from NumPy, HDF5 and MATLAB files: a matrix is data, and a 3-D array is what the user says."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -9,17 +9,23 @@ import numpy as np
 
 from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.data.lazy import RowSource
+from somviewer.core.data.lazy import LazyMatrix, RowSource
 from somviewer.core.data.roles import suggest_roles
-from somviewer.core.errors import ChoiceNeeded, InputError
+from somviewer.core.errors import ChoiceNeeded, InputError, require_one_of
+from somviewer.core.fields.row_shapes import picture_field
 from somviewer.core.limits import is_large, require_cells
 from somviewer.core.maps.grid import LATTICES, SHAPES, Grid
 from somviewer.core.maps.map import Map
+from somviewer.core.wording import listed
 from somviewer.formats.arrays.stored import float_type, lazy_matrix, load
 from somviewer.formats.files import choose, slabs
+from somviewer.formats.geo.image_stacks import stack_of
 from somviewer.formats.project.contents import LAYOUTS, Project
 from somviewer.formats.tables.parsing.raw_column import ranked_texts
 
+# What a 3-D array may be: rows x cols x features, or pictures x height x width.
+HOLDINGS = ("map", "pictures")
+_GRID_CHOICES = {"lattice": LATTICES[::-1], "shape": SHAPES, "layout": LAYOUTS}
 _NAME_LISTS = ("names", "columns", "column_names", "feature_names", "features", "comp_names")
 
 
@@ -31,6 +37,7 @@ def read_arrays(
     *,
     dataset: str | None = None,
     lazy: bool | None = None,
+    holds: str | None = None,
     **grid: str,
 ) -> Dataset | Map | Project:
     """The data or the map among a file's arrays, which need only `shape`, `dtype` and slices of rows.
@@ -38,22 +45,32 @@ def read_arrays(
     `source` gives an array as a `RowSource`, where the format allows reading it in pieces.
     """
     kinds = {name: kind for name, array in arrays.items() if (kind := _kind(array))}
-    wanted = {"data": ["table"], "map": ["map"], None: ["table", "map"]}[want]
-    tiers = (wanted, ["table", "map"], ["vector"]) if dataset is None else (["table", "map", "vector"],)
+    require_one_of("content of a 3-D array", holds, (*HOLDINGS, None))
+    every = ["table", "cube", "colours"]
+    wanted = every[1:] if holds else {"data": ["table"], "map": ["cube"], None: every}[want]
+    tiers = (wanted, every, ["vector"]) if dataset is None else ([*every, "vector"],)
     names = next(filter(None, ([name for name in kinds if kinds[name] in tier] for tier in tiers)), [])
     if not names and len(arrays) == 1:
         [only] = arrays.values()
         raise InputError(
             f"The array has the shape {only.shape} and the type {only.dtype}. Save real numbers as rows x features "
-            "for data, or as rows x cols x features for a map."
+            "for data, as pictures x height x width, or as rows x cols x features for a map."
         )
     name = choose(names, dataset, "arrays of numbers")
-    if want and (want == "map") != (kinds[name] == "map"):
+    holds = _holding(arrays[name].shape, want, holds, bool(grid)) if kinds[name] == "cube" else None
+    if want and (want == "map") != (holds == "map"):
         raise InputError(
             f"The array has the shape {arrays[name].shape}, but data is rows x features and a map is rows x cols x "
             f"features. Reshape it, or open it as {'data' if want == 'map' else 'a map'}."
         )
-    found = _as_map(arrays[name], **grid) if kinds[name] == "map" else as_data(name, arrays, source, lazy)
+    found: Dataset | Map
+    if holds == "map":
+        found = _as_map(arrays[name], **grid)
+    elif holds == "pictures" or kinds[name] == "colours":
+        field = picture_field(arrays[name].shape[1:3] + tuple(size for size in arrays[name].shape[3:] if size > 1))
+        found = stack_of(_matrix(name, arrays, source, lazy), field, _companions(name, arrays)[1])
+    else:
+        found = as_data(name, arrays, source, lazy)
     if len(kinds) == 1 or (dataset is None and len(names) == 1):
         return found
     if isinstance(found, Map):
@@ -76,7 +93,21 @@ def _kind(array: Any) -> str | None:
         return None
     if len(array.shape) == 2 and 1 in array.shape:
         return "vector"
-    return {1: "vector", 2: "table", 3: "map"}.get(len(array.shape))
+    if array.shape[3:] in ((1,), (3,)):
+        return "colours"
+    return {1: "vector", 2: "table", 3: "cube"}.get(len(array.shape))
+
+
+def _holding(shape: tuple[int, ...], want: str | None, holds: str | None, has_grid: bool) -> str:
+    """What a 3-D array is. To ask for a map, or to give a lattice, says so too."""
+    if holds or want == "map" or (has_grid and not want):
+        return holds or "map"
+    choices = {"holds": HOLDINGS[1:]} if want else {"holds": HOLDINGS, **_GRID_CHOICES}
+    raise ChoiceNeeded(
+        f"The array has the shape {shape}, and does not record what it is. Give the option holds as one of "
+        f"{listed(choices['holds'])}{', or open it as a map' * bool(want)}.",
+        choices,
+    )
 
 
 def _as_map(array: Any, **given: str) -> Map:
@@ -84,7 +115,7 @@ def _as_map(array: Any, **given: str) -> Map:
         raise ChoiceNeeded(
             "A bare array does not record the map's lattice, its shape, or whether it is rows x cols or MiniSom's "
             "cols x rows. Give the options lattice, shape and layout; those left out are rect, sheet and rows.",
-            {"lattice": LATTICES[::-1], "shape": SHAPES, "layout": LAYOUTS},
+            _GRID_CHOICES,
         )
     minisom = given.get("layout") == "minisom"
     rows, cols = array.shape[1::-1] if minisom else array.shape[:2]
@@ -103,13 +134,20 @@ def as_data(
     array = arrays[name]
     if array.dtype.names:
         return _from_records(array)
-    rows, columns = (*array.shape, 1)[:2]
-    dtype = float_type(array.dtype)
-    if source and len(array.shape) == 2 and (is_large(rows * columns * dtype.itemsize) if lazy is None else lazy):
+    return _without_empty(Dataset(_matrix(name, arrays, source, lazy), *_companions(name, arrays)))
+
+
+def _matrix(
+    name: str, arrays: Mapping[str, Any], source: Callable[[str], RowSource] | None, lazy: bool | None
+) -> np.ndarray | LazyMatrix:
+    """The array with all but its first axis flattened."""
+    array = arrays[name]
+    rows, columns, dtype = array.shape[0], math.prod(array.shape[1:]), float_type(array.dtype)
+    if source and len(array.shape) > 1 and (is_large(rows * columns * dtype.itemsize) if lazy is None else lazy):
         require_cells("The array", rows, columns, in_memory=False)
-        return _without_empty(Dataset(lazy_matrix(source(name)), *_companions(name, arrays)))
+        return lazy_matrix(source(name))
     require_cells("The array", rows, columns, cell_bytes=dtype.itemsize)
-    return _without_empty(Dataset(load(array, dtype).reshape(rows, columns), *_companions(name, arrays)))
+    return load(array, dtype).reshape(rows, columns)
 
 
 def _without_empty(data: Dataset) -> Dataset:
@@ -130,9 +168,9 @@ def _companions(name: str, arrays: Mapping[str, Any]) -> tuple[list[str] | None,
     """The feature names and the labels that vectors beside a matrix give it."""
     names: list[str] | None = None
     labels: dict[str, Any] = {}
-    if _kind(arrays[name]) != "table":
+    if _kind(arrays[name]) == "vector":
         return names, labels
-    rows, columns = arrays[name].shape
+    rows, columns = arrays[name].shape[:2]
     for other, array in arrays.items():
         folder, _, own = other.rpartition("/")
         size = math.prod(array.shape or (0,))

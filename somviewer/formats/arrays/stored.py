@@ -1,5 +1,6 @@
 """Matrices that are read from their file a few rows at a time."""
 
+import math
 import os
 import threading
 import weakref
@@ -71,7 +72,7 @@ class StoredRows:
             if self._stamp != _stamp(self._file):
                 raise InputError(f"{self.path.name} has changed since it was opened. Open it again.")
             block = self._array[start:stop]
-        return as_floats(block)
+        return as_floats(block).reshape(-1, self.shape[1])
 
     def _open(self) -> tuple[int, ...]:
         """Open the file, and give the matrix's shape and a checksum of some of its rows."""
@@ -80,7 +81,7 @@ class StoredRows:
         self._file = self._resources.enter_context(self.path.open("rb", buffering=0))
         self._stamp = _stamp(self._file)
         array = self.opener(self._file, self.name, self._resources)
-        rows, columns = array.shape
+        rows, columns = array.shape[0], math.prod(array.shape[1:])
         sample = b"".join(array[row : row + 1].tobytes() for row in (0, rows // 3, rows // 2, rows - 1))
         self._array = array
         return rows, columns, zlib.crc32(sample)

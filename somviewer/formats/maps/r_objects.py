@@ -12,6 +12,7 @@ from somviewer.core.data.columns import Categories, Column, default_names
 from somviewer.core.errors import InputError
 from somviewer.core.limits import memory
 from somviewer.core.wording import listed
+from somviewer.formats.extras import from_extra
 from somviewer.formats.tables.parsing.raw_column import ranked_texts
 
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
@@ -20,10 +21,7 @@ _MICROSECONDS = {"Date": 86_400e6, "POSIXct": 1e6}
 
 def read_objects(path: Path) -> dict[str, Any]:
     """A file's objects by name. The one that `saveRDS` wrote has the name ''."""
-    try:
-        from rdata.parser import parse_data
-    except ImportError as error:
-        raise InputError("Reading R files needs the extra 'r'. Install it with: pip install 'somviewer[r]'") from error
+    parse_data = from_extra("rdata.parser", "r", "R files").parse_data
     content = _unpacked(path)
     if content.startswith(b"RD"):
         return _pairs(parse_data(content, extension=".rda").object)

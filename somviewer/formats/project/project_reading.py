@@ -17,6 +17,7 @@ from somviewer.core.data.lazy import LazyColumn
 from somviewer.core.data.recipe import Recipe, named_features
 from somviewer.core.data.scaling import Scaling, Step
 from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.fields.field import Field
 from somviewer.core.limits import is_large, require_cells
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
@@ -101,7 +102,7 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
     lazy = lazy and all("index" in entry for entry in info["columns"] if entry["role"] == "feature")
     with stage(0, 0.6):
         matrix = StoredRows(open_dataset, path, info["matrix"]) if lazy else _array(group, "values")
-    columns = []
+    columns, fields = [], [from_record(Field, each, partial(_array, group)) for each in info.get("fields", ())]
     for number, entry in enumerate(info["columns"]):
         require_one_of("role", entry["role"], ROLES)
         cells: np.ndarray | Categories | LazyColumn
@@ -121,8 +122,9 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
         if codes and f"originals/{number}" in group and not isinstance(cells, LazyColumn):
             original = _cells(group, f"originals/{number}", entry)
         column = Column(entry["name"], cells, *about, missing_codes=codes, original=original)
-        texts: dict[str, Any] = {key: str(entry[key]) for key in ("formula", "former_name") if key in entry}
-        columns.append(replace(column, **texts) if texts else column)
+        more: dict[str, Any] = {key: str(entry[key]) for key in ("formula", "former_name") if key in entry}
+        more |= {"field": fields[entry["field"]], "pixel": int(entry["pixel"])} if "field" in entry else {}
+        columns.append(replace(column, **more) if more else column)
     places = [entry.get("index") for entry in info["columns"] if entry["role"] == "feature"]
     values = matrix if isinstance(matrix, np.ndarray) and places == list(range(width)) else None
     with stage(0.6, 1):

@@ -18,6 +18,7 @@ from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.lazy import LazyColumn, RowSource
 from somviewer.core.errors import InputError
+from somviewer.core.fields.anomalies import without_anomalies
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.mesh import Mesh
 from somviewer.core.progress import stage
@@ -87,6 +88,8 @@ class _Writer:
                 self.map(self.file.create_group(f"maps/{index}"), som)
 
     def dataset(self, group: h5py.Group, data: Dataset) -> None:
+        data = without_anomalies(data)
+        fields = {field: place for place, field in enumerate(dict.fromkeys(c.field for c in data.columns if c.field))}
         source = None if isinstance(data.values, np.ndarray) else data.values.source
         with stage(0, 0.9):
             key = self.source(source) if source else self.matrix(data.values)
@@ -95,6 +98,7 @@ class _Writer:
         for number, column in enumerate(data.columns):
             entry = {key: getattr(column, key) for key in ("name", "kind", "role", "reason", "unit", "weight")}
             entry |= {key: text for key in ("formula", "former_name") if (text := getattr(column, key))}
+            entry |= {"field": fields[column.field], "pixel": column.pixel} if column.field else {}
             if isinstance(column.cells, LazyColumn) and column.cells.source is source:
                 entry["index"] = column.cells.index
             elif source is None and column.role == "feature" and column.kind == "number":
@@ -108,6 +112,7 @@ class _Writer:
                 self.column(group, f"originals/{number}", Column(column.name, column.original))
             entries.append(entry)
         about = {"name": data.name, "notes": data.notes, "features": data.names, "lazy": source is not None}
+        about["fields"] = record_of(list(fields), partial(self.store, group, "arrays"))
         _set_info(group, about | {"matrix": key, "columns": entries})
 
     def source(self, source: RowSource) -> str:

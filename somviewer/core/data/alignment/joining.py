@@ -48,7 +48,7 @@ def joined(tables: Sequence[Dataset], name: str | None = None, missing: Declared
     label = Column("file", Categories(np.repeat(files.codes, lengths), files.names), "label")
     times = [column for column in columns if column.role == "time"]
     columns = [replace(column, role="label") if column in times[1:] else column for column in columns]
-    return Dataset.from_columns(recalculated([*columns, label]), name=name or _joint_name(titles), notes=notes)
+    return Dataset.from_columns(recalculated([*columns, label]), name=name or joint_name(titles), notes=notes)
 
 
 def are_alike(first: Sequence[Column], second: Sequence[Column]) -> bool:
@@ -121,5 +121,5 @@ def _stacked(
     return replace(model, cells=cells, original=None)
 
 
-def _joint_name(titles: Sequence[str]) -> str:
+def joint_name(titles: Sequence[str]) -> str:
     return " and ".join(titles) if len(titles) < 3 else f"{titles[0]} and {len(titles) - 1:,} more"

@@ -88,7 +88,7 @@ def _interpolated(x: np.ndarray, knots: np.ndarray, heights: np.ndarray) -> np.n
 
 
 _LINEAR = StepFunctions(_standardise, lambda y, p: y * p[1] + p[0], 2)
-LINEAR_STEPS = ("zscore", "range", "category", "rare")
+LINEAR_STEPS = ("zscore", "range", "category", "rare", "field")
 COLUMN_STEPS = {
     **dict.fromkeys(LINEAR_STEPS, _LINEAR),
     "log": StepFunctions(

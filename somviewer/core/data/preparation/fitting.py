@@ -16,6 +16,7 @@ from somviewer.core.data.preparation.transforms import (
 )
 from somviewer.core.data.scaling import SCALINGS, Scaling, Step
 from somviewer.core.data.statistics import ColumnStatistics, Scan, column_statistics
+from somviewer.core.fields.row_shapes import features_by_field
 from somviewer.core.search.scores import layout
 from somviewer.core.wording import counted, number
 
@@ -64,7 +65,7 @@ def fit_scaling(
     is_number = np.array([feature.category is None for feature in data.features])
     in_rows = is_number & ((data.mask if mask is None else mask) > 0) & bool(row_scaling)
     is_unset = np.array(names) == "auto"
-    is_free = is_unset & is_number & ~in_rows & (method == "auto")
+    is_free = is_unset & is_number & ~in_rows & [each.field is None for each in data.features] & (method == "auto")
     if method == "logarithm":
         names = ["log" if takes else name for name, takes in zip(names, is_unset & is_number, strict=True)]
 
@@ -86,6 +87,7 @@ def fit_scaling(
     if ((found.minimum < fences[0]) | (found.maximum > fences[1])).any():
         found, wild = _without_wild(found, summary(first, fences), first)
     scales = _rare_scales(is_free & shapes.is_nearly_constant, found) | _category_scales(data, is_unset, found)
+    scales |= _field_scales(data, data.mask if mask is None else mask, found)
     last = [
         (*([wild[at]] if at in wild else []), scales.get(at, plain))
         for at, (plain,) in enumerate(Scaling.fit("zscore", found).steps)
@@ -139,6 +141,17 @@ def _rare_scales(is_nearly_constant: np.ndarray, found: ColumnStatistics) -> dic
     spread = (found.maximum - found.minimum) / _CATEGORY_DISTANCE
     features = np.flatnonzero(is_nearly_constant & (spread > found.deviation)).tolist()
     return {at: Step("rare", np.array([found.mean[at], spread[at]]), reason) for at in features}
+
+
+def _field_scales(data: Dataset, mask: np.ndarray, found: ColumnStatistics) -> dict[int, Step]:
+    """The pixels of a field share one spread, so that those which vary more count more."""
+    steps: dict[int, Step] = {}
+    for name, members in features_by_field(data.features).items():
+        weights = mask[members] * (found.count[members] > 1)
+        spread = np.sqrt(weights @ np.square(found.deviation[members]) / (weights.sum() or 1)) or 1
+        reason = f"All of '{name}' shares one scale."
+        steps |= {at: Step("field", np.array([found.mean[at], spread]), reason) for at in members}
+    return steps
 
 
 def _category_scales(data: Dataset, is_unset: np.ndarray, found: ColumnStatistics) -> dict[int, Step]:

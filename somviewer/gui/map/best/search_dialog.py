@@ -33,7 +33,7 @@ class SearchDialog(Dialog):
         done: Callable[[dict[str, Any]], None],
     ) -> None:
         lattice, (first, final) = GridSettings.picked_from(values), values.get("radius", (0, 0))
-        self._kind = lattice.lattice, lattice.shape, lattice.diagonals
+        self._kind = lattice.lattice or "hex", lattice.shape, lattice.diagonals
         sizes = [f"{g.rows}x{g.cols}" if isinstance(g, Grid) else str(g) for g in last.get("grids") or []]
         radii = last.get("radii", [final or min(first, 1)] * bool(first or final)) or []
         self.sizes = QLineEdit(", ".join(sizes), placeholderText="The present one, or such as 8x12, 10x15, 300")
