@@ -13,9 +13,11 @@ from somviewer.gui.files.table_dialog import TableChoice
 from somviewer.gui.predict.learning_runs import start_learning
 from somviewer.resources import resource
 from somviewer.workspace import edits
+from somviewer.workspace.map import findings
 from somviewer.workspace.predict import assessment
 from somviewer.workspace.predict.assessment import Predicting
 from somviewer.workspace.storage import from_project, to_project
+from somviewer.workspace.view_options import Display
 from tests.gui.driving import below, click, drag, figure, main_view, selection, settle, show, side, train, wait_until
 
 MASS = "body_mass_g"
@@ -199,3 +201,26 @@ def test_the_views_as_figures(mapped, name, tmp_path):
     sv.write_data(OLD, table := tmp_path / "old.csv")
     assert main(["plot", str(saved), str(table), "--view", "prediction-scores", "-o", str(tmp_path / "a.svg")]) == 0
     assert "held-out rows" in (tmp_path / "a.svg").read_text("utf-8")
+
+
+def test_labels_by_vote_come_from_the_training_rows(mapped):
+    workspace = mapped.workspace
+    workspace.set(Display, unit_labels="vote", colour_by="island")
+    add(mapped, NEW)
+
+    def texts():
+        request = workspace.request()
+        return findings.unit_texts(request, request.map, request.evaluation)
+
+    assert texts() == sv.unit_labels(workspace.map.evaluate(OLD), "island")
+    edits.show_data(workspace, 0)
+    edits.close_data(workspace)
+    assert texts() is None
+
+
+def test_the_report_has_the_scores(taught, tmp_path):
+    taught.exports.write_report(tmp_path / "report.html")
+    settle(taught)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert f"sex: accuracy {side(taught).score.text()}" in page
+    assert page.count('alt="Predictions of sex"') == 2

@@ -45,6 +45,7 @@ def unit_labels(ev: Evaluation, column_name: str, by: str = "vote") -> list[str]
     that of the row nearest the unit, followed by "+n" if the unit has n more rows.
 
     A vote on one of the map's targets is that of the rows which it learned from, so new rows never vote on themselves.
+    Nor do the rows that were left out of training in the map's own table.
     """
     require_one_of("way to label units", by, ("vote", "name"))
     if by == "vote" and (target := ev.map.targets.get(column_name)) and target.classes:
@@ -57,6 +58,7 @@ def unit_labels(ev: Evaluation, column_name: str, by: str = "vote") -> list[str]
             others = ev.hits[ev.bmu[row]] - 1
             labels[ev.bmu[row]] = column.text(row) + (f" +{others}" if others else "")
         return labels
+    rows = rows if ev.seen is None else rows[ev.seen[rows]]
     names, codes = column.categories.names, column.categories.codes
     keys, votes = np.unique(ev.bmu[rows].astype(np.int64) * len(names) + codes[rows], return_counts=True)
     units, codes = np.divmod(keys, max(len(names), 1))

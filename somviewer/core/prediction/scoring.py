@@ -63,6 +63,11 @@ class Scores:
         return len(gains) > 1 and bool(gains.mean() > 2 * gains.std(ddof=1) / math.sqrt(len(gains)))
 
     @property
+    def guess(self) -> str:
+        """The baseline's answer in words."""
+        return f"'{self.classes[np.bincount(self.usual.astype(int)).argmax()]}'" if self.classes else "the mean"
+
+    @property
     def accuracy(self) -> float:
         return self.score if self.classes else math.nan
 

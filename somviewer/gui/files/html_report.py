@@ -35,6 +35,7 @@ from somviewer.workspace.map.segment_findings import (
     segmented_map,
     verdict,
 )
+from somviewer.workspace.predict.assessment import Predicting, assessment
 from somviewer.workspace.request import Request
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.view_options import Display
@@ -76,6 +77,7 @@ def write_report(request: Request, path: Path) -> None:
         alarms=None if som.limit is None else _longest_alarms(Monitoring(evaluation, som.limit)),
         segments=_segments(request),
         regions=regions,
+        predictions=[_prediction(request, name) for name in som.targets],
         worst=[_row(evaluation, data, int(row)) for row in findings.rows_by_error(evaluation)[:_WORST_ROWS]],
         code=reproducing_code(som, data, trains_again(evaluation)),
     )
@@ -91,8 +93,26 @@ def _pictures(request: Request) -> dict[str, str]:
     for index, name in enumerate([*names, *["components"] * (len(som.names) <= _MOST_PLANES)]):
         report(index / len(names))
         with suppress(InputError):
-            pictures[name] = base64.b64encode(make_figure(plain, FigureChoice(name, 900)).encoded(".png", 144)).decode()
+            pictures[name] = _png(plain, name)
     return pictures
+
+
+def _png(request: Request, view: str, width: int = 900) -> str:
+    return base64.b64encode(make_figure(request, FigureChoice(view, width)).encoded(".png", 144)).decode()
+
+
+def _prediction(request: Request, name: str) -> dict[str, Any]:
+    """A target's honest scores in words, and its pictures."""
+    request = replace(request, options={Predicting.key: Predicting(name)})
+    pictures = [_png(request, "target", 480)]
+    try:
+        found = assessment(request, waits=True)
+        scores = found.require_scores()
+    except InputError as error:
+        return {"name": name, "text": str(error), "pictures": pictures}
+    verdict = "That is better" if scores.beats_baseline else "That is not clearly better"
+    text = f"{scores}, in '{found.scored_table}'. {verdict} than always guessing {scores.guess}."
+    return {"name": name, "text": text, "pictures": [*pictures, _png(request, "prediction-scores", 480)]}
 
 
 def _longest_alarms(monitoring: Monitoring) -> dict[str, Any]:

@@ -212,10 +212,9 @@ def _figures(scores: Scores) -> list[tuple[str, str, str]]:
 
 def _verdict(scores: Scores) -> tuple[str, str]:
     """A sentence, and its style."""
-    guess = f"'{scores.classes[np.bincount(scores.usual.astype(int)).argmax()]}'" if scores.classes else "the mean"
     if scores.beats_baseline:
-        return f"Better than always guessing {guess}.", "good"
-    return f"Not clearly better than always guessing {guess}.", "broken"
+        return f"Better than always guessing {scores.guess}.", "good"
+    return f"Not clearly better than always guessing {scores.guess}.", "broken"
 
 
 def _with_row(request: Request, sheet: ScoreSheet, row: int) -> ScoreSheet:

@@ -74,6 +74,8 @@ def decorated(
     _add_borders(found, som, segments or display.segment_borders, segments, named_in_key=is_filled)
     if not is_filled and (texts := findings.unit_texts(request, som, evaluation)):
         found.add(text_layer(texts.__getitem__))
+    if not is_filled and (note := findings.vote_note(request, som, evaluation)):
+        found.key.append(KeyEntry("text", note))
     below, path = len(found.layers), []
     if way:
         pictures = [*map(plain, pictures)]

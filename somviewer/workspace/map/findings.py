@@ -47,7 +47,8 @@ def colour_column(data: DataEntry | None, wanted: str) -> str:
     """The name of the column that colours the hits, or ''. `wanted` is the option."""
     if not (data and wanted) or wanted == SEEN_IN_TRAINING or any(column.name == wanted for column in data.columns):
         return wanted if data else ""
-    return next((column.name for column in data.with_role("label")[:50] if _has_few_classes(column)), "")
+    labels = [*data.with_role("target"), *data.with_role("label")]
+    return next((column.name for column in labels[:50] if _has_few_classes(column)), "")
 
 
 def shown_column(request: Request, name: str) -> Column | None:
@@ -75,15 +76,28 @@ def unit_texts(request: Request, som: Map, evaluation: Evaluation | None) -> lis
     by = request.get(Display).unit_labels
     if by == "map":
         return request.memo(_own_labels, som)
-    if by == "none" or not evaluation:
-        return None
+    return _votes(request, som, evaluation)[0] if by == "vote" else None
+
+
+def vote_note(request: Request, som: Map, evaluation: Evaluation | None) -> str:
+    """For the key: whose votes the labels are, or why there are none."""
+    return _votes(request, som, evaluation)[1] if request.get(Display).unit_labels == "vote" else ""
+
+
+def _votes(request: Request, som: Map, evaluation: Evaluation | None) -> tuple[list[str] | None, str]:
+    """The training rows vote, since labels from new rows would agree with those rows by construction."""
     labels = request.data.with_role("label") if request.data else []
-    column = colouring_column(request) or next(iter(labels), None)
-    return (
-        request.memo(unit_labels, evaluation, column.name)
-        if column and column.name in {c.name for c in evaluation.data.columns}
-        else None
-    )
+    if not (evaluation and (column := colouring_column(request) or next(iter(labels), None))):
+        return None, ""
+    note, target = f"labels: {column.name}, by vote of the training rows", som.targets.get(column.name)
+    if target and target.classes:
+        return request.memo(unit_labels, evaluation, column.name), note
+    if not som.training.data_hashes:
+        note = f"labels: {column.name}, by vote of the rows on show"
+    elif not (evaluation := training_evaluation(request, som)):
+        return None, "labels by vote need the training table to be open"
+    has_it = any(each.name == column.name for each in evaluation.data.columns)
+    return (request.memo(unit_labels, evaluation, column.name), note) if has_it else (None, "")
 
 
 def naming_column(request: Request, wanted: str) -> Column | None:
@@ -117,11 +131,15 @@ def named_rows(evaluation: Evaluation, column: Column, most: int) -> tuple[np.nd
 
 def training_data(request: Request, som: Map) -> Dataset | None:
     """The table that the map was trained on, with the map's features, if that is open."""
+    return found.data if (found := training_evaluation(request, som)) else None
+
+
+def training_evaluation(request: Request, som: Map) -> Evaluation | None:
     for data in request.state.datasets if som.training.data_hashes else ():
         with suppress(InputError):
-            matched = request.evaluate(som, data).data
-            if request.memo(Training.saw, som.training, matched, key=(som.codebook, matched)):
-                return matched
+            found = request.evaluate(som, data)
+            if request.memo(Training.saw, som.training, found.data, key=(som.codebook, found.data)):
+                return found
     return None
 
 

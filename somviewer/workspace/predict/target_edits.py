@@ -46,9 +46,10 @@ def teaching_table(request: Request) -> DataEntry | None:
 
 
 def offered_columns(entry: DataEntry) -> list[OfferedColumn]:
-    """Targets come first, then labels, then features from the last."""
+    """Targets come first, then labels, then features: those of text, and the others from the last."""
     others = sorted((each for each in entry.columns if each.role != "feature"), key=lambda each: each.role != "target")
-    columns, offered = [*others, *entry.with_role("feature")[::-1][:_MOST_FEATURES]], []
+    features = sorted(entry.with_role("feature"), key=lambda each: each.kind == "text")[::-1]
+    columns, offered = [*others, *features[:_MOST_FEATURES]], []
     for done, column in enumerate(columns):
         report(done / len(columns))
         try:

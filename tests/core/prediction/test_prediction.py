@@ -139,6 +139,8 @@ def test_new_rows_do_not_vote_on_themselves(penguins):
     som, old, new = penguins
     votes = sv.unit_labels(som.replace(targets={}).evaluate(old), "species")
     assert sv.unit_labels(som.evaluate(new), "species") == votes
+    whole = sv.read_data(PENGUINS).with_roles({MASS: "label"})
+    assert sv.unit_labels(sv.train(whole, rows=np.arange(len(whole)) % 4 > 0).evaluate(whole), "species") == votes
 
 
 @pytest.mark.parametrize("how", ["rows", "weights"])
