@@ -61,6 +61,7 @@ from .core.training.algorithms import train as train
 from .core.training.algorithms import train_mscl as train_mscl
 from .core.training.defaults import default_grid as default_grid
 from .formats.geo.netcdf_writing import write_patterns as write_patterns
+from .formats.geo.rasters.geotiff_writing import write_raster as write_raster
 from .formats.losses import FormatLoss as FormatLoss
 from .formats.profile_workbook import write_segments as write_segments
 from .formats.project.contents import Project as Project

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Subparsers = Any
 _DATA_OPTIONS = ("separator", "decimal", "encoding", "header_row", "footer", "day_first", "sheet", "dataset")
-_ROLE_FLAGS = {"feature": "feature", "label": "label", "time": "time", "ignore": "ignored"}
+_ROLE_FLAGS = {"feature": "feature", "label": "label", "time": "time", "place": "place", "ignore": "ignored"}
 
 
 def add_command(subparsers: Subparsers, name: str, about: str, run: Any) -> argparse.ArgumentParser:

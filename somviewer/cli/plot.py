@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from somviewer.workspace.request import Request
 
 _VIEWS = (
-    "u-matrix (default), hits, error-maps, components, codes, overview, quantization-error, topographic-error, net, "
-    "trajectories, errors, clusters, trajectory, timeline and others; a wrong name lists them all"
+    "u-matrix (default), hits, error-maps, components, codes, place, overview, quantization-error, topographic-error, "
+    "net, trajectories, errors, clusters, trajectory, timeline and others; a wrong name lists them all"
 )
 
 
@@ -24,6 +24,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser = options.add_command(subparsers, "plot", "draw a view of a map", run)
     parser.add_argument("map", type=Path, metavar="MAP")
     parser.add_argument("data", type=Path, nargs="?", metavar="DATA")
+    parser.add_argument("more_data", type=Path, nargs="*", default=[], metavar="MORE", help="further files or layers")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FIGURE", help=".png, .svg or .pdf")
     parser.add_argument("--view", default="u-matrix", metavar="NAME", help=_VIEWS)
     size = parser.add_mutually_exclusive_group()
@@ -60,7 +61,7 @@ def request_for(parsed: argparse.Namespace) -> "Request":
     from somviewer.workspace.request import NOTHING, Request
     from somviewer.workspace.state import DataEntry, State
 
-    options.require_output(parsed.output, parsed.map, parsed.data)
+    options.require_output(parsed.output, parsed.map, parsed.data, *getattr(parsed, "more_data", ()))
     som = options.load_map(parsed, parsed.map)
     data = options.load_data(parsed, parsed.data) if parsed.data else None
     if parsed.clusters is not None:
@@ -79,6 +80,7 @@ def request_for(parsed: argparse.Namespace) -> "Request":
 def run(parsed: argparse.Namespace) -> None:
     from somviewer.gui.files.figures import PIXELS_PER_MM, FigureChoice, make_figure
     from somviewer.gui.rendering.styles import FigureStyle
+    from somviewer.workspace.map.place_options import COLUMN, PlaceOptions, colouring_named
     from somviewer.workspace.selection import Selection, mask_of
     from somviewer.workspace.view_options import Display, choose_variant
 
@@ -104,7 +106,11 @@ def run(parsed: argparse.Namespace) -> None:
             raise InputError(f"The rows are 1 to {len(data):,}, so there is no row {parsed.row}.")
         if parsed.row:
             request = request.with_selection(Selection(mask_of(parsed.row - 1, len(data)), row=parsed.row - 1))
-    display |= choose_variant(parsed.view, parsed.show) if parsed.show else {}
+    if parsed.view == "place":
+        show = colouring_named(request.require_map(), parsed.show) if parsed.show else ""
+        request = request.with_options(PlaceOptions, show=show or COLUMN + display.get("colour_by", ""))
+    elif parsed.show:
+        display |= choose_variant(parsed.view, parsed.show)
     width, height = parsed.size or (None, None)
     if parsed.mm:
         width, height = parsed.mm[0] * PIXELS_PER_MM, parsed.mm[1] * PIXELS_PER_MM or None

@@ -25,6 +25,10 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("--units", type=Path, metavar="OUT", help="write each unit's results likewise")
     parser.add_argument("--segments", type=Path, metavar="OUT", help="write the profile of each segment likewise; "
                         "a map that has no segments is segmented on this data")  # fmt: skip
+    parser.add_argument("--raster", type=Path, metavar="OUT", help="for a raster, write each pixel's segment, BMU, "
+                        "errors and predictions as a .tif on the same grid")  # fmt: skip
+    parser.add_argument("--band", action="append", metavar="NAME", help="in --raster, only this result, such as "
+                        "segment, predicted_T or map_colours; may be repeated")  # fmt: skip
     parser.add_argument("--fill-missing", action="store_true", help="in --rows, fill gaps from the BMU and mark them")
     parser.add_argument("--cross-validate", action="store_true", help="score the targets by training again without "
                         "each fifth of the rows; for the data that the map was trained on")  # fmt: skip
@@ -34,18 +38,22 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
-    outputs = [path for path in (parsed.rows, parsed.units, parsed.segments) if path]
+    outputs = [path for path in (parsed.rows, parsed.units, parsed.segments, parsed.raster) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError("--rows, --units and --segments need a file each.")
+        raise InputError("--rows, --units, --segments and --raster need a file each.")
+    if parsed.band and not parsed.raster:
+        raise InputError("--band needs --raster.")
     for path in outputs:
         options.require_output(path, parsed.map, parsed.data, *parsed.more_data)
     som = options.load_map(parsed, parsed.map)
     data = options.load_data(parsed, parsed.data, som)
     with options.progress_bar("Measuring"):
         evaluation = som.evaluate(data, parsed.absent)
+        if (parsed.segments or parsed.raster) and not som.segments:
+            evaluation = evaluation.on(som := sv.segment(som, evaluation.data))
+        if parsed.raster:
+            sv.write_raster(evaluation, parsed.raster, parsed.band)
         if parsed.segments:
-            if not som.segments:
-                evaluation = evaluation.on(som := sv.segment(som, evaluation.data))
             sv.write_segments(evaluation, parsed.segments)
         if parsed.rows:
             sv.write_table(sv.row_table(evaluation, fill_missing=parsed.fill_missing), parsed.rows)

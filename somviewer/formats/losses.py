@@ -120,7 +120,9 @@ def in_scaled_units(som: Map, data: Any) -> tuple[Map, Dataset]:
         # A row known only where the mask is 0 has no BMU, and its zeros must not give it one.
         block[np.isnan(block[:, factors > 0]).all(1)] = np.nan
     features = [Column(name, values[:, index]) for index, name in enumerate(som.names)]
-    others = [replace(column, unit="") for column in matched.columns if column.role in ("label", "target", "time")]
+    others = [
+        replace(column, unit="") for column in matched.columns if column.role in ("label", "target", "time", "place")
+    ]
     plain = som.replace(recipe=replace(som.recipe, climatology=None)).replace(
         codebook=som.codebook * factors, mask=np.ones(len(factors)), scaling=Scaling.none(len(factors)), targets={}
     )

@@ -17,6 +17,7 @@ from somviewer.core.data.scaling import METHODS, SCALINGS
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.maps.grid import LATTICES, SHAPES
 from somviewer.core.maps.map import Map
+from somviewer.core.places.row_places import pixel_grid_of
 from somviewer.core.progress import stage
 from somviewer.core.wording import listed
 from somviewer.formats.files import NETCDF_SUFFIXES, PROJECT_SUFFIX, naming, stem_of, suffix_of
@@ -50,6 +51,7 @@ class Format:
 _TEXT = ("separator", "decimal", "encoding", "header_row", "footer", "day_first", "roles", "missing")
 _SHEET = ("sheet", "decimal", "header_row", "footer", "day_first", "roles", "missing")
 _SHEET_READER = "tables.spreadsheet:read_spreadsheet"
+_RASTER_READER = "geo.rasters.raster_files:read_raster"
 _GRID = {"lattice": LATTICES, "shape": SHAPES}
 _ARRAY = {**_GRID, "layout": LAYOUTS}
 _FIELDS = ("variable", "level", "region", "season", "thin", "area_weights", "lazy", "others")
@@ -105,6 +107,8 @@ _TABLE = (
     Format("HDF5", (".h5", ".hdf5", ".hdf"), _BOTH, "arrays.hdf5:read", ("dataset", "lazy", "holds", *_ARRAY),
            _ARRAY),
     Format("NetCDF", NETCDF_SUFFIXES, ("data",), "geo.netcdf:read_netcdf", _FIELDS),
+    Format("GeoTIFF", (".tif", ".tiff"), ("data",), _RASTER_READER, ("missing",)),
+    Format("Picture", (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif"), ("data",), _RASTER_READER, ("missing",)),
 )  # fmt: skip
 FORMATS = {suffix: each for each in _TABLE for suffix in each.suffixes}
 _COMPANIONS = {".cls": ".lrn", ".names": ".lrn or .data", ".umx": ".wts", ".bm": ".wts", ".tv": ".vec"}
@@ -130,6 +134,11 @@ def format_of(path: str | Path) -> Format:
     return FORMATS[suffix]
 
 
+def is_raster(path: Path) -> bool:
+    """Whether a file's rows are pixels. Several such files are layers side by side, not rows below each other."""
+    return suffix_of(path) in FORMATS and FORMATS[suffix_of(path)].reader == _RASTER_READER
+
+
 def read_file(path: str | Path, **options: Any) -> Project:
     """Everything in a file. Raises ChoiceNeeded where an option must say how to read it."""
     return _read(Path(path), None, options)
@@ -153,8 +162,8 @@ def read_data(
     Parameters
     ----------
     path : A file, or several that become one table with a label 'file' that names each row's. A folder gives
-        one row for each picture in it.
-    roles : Column name to "feature", "label", "time" or "ignored".
+        one row for each picture in it. Several rasters become the layers of one grid.
+    roles : Column name to "feature", "label", "time", "place" or "ignored".
     missing : No-data codes such as [-999], or column name to codes. None finds them, and () keeps every number.
     name : Picks one of a project's data sets, or a variable. In other formats it names the result.
     options : How to read the format, such as `separator`, `decimal`, `encoding`, `header_row` or `sheet`,
@@ -175,6 +184,11 @@ def read_data(
         [p.name for p in paths],
         [f"{p.absolute().parent.name}/{p.name}" for p in paths],
     )
+    if all(map(is_raster, paths)):
+        if unknown := [key for key, value in options.items() if value not in (None, False)]:
+            raise InputError(f"The option {listed(unknown)} does not apply to rasters. Leave it out.")
+        data = _function(_RASTER_READER)(*paths, missing=missing).named(name or joint_name(spellings[0]))
+        return data.with_roles(roles) if roles else data
     titles, tables = next((each for each in spellings if len(set(each)) == len(paths)), spellings[0]), []
     for index, each in enumerate(paths):
         with stage(0.9 * index / len(paths), 0.9 * (index + 1) / len(paths)):
@@ -338,9 +352,7 @@ def _read(path: Path, want: Kind | None, options: Mapping[str, Any], name: str |
             _refuse_kind(path, want, other=bool(found.datasets or found.maps))
         # A project's columns have their codes already.
         if "missing" in given or not ("missing" in source.options or suffix_of(path) == PROJECT_SUFFIX):
-            codes = given.get("missing")
-            datasets = (data if data.fields and codes is None else with_missing(data, codes) for data in found.datasets)
-            found = replace(found, datasets=tuple(datasets))
+            found = replace(found, datasets=tuple(_coded(data, given.get("missing")) for data in found.datasets))
         return _with_options(found, want, given | {key: taken[key] for key in _GRID if key in taken})
 
 
@@ -349,6 +361,12 @@ def _read_folder(path: Path, given: dict[str, Any], name: str | None) -> Project
         raise InputError(f"The option {listed(unknown)} does not apply to a folder of pictures. Leave it out.")
     found = _function("geo.image_stacks:read_folder")(path, given.pop("row_shape", None))
     return _with_options(_alone(found, name or path.resolve().name), "data", given)
+
+
+def _coded(data: Dataset, missing: Declared) -> Dataset:
+    if pixel_grid_of(data.columns):
+        return _function("geo.rasters.raster_layers:without_no_data")(data, missing)
+    return data if data.fields and missing is None else with_missing(data, missing)
 
 
 def _refuse_kind(path: Path, want: Kind, other: bool = True) -> None:

@@ -21,20 +21,22 @@ def add(
     maps: Iterable[Map] = (),
     *,
     path: Path | None = None,
+    parts: tuple[Path, ...] = (),
     read_options: Mapping[str, Any] | None = None,
 ) -> None:
     """Open more data and maps. What comes from a file at `path` is no unsaved work, unless it joins a project."""
     state, was_modified = workspace.state, workspace.is_modified
     tables, soms = list(state.datasets), list(state.maps)
     for dataset in datasets:
-        tables.append(DataEntry(dataset, _free_name(dataset.name, tables), path=path, read_options=read_options or {}))
+        name = _free_name(dataset.name, tables)
+        tables.append(DataEntry(dataset, name, path=path, parts=parts, read_options=read_options or {}))
     for som in maps:
         soms.append(som.replace(name=_free_name(som.name, soms)))
     active_data = len(state.datasets) if len(tables) > len(state.datasets) else state.active_data
     grown = State(tuple(tables), tuple(soms), active_data, state.active_map)
     active_map = len(state.maps) if len(soms) > len(state.maps) else _map_for(grown)
     grown = _with_map_choices(replace(grown, active_map=active_map))
-    if path and not (was_modified or workspace.path):
+    if (path or parts) and not (was_modified or workspace.path):
         workspace.saved = grown.content
     workspace.commit(
         "open", datasets=grown.datasets, maps=grown.maps, active_data=active_data, active_map=active_map, selection=None

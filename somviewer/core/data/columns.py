@@ -14,8 +14,9 @@ from somviewer.core.caching import cached_property
 from somviewer.core.data.lazy import LazyColumn
 from somviewer.core.fields.climatology import Climatology
 from somviewer.core.fields.field import Field
+from somviewer.core.places.pixel_grid import PixelGrid
 
-Role = Literal["feature", "label", "target", "time", "ignored"]
+Role = Literal["feature", "label", "target", "time", "place", "ignored"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 
@@ -72,6 +73,7 @@ class Column:
     `missing_codes` are the numbers that count as missing, and `original` the cells with them, if any held one.
     A column that was renamed has the name from its file as `former_name`.
     A column may be a `pixel` of a `field`. `anomaly` is the climatology that was subtracted, and its index in that.
+    The x and y of a raster's pixels have its `pixel_grid`.
     """
 
     name: str
@@ -84,6 +86,7 @@ class Column:
     formula: str = ""
     missing_codes: tuple[float, ...] = ()
     original: np.ndarray | Categories | None = None
+    pixel_grid: PixelGrid | None = None
     former_name: str = ""
     field: Field | None = None
     pixel: int | None = None

@@ -221,6 +221,8 @@ def assign_roles(columns: Sequence[Column], roles: Mapping[str, Any]) -> list[Co
             raise InputError(f"The data has no column '{name}'. Its columns are {listed(names, 12)}.")
         if role == "time" and columns[names.index(name)].kind == "text":
             raise InputError(f"Column '{name}' holds text, so it cannot be the time. Make it a label.")
+        if role == "place" and columns[names.index(name)].kind != "number":
+            raise InputError(f"Column '{name}' does not hold numbers, so it cannot be a coordinate. Make it a label.")
     if list(roles.values()).count("time") > 1:
         raise InputError("Only one column can be the time.")
     displaced = {c.name: "label" for c in columns if c.role == "time" and "time" in roles.values()}

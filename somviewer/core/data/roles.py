@@ -8,6 +8,7 @@ from itertools import chain, groupby
 import numpy as np
 
 from somviewer.core.data.columns import Column, Role, is_default_name
+from somviewer.core.places.coordinates import COORDINATES, coordinate_columns
 from somviewer.core.wording import listed
 
 # The reason of a column that stays a feature until the user has answered.
@@ -53,6 +54,8 @@ def suggest_roles(columns: Sequence[Column]) -> list[Column]:
         if role == "time":
             role, has_time = "label" if has_time else "time", True
         suggested.append(replace(column, role=role, reason=reason))
+    places = coordinate_columns([column for column in suggested if column.role == "feature"])
+    suggested = [replace(c, role="place", reason=COORDINATES) if c in places else c for c in suggested]
     features = [column for column in suggested if column.role == "feature"]
     if features:
         doubtful = _maybe_classes(features)

@@ -7,6 +7,7 @@ from typing import Any
 from somviewer.core.data.dataset import Dataset, as_dataset
 from somviewer.core.errors import require_count
 from somviewer.core.maps.grid import Grid
+from somviewer.core.places.row_places import pixel_grid_of
 from somviewer.core.settings import BatchSettings, CommonSettings, GridSettings
 from somviewer.core.training.chosen_rows import chosen_rows
 from somviewer.core.training.training_rows import TrainingRows, training_rows
@@ -19,6 +20,8 @@ _LEAST_RADIUS = 0.4
 # The sizes that studies of weather types use. A larger one needs enough rows for its composites and frequencies.
 _FIELD_SIZES = (3, 4), (4, 5), (5, 7)
 _ROWS_PER_PATTERN = 200
+# Neighbouring pixels repeat each other, so beyond this many a finer raster does not call for a larger map.
+_MOST_PIXELS = 2**16
 
 
 def default_grid(
@@ -33,7 +36,8 @@ def default_grid(
 ) -> Grid:
     """About `units` units, by default 5 * sqrt(rows) and at most half the rows, sides in the data's proportions.
 
-    The lattice is by default "hex", or "rect" where rows have a shape. Fields of a NetCDF file get 12 to 35 units.
+    The lattice is by default "hex", or "rect" where rows have a shape. Fields of a NetCDF file get 12 to 35 units,
+    and the pixels of a raster at most about 1,280.
     """
     return grid_for(
         training_rows(data, CommonSettings(scaling=scaling, mask=mask).checked()), lattice, shape, diagonals, units
@@ -62,7 +66,7 @@ def grid_for(
         sides = max((each for each in _FIELD_SIZES if math.prod(each) * _ROWS_PER_PATTERN <= count), default=(3, 4))
         return Grid(sides[0], sides[1], lattice, shape, diagonals)
     most = max(4, count // 2) if units is None else require_count("number of units", units, 2)
-    units = units or default_units(count)
+    units = units or default_units(min(count, _MOST_PIXELS) if pixel_grid_of(rows.data.columns) else count)
     step = 2 if (lattice, shape) == ("hex", "torus") else 1
     short = step
     if len(rows.mask) > 1 and units >= 4:

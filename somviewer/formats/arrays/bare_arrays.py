@@ -20,11 +20,12 @@ from somviewer.core.wording import listed
 from somviewer.formats.arrays.stored import float_type, lazy_matrix, load
 from somviewer.formats.files import choose, slabs
 from somviewer.formats.geo.image_stacks import stack_of
+from somviewer.formats.geo.rasters.band_arrays import read_bands
 from somviewer.formats.project.contents import LAYOUTS, Project
 from somviewer.formats.tables.parsing.raw_column import ranked_texts
 
-# What a 3-D array may be: rows x cols x features, or pictures x height x width.
-HOLDINGS = ("map", "pictures")
+# What a 3-D array may be: rows x cols x features, pictures x height x width, or rows x columns x bands.
+HOLDINGS = ("map", "pictures", "pixels")
 _GRID_CHOICES = {"lattice": LATTICES[::-1], "shape": SHAPES, "layout": LAYOUTS}
 _NAME_LISTS = ("names", "columns", "column_names", "feature_names", "features", "comp_names")
 
@@ -45,6 +46,9 @@ def read_arrays(
     `source` gives an array as a `RowSource`, where the format allows reading it in pieces.
     """
     kinds = {name: kind for name, array in arrays.items() if (kind := _kind(array))}
+    # A matrix of a 3-D array's rows x columns goes with that, as the classes of a scene do.
+    planes = {arrays[name].shape[:2] for name, kind in kinds.items() if kind == "cube" and dataset is None}
+    kinds = {name: kind for name, kind in kinds.items() if kind != "table" or arrays[name].shape not in planes}
     require_one_of("content of a 3-D array", holds, (*HOLDINGS, None))
     every = ["table", "cube", "colours"]
     wanted = every[1:] if holds else {"data": ["table"], "map": ["cube"], None: every}[want]
@@ -66,6 +70,8 @@ def read_arrays(
     found: Dataset | Map
     if holds == "map":
         found = _as_map(arrays[name], **grid)
+    elif holds == "pixels":
+        found = read_bands(name, arrays)
     elif holds == "pictures" or kinds[name] == "colours":
         field = picture_field(arrays[name].shape[1:3] + tuple(size for size in arrays[name].shape[3:] if size > 1))
         found = stack_of(_matrix(name, arrays, source, lazy), field, _companions(name, arrays)[1])

@@ -86,7 +86,7 @@ def value_lines(values: np.ndarray | LazyMatrix, separator: str, missing: str) -
 
 def label_columns(data: Dataset) -> list[Column]:
     """The columns that formats with only features and labels write as labels."""
-    return [column for column in data.columns if column.role in ("label", "time", "target")]
+    return [column for column in data.columns if column.role in ("label", "time", "target", "place")]
 
 
 def cell_texts(column: Column, rows: slice) -> list[str]:

@@ -25,6 +25,7 @@ from somviewer.core.maps.mesh import Mesh
 from somviewer.core.maps.records import Limits, Training
 from somviewer.core.maps.unit_groups import Regions, Segments
 from somviewer.core.monitoring.logbook import Logbook
+from somviewer.core.places.pixel_grid import PixelGrid
 from somviewer.core.prediction.target import Target
 from somviewer.core.progress import stage
 from somviewer.core.selection.candidates import Candidate, MapSelection
@@ -125,6 +126,9 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
         more: dict[str, Any] = {key: str(entry[key]) for key in ("formula", "former_name") if key in entry}
         more |= {"field": fields[entry["field"]], "pixel": int(entry["pixel"])} if "field" in entry else {}
         columns.append(replace(column, **more) if more else column)
+        if "pixel_grid" in entry:
+            grid = from_record(PixelGrid, entry["pixel_grid"], partial(_array, group))
+            columns[-1] = replace(columns[-1], pixel_grid=grid)
     places = [entry.get("index") for entry in info["columns"] if entry["role"] == "feature"]
     values = matrix if isinstance(matrix, np.ndarray) and places == list(range(width)) else None
     with stage(0.6, 1):

@@ -106,6 +106,8 @@ class _Writer:
             else:
                 with stage(*(0.9 + 0.1 * np.array([number, number + 1]) / len(data.columns))):
                     entry |= self.column(group, f"columns/{number}", column)
+            if column.pixel_grid:
+                entry["pixel_grid"] = asdict(column.pixel_grid)
             if column.missing_codes:
                 entry["missing_codes"] = column.missing_codes
             if column.original is not None:

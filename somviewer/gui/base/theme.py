@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPale
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
+from somviewer.core.palettes import CLASSES as CLASSES
 from somviewer.resources import resource
 from somviewer.workspace.themes import Theme, load_theme
 
@@ -18,15 +19,6 @@ TRAJECTORY = "#7b3fbf"
 SELECTED = "#ffe14d"
 HALO = "#ffffff"
 INK = "#111418"
-# Okabe and Ito's colours, with the two that mark BMUs and paths last, and then five more.
-CLASSES = (
-    "#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00",
-    "#6b4c2f", "#5d3a9b", "#b5e48c", "#999999", "#333333",
-)  # fmt: skip
-# Brewer's Set3, without its grey.
-SEGMENTS = (
-    "#8dd3c7", "#bebada", "#fdb462", "#b3de69", "#fccde5", "#80b1d3", "#ffed6f", "#fb8072", "#bc80bd", "#ccebc5",
-)  # fmt: skip
 VIRIDIS = ("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725")
 PALETTES = {
     "viridis": VIRIDIS,

@@ -15,11 +15,12 @@ from somviewer.core.data.columns import Column
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted
 from somviewer.formats.files import PROJECT_SUFFIX, require_output, suffix_of
-from somviewer.formats.registry import formats, left_behind, losses, write_map, write_scaled
+from somviewer.formats.registry import FORMATS, formats, left_behind, losses, write_map, write_scaled
 from somviewer.gui.base.session import Session
 from somviewer.gui.files.figure_dialog import FigureDialog
 from somviewer.gui.files.figures import FIGURE_FORMATS, FigureChoice, make_figure
 from somviewer.gui.files.html_report import write_report
+from somviewer.gui.files.raster_dialogs import ask_raster
 from somviewer.gui.files.recent import remember_file
 from somviewer.gui.files.saving import project_name
 from somviewer.gui.files.table_dialog import TableChoice, ask_table
@@ -89,6 +90,23 @@ class Exports:
             self._session.noticed.emit(f"Copied {result[1]}.")
 
         self._session.run("Copying", text, done)
+
+    def raster(self) -> None:
+        def save(band: str | None) -> None:
+            kinds = [("GeoTIFF", FORMATS[".tif"].suffixes)]
+            self._ask_path("raster", kinds, band or "results", lambda path: self.write_raster(band, path))
+
+        ask_raster(self._session, save)
+
+    def write_raster(self, band: str | None, path: Path) -> None:
+        from somviewer.formats.geo.rasters.geotiff_writing import write_raster
+
+        def write(request: Request) -> None:
+            ev = request.require_evaluation()
+            has_segments = ev.map.segments or band not in (None, "segment")
+            write_raster(ev if has_segments else ev.on(findings.segmented(request, ev.map)), path, band)
+
+        self.write(path, write)
 
     def map(self) -> None:
         kinds = [(each.description, each.suffixes) for each in formats("map", writing=True)]

@@ -1,20 +1,24 @@
 """Opening files and pasted cells, with the questions that this may need."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
+from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import ChoiceNeeded, InputError
+from somviewer.core.wording import counted
 from somviewer.formats.atomic import stamp_of
 from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.formats.project.contents import Project
-from somviewer.formats.registry import FORMATS, formats, read_file
+from somviewer.formats.registry import FORMATS, formats, is_raster, read_data, read_file
 from somviewer.gui.base.session import Session
 from somviewer.gui.files.choices import ask_choices
 from somviewer.gui.files.importing import ImportDialog
+from somviewer.gui.files.raster_dialogs import ask_to_add_layers, may_be_layers
 from somviewer.gui.files.recent import remember_file
 from somviewer.gui.files.saving import Saving
 from somviewer.gui.files.table_questions import ask_about_classes, ask_about_tables
@@ -55,10 +59,15 @@ class Opening(QObject):
         """
         # A project would sweep away the files opened before it.
         waiting = sorted(paths, key=lambda each: suffix_of(each) != PROJECT_SUFFIX)
+        # Rasters open as one, in the place of the first.
+        rasters = [each for each in waiting if is_raster(each)]
+        waiting = [each for each in waiting if each not in rasters[1:] or each == rasters[0]]
         own, before = {each for each in waiting if suffix_of(each) != PROJECT_SUFFIX}, self._workspace.state.datasets
 
         def open_next() -> None:
-            if with_options and _is_table(waiting[0]):
+            if waiting[0] in rasters:
+                self._read_rasters(rasters, go_on)
+            elif with_options and _is_table(waiting[0]):
                 self._ask_import(waiting[0], {}, go_on)
             else:
                 self._read(waiting[0], {}, go_on)
@@ -134,27 +143,50 @@ class Opening(QObject):
 
         self._session.run(f"Opening {name}", lambda _: _load(source, options), done, refused=refused)
 
+    def _read_rasters(self, paths: Sequence[Path], go_on: Callable[[bool], None]) -> None:
+        """The files become the layers of one table, or of the one on show if the user says so."""
+
+        def one_by_one(rest: Sequence[Path] = paths) -> None:
+            if rest:
+                self._read_rasters(rest[:1], lambda _: one_by_one(rest[1:]))
+
+        def refused(error: InputError) -> None:
+            self._session.refuse(error, ("Open them one by one", one_by_one) if len(paths) > 1 else None)
+            go_on(False)
+
+        def done(data: Dataset) -> None:
+            source = tuple(paths) if len(paths) > 1 else paths[0]
+            take = partial(self._take, Project(datasets=(data,)), source, {}, None, go_on)
+            if (entry := self._workspace.data) and may_be_layers(entry, data):
+                self._follow(ask_to_add_layers(self._session, entry, paths, lambda: go_on(False), take), go_on)
+            else:
+                take()
+
+        title = f"Opening {paths[0].name if len(paths) == 1 else counted(len(paths), 'layer')}"
+        self._session.run(title, lambda _: read_data(paths), done, refused=refused)
+
     def _take(
         self,
         project: Project,
-        source: Path | str,
+        source: Path | str | tuple[Path, ...],
         options: dict[str, Any],
         stamp: object,
         go_on: Callable[[bool], None],
     ) -> None:
         path = source if isinstance(source, Path) else None
+        parts = source if isinstance(source, tuple) else ()
         state, view = from_project(project, path)
         is_project = path and suffix_of(path) == PROJECT_SUFFIX
 
         def replace() -> None:
             self._session.abandon_work()
             self._workspace.reset(state, view, path)
-            self._saving.note_file(Path(source), stamp)
+            self._saving.note_file(path or Path(), stamp)
             go_on(True)
 
         def add() -> None:
             maps = project.maps if is_project else map(as_its_tool_counts, project.maps)
-            edits.add(self._workspace, project.datasets, maps, path=path, read_options=options)
+            edits.add(self._workspace, project.datasets, maps, path=path, parts=parts, read_options=options)
             if not self._workspace.map:
                 self._workspace.set(Pages, **vars(Pages(task="data")))
             elif self._workspace.get(Pages).task == "data":

@@ -16,6 +16,8 @@ from somviewer.gui.map.health.health_panel import HealthPanel
 from somviewer.gui.map.health.remedies import health_commands
 from somviewer.gui.map.measure_lists import MeasureLists
 from somviewer.gui.map.net import NetView
+from somviewer.gui.map.place.place_example import scene_example
+from somviewer.gui.map.place.place_view import PlaceView, has_places
 from somviewer.gui.map.row_errors import RowErrorsView
 from somviewer.gui.panels.examples import open_example
 from somviewer.gui.panels.inspector import Inspector
@@ -51,6 +53,7 @@ _FIRST = UMatrixView, HitsView, ErrorMaps, ComponentsView, CodesView
 _MORE = Overview, QuantizationView, TopographicView, NetView, TrajectoriesView
 _MAIN = (
     *map(Tab.of, _FIRST),
+    Tab.of(PlaceView, is_useful=has_places),
     *(Tab.of(view, is_main=False) for view in _MORE),
     Tab.of(BestView, is_main=False, is_useful=_has_search),
     Tab.of(CompareView, is_main=False, is_useful=lambda workspace: len(workspace.state.maps) > 1),
@@ -113,6 +116,7 @@ def _attach(session: Session) -> list[Command | Example]:
         *views,
         *(Example("data", f"Explore {name}", about, partial(open_example, session, f"{name}.csv", train))
           for name, about in _EXAMPLES.items()),
+        scene_example(session),
     ]  # fmt: skip
 
 
@@ -122,6 +126,6 @@ MAP_TASK = Task(
     "How good is the map, and where does each row sit?",
     _page,
     lambda workspace: workspace.map or workspace.live or _has_search(workspace),
-    (*_FIRST, *_MORE, BestView, CompareView, RowErrorsView, CurvesView),
+    (*_FIRST, *_MORE, PlaceView, BestView, CompareView, RowErrorsView, CurvesView),
     _attach,
 )

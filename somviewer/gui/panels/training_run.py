@@ -7,6 +7,7 @@ import numpy as np
 
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
+from somviewer.core.places.row_places import pixel_grid_of
 from somviewer.core.training.snapshot import Snapshot
 from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.session import Session
@@ -28,6 +29,8 @@ def start_training(session: Session, then: Callable[[], Any] | None = None, **op
     if earlier := session.jobs.titled(_TITLE):
         earlier.abandon()
     view = "u-matrix" if pages.view in _NOT_LIVE else pages.view
+    if view == Pages.view and not workspace.map and pixel_grid_of(data.columns):
+        view = "place"
     if form.algorithm == "mscl" and view in ("u-matrix", "topographic-error"):
         view = "hits"
 

@@ -9,7 +9,8 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from somviewer.core.data.scaling import Scaling
-from somviewer.gui.base.theme import CLASSES, SEGMENTS
+from somviewer.core.palettes import class_colour as class_colour
+from somviewer.core.palettes import segment_colour as segment_colour
 from somviewer.workspace.themes import Theme
 
 
@@ -74,15 +75,6 @@ def packed_rgb(shares: np.ndarray) -> np.ndarray:
     """Colours from rows of red, green and blue between 0 and 1."""
     red, green, blue = np.rint(np.clip(shares, 0, 1) * 255).astype(np.uint32).T
     return np.uint32(0xFF000000) | red << 16 | green << 8 | blue
-
-
-def class_colour(index: int) -> str:
-    return CLASSES[index % len(CLASSES)]
-
-
-def segment_colour(index: int) -> str:
-    """Pale colours that no class has, and then darker shades of them."""
-    return QColor(SEGMENTS[index % len(SEGMENTS)]).darker(100 + 30 * (index // len(SEGMENTS) % 3)).name()
 
 
 def blended(colours: np.ndarray, towards: str, share: float) -> np.ndarray:

@@ -20,7 +20,7 @@ from somviewer.workspace.request import Request
 _MEASURES = {"Quantization error": "QE", "Topographic error": "TE", "Goodness": "Goodness"}
 _MENUS = {
     "Ways to train": ("train_selected", "train_without", "train_all", "settings", "find_best", "find_best_options"),
-    "Export": ("export_figure", "export_table", "export_map", "report"),
+    "Export": ("export_figure", "export_table", "export_raster", "export_map", "report"),
 }
 # The text of each measure, and more on it for its tooltip.
 Readings = list[tuple[str, str]]

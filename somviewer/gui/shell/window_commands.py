@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtGui import QKeySequence
 
+from somviewer.core.places.row_places import pixel_grid_of
 from somviewer.gui.base.command import Command
 from somviewer.gui.base.session import Session
 from somviewer.gui.files.exports import Exports
@@ -43,6 +44,8 @@ def file_commands(
         Command("export_figure", "File", "Export &figure…", lambda: exports.figure(on_show()), "Ctrl+E", has_map,
                 starts_group=True),
         Command("export_table", "File", "Export &table…", exports.table, "Ctrl+Shift+E", has_map),
+        Command("export_raster", "File", "Export &GeoTIFF…", exports.raster, "",
+                lambda: has_map() and workspace.data and pixel_grid_of(workspace.data.columns)),
         Command("export_map", "File", "Export &map…", exports.map, "", has_map),
         Command("report", "File", "Write &report…", exports.report, "", lambda: has_map() and workspace.data),
         Command("close_data", "File", "Close &data", partial(edits.close_data, workspace), "", lambda: workspace.data,

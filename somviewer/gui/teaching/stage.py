@@ -16,7 +16,7 @@ from somviewer.gui.rendering.charts import PlotFrame
 from somviewer.gui.rendering.marks import draw_cloud
 from somviewer.gui.teaching.backdrop import Backdrops, blank_image
 from somviewer.gui.teaching.board import Board
-from somviewer.gui.widgets.canvas import ARROWS
+from somviewer.gui.widgets.gestures import ARROWS
 from somviewer.workspace.teaching.playground_state import Playground
 from somviewer.workspace.teaching.scene import spelled_out
 

@@ -5,60 +5,43 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
-    QKeyEvent,
-    QMouseEvent,
-    QNativeGestureEvent,
     QPainter,
     QPaintEvent,
-    QPolygonF,
     QResizeEvent,
-    QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from somviewer.gui.base.controls import mode_of
-from somviewer.gui.base.theme import HALO, INK, font
-from somviewer.gui.rendering.marks import CENTRE, RIGHT, draw_text, pen, polygon, text_width
+from somviewer.gui.base.theme import HALO, INK
+from somviewer.gui.rendering.marks import RIGHT, draw_text, pen, polygon, text_width
 from somviewer.gui.rendering.picture import Camera, Layer, MapPicture
 from somviewer.gui.rendering.sheet import PictureSheet, Tile
+from somviewer.gui.widgets.gestures import GestureArea, is_slip, lasso_test
+from somviewer.workspace.selection import Mode
 from somviewer.workspace.themes import Theme
 
-ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 # A picture that takes longer than this to draw is stretched during a gesture, and redrawn when that pauses.
 _FRAME_SECONDS = 0.010
-_CLICK_PIXELS = 5
 
 
-class MapCanvas(QAbstractScrollArea):
-    """Left button: click or lasso. Right or middle button: pan. Wheel or pinch: zoom; or scroll, if there is more."""
-
+class MapCanvas(GestureArea):
     hovered = Signal(object, object)  # the picture and the unit, or None
     picked = Signal(object, object, str)  # the picture, an array of units, and the selection mode
     picked_row = Signal(int, str)  # the row of a point, and the selection mode
-    stepped = Signal(int, int)
-    menu_requested = Signal(object)
 
     def __init__(self, theme: Theme) -> None:
-        super().__init__()
-        self.theme, self.camera, self.message = theme, Camera(), ""
+        super().__init__(theme)
+        self.camera, self.message = Camera(), ""
         self.pictures: Sequence[MapPicture] = ()
         self.cursor_unit: int | None = None
         self.live_layers: Sequence[Layer] = ()
         self._sheet: PictureSheet | None = None
         self._drawn: tuple[PictureSheet, QImage] | None = None
         self._is_slow = False
-        self._pressed: tuple[Tile, QPointF] | None = None
-        self._trail: list[QPointF] = []
         self._gesture = QTimer(self, singleShot=True, interval=120)
         self._gesture.timeout.connect(self.viewport().update)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self.setMinimumSize(160, 120)
-        self.viewport().setMouseTracking(True)
         self.verticalScrollBar().setSingleStep(30)
 
     def show_pictures(self, pictures: Sequence[MapPicture], message: str = "") -> None:
@@ -91,21 +74,14 @@ class MapCanvas(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             if not (sheet := self.sheet):
-                painter.fillRect(self.rect(), QColor(self.theme.surface))
-                painter.setPen(QColor(self.theme.muted))
-                painter.setFont(font(14))
-                painter.drawText(self.rect().adjusted(30, 0, -30, 0), CENTRE | Qt.TextFlag.TextWordWrap, self.message)
+                self.draw_message(painter, self.message)
                 return
             self._draw_sheet(painter, sheet)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for tile in sheet.tiles:
                 if tile.picture.map is self.pictures[0].map:
                     self._draw_cursor(painter, sheet, tile)
-            if len(self._trail) > 1:
-                painter.setClipping(False)
-                painter.setPen(pen(self.theme.accent, 1.5, dashed=True))
-                painter.setBrush(QColor(0, 114, 178, 40))
-                painter.drawPolygon(QPolygonF(self._trail))
+            self.draw_lasso(painter)
 
     def _draw_sheet(self, painter: QPainter, sheet: PictureSheet) -> None:
         ratio = self.devicePixelRatioF()
@@ -145,73 +121,34 @@ class MapCanvas(QAbstractScrollArea):
             painter.fillRect(box, QColor(self.theme.surface))
             draw_text(painter, box, text, self.theme.accent, RIGHT)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        tile = self._tile_at(event.position())
-        self._pressed, self._trail = (tile, event.position()) if tile else None, []
+    def responds_at(self, place: QPointF) -> bool:
+        return self._tile_at(place) is not None
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        here = event.position()
-        if not (self._pressed and event.buttons()):
-            tile = self._tile_at(here)
-            unit = next(iter(_units_at(tile, here).tolist()), None) if tile else None
-            self.hovered.emit(tile and tile.picture, unit)
-            return
-        tile, start = self._pressed
-        if not self._trail and (here - start).manhattanLength() < _CLICK_PIXELS:
-            return
-        last = self._trail[-1] if self._trail else start
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            self._trail += [here] if self._trail else [start, here]
-            self.viewport().update()
+    def point_at(self, place: QPointF | None) -> None:
+        if place is not None and (tile := self._tile_at(place)):
+            self.hovered.emit(tile.picture, next(iter(_units_at(tile, place).tolist()), None))
         else:
-            self._trail = [here]
-            self._move(tile, np.array([(last - here).x(), (last - here).y()]) / tile.frame.cell, self.camera.zoom)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        pressed, trail = self._pressed, self._trail
-        self._pressed, self._trail = None, []
-        self.viewport().update()
-        if event.button() == Qt.MouseButton.RightButton and not trail:
-            self.menu_requested.emit(event.globalPosition().toPoint())
-        elif event.button() == Qt.MouseButton.LeftButton and pressed:
-            tile, start = pressed
-            if not trail and (row := _row_at(tile, start)) is not None:
-                self.picked_row.emit(row, mode_of(event.modifiers()))
-                return
-            units = _units_inside(tile, trail or [start])
-            # A click during which the hand slipped is still a click.
-            if not len(units) and all((place - start).manhattanLength() < 20 for place in trail):
-                units = _units_at(tile, start)
-            self.picked.emit(tile.picture, units, mode_of(event.modifiers(), drag=bool(trail)))
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        tile = self._tile_at(event.position())
-        scrolls = self.verticalScrollBar().maximum() and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        if scrolls or not tile:
-            super().wheelEvent(event)
-        else:
-            self._zoom(tile, event.position(), 1.25 ** (event.angleDelta().y() / 120))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key(event.key())
-        if key in ARROWS:
-            self.stepped.emit(*ARROWS[key])
-        elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus) and self.sheet and self.sheet.tiles:
-            tile = self.sheet.tiles[0]
-            self._zoom(tile, tile.frame.area.center(), 0.8 if key == Qt.Key.Key_Minus else 1.25)
-        elif key == Qt.Key.Key_Menu:
-            self.menu_requested.emit(self.mapToGlobal(self.rect().center()))
-        else:
-            super().keyPressEvent(event)
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Leave:
             self.hovered.emit(None, None)
-        elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            if tile := self._tile_at(event.position()):
-                self._zoom(tile, event.position(), 1 + event.value())
-            return True
-        return super().viewportEvent(event)
+
+    def pick(self, start: QPointF, trail: Sequence[QPointF], mode: Mode) -> None:
+        if not (tile := self._tile_at(start)):
+            return
+        if not trail and (row := _row_at(tile, start)) is not None:
+            self.picked_row.emit(row, mode)
+            return
+        units = np.flatnonzero(lasso_test(trail or [start])(*tile.frame.pixels(tile.frame.layout.positions).T))
+        self.picked.emit(
+            tile.picture, units if len(units) or not is_slip(start, trail) else _units_at(tile, start), mode
+        )
+
+    def pan(self, start: QPointF, by: np.ndarray) -> None:
+        if tile := self._tile_at(start):
+            self._move(tile, by / tile.frame.cell, self.camera.zoom)
+
+    def zoom_at(self, place: QPointF | None, factor: float) -> None:
+        tiles = self.sheet.tiles if self.sheet else []
+        if tile := next(iter(tiles), None) if place is None else self._tile_at(place):
+            self._zoom(tile, tile.frame.area.center() if place is None else place, factor)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_pictures(self.pictures, self.message)
@@ -259,19 +196,3 @@ def _row_at(tile: Tile, place: QPointF) -> int | None:
 def _units_at(tile: Tile, place: QPointF) -> np.ndarray:
     units = tile.frame.layout.units_at(tile.frame.point(place.x(), place.y())[None])
     return units[(units >= 0) & tile.frame.extent.contains(place)]
-
-
-def _units_inside(tile: Tile, trail: list[QPointF]) -> np.ndarray:
-    """The units whose middle a lasso encloses, read off a picture of the lasso."""
-    box = QPolygonF(trail).boundingRect().toAlignedRect().adjusted(0, 0, 1, 1)
-    stencil = QImage(box.size(), QImage.Format.Format_Grayscale8)
-    stencil.fill(0)
-    with QPainter(stencil) as painter:
-        painter.translate(-box.topLeft())
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(HALO))
-        painter.drawPolygon(QPolygonF(trail), Qt.FillRule.WindingFill)
-    inside = np.frombuffer(stencil.constBits(), np.uint8).reshape(box.height(), -1)
-    x, y = np.floor(tile.frame.pixels(tile.frame.layout.positions) - (box.left(), box.top())).astype(int).T
-    units = np.flatnonzero((x >= 0) & (x < box.width()) & (y >= 0) & (y < box.height()))
-    return units[inside[y[units], x[units]] > 0]

@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps
 
-from somviewer.core.errors import InputError
 from somviewer.core.progress import report, stage
 from somviewer.formats.atomic import replacing
+from somviewer.formats.geo.rasters.photos import PICTURE_FORMATS, decoding
 
-_FORMATS = {"PNG": ".png", "JPEG": ".jpg .jpeg", "WEBP": ".webp", "TIFF": ".tif .tiff", "BMP": ".bmp", "GIF": ".gif"}
-PICTURES = (("Pictures", " ".join(_FORMATS.values()).split()), ("All files", [""]))
+PICTURES = (("Pictures", " ".join(PICTURE_FORMATS.values()).split()), ("All files", [""]))
 ANIMATIONS = (("GIF animation", [".gif"]), ("Animated PNG", [".png", ".apng"]))
 LONGEST_SIDE = 1200
 # In milliseconds: how long the first frame, the last and each of the others is shown.
@@ -21,10 +20,9 @@ _FIRST, _LAST, _BETWEEN = 800, 2000, 80
 
 def read_picture(path: Path) -> np.ndarray:
     """Height x width x 3 bytes: upright, on white where it is transparent, and no larger than `LONGEST_SIDE`."""
-    try:
-        with Image.open(path, formats=list(_FORMATS)) as opened:
-            opened.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
-            picture = ImageOps.exif_transpose(opened)
+    with decoding(path) as opened:
+        opened.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
+        picture = ImageOps.exif_transpose(opened)
         # Nearest pixels keep the picture's own colours, where averaging would mix new ones.
         picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.NEAREST, reducing_gap=None)
         if picture.mode.startswith(("I", "F")):
@@ -33,15 +31,6 @@ def read_picture(path: Path) -> np.ndarray:
             picture = Image.fromarray(np.rint(np.clip(levels / white, 0, 1) * 255).astype(np.uint8))
         paper = Image.new("RGBA", picture.size, "white")
         return np.asarray(Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB"))
-    except UnidentifiedImageError as error:
-        raise InputError(
-            f"{path.name} is not a picture that somviewer can read. Choose a PNG, JPEG, WebP, TIFF, BMP or GIF file."
-        ) from error
-    except Image.DecompressionBombError as error:
-        raise InputError(f"{path.name} has too many pixels to open. Save a smaller copy, and open that.") from error
-    except (OSError, SyntaxError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or f"the picture is damaged ({error})"
-        raise InputError(f"Cannot read {path.name}: {cause}. Choose another picture.") from error
 
 
 def write_animation(path: Path, draw: Callable[[int], np.ndarray], count: int) -> None:

@@ -118,7 +118,7 @@ def _stacked(
             arrays[place] = column.array()
             notes += [f"'{titles[place]}': {note}" for note in own]
         cells = np.concatenate(arrays)
-    return replace(model, cells=cells, original=None)
+    return replace(model, cells=cells, original=None, pixel_grid=None)
 
 
 def joint_name(titles: Sequence[str]) -> str:

@@ -1,0 +1,1 @@
+"""Rows that have a place: the pixels of a raster, and sites with coordinates."""

@@ -1,0 +1,1 @@
+"""GeoTIFF files, pictures and arrays of bands: one row per pixel."""

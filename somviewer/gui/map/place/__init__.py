@@ -1,0 +1,1 @@
+"""The place view: each pixel or site on the ground, beside the map."""
