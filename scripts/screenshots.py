@@ -8,18 +8,20 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication, QWidget
 from staging import ROOT, stage_window
 
+from somviewer.gui.predict.learning_runs import start_learning
 from somviewer.gui.shell.window import MainWindow
 from somviewer.gui.teaching.colours_window import ColoursWindow
 from somviewer.gui.teaching.playground_window import PlaygroundWindow
-from somviewer.workspace import edits
-from somviewer.workspace.map import findings
-from somviewer.workspace.map.best_map import search_of, visit
+from somviewer.workspace.map.best_map import open_candidate
+from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import State
 from somviewer.workspace.teaching.lessons import LESSONS
 from tests.gui.driving import (
-    main_view,
+    evaluation,
+    open_dialog,
     open_example,
     settle,
+    show,
     train,
     wait_until,
 )
@@ -29,58 +31,67 @@ IMAGES = ROOT / "docs" / "images"
 
 def shoot(window: QWidget, name: str) -> None:
     settle(window)
+    settle(window)
     path = IMAGES / f"{name}.png"
     window.grab().save(str(path))
     with Image.open(path) as image:
         image.convert("RGB").save(path, optimize=True)
 
 
+def penguins(window: MainWindow) -> None:
+    window.workspace.reset(State(), {}, None)
+    open_example(window, "penguins.csv")
+
+
 def analysis(window: MainWindow) -> None:
     workspace = window.workspace
-    open_example(window, "penguins.csv")
-    settle(window)
+    penguins(window)
     train(window)
-    settle(window)
-    workspace.select_rows(int(workspace.request().evaluation.path_steps.argmax()))
+    furthest = int(evaluation(window).path_steps.argmax())
+    workspace.select_rows(furthest)
     shoot(window, "window")
-    window.show_page(view="net")
+    show(window, view="net")
     shoot(window, "net")
-    window.show_page(view="overview", lower="errors", side="health")
+    show(window, view="overview", lower="errors", side="health")
     shoot(window, "overview")
-    window.show_page(view="clusters", lower="rows", side="clusters")
+    show(window, view="codes", lower="rows", side="selection")
+    window.commands["export_figure"].trigger()
     settle(window)
-    labels, evaluation = findings.clusters(workspace, workspace.map).labels, workspace.request().evaluation
-    heaviest = labels == labels[evaluation.map.prototypes[:, -1].argmax()]
-    edits.name_units(workspace, "cluster_names", heaviest, "Heavy birds")
-    workspace.select_units(heaviest)
-    shoot(window, "clusters")
-    workspace.select_rows(int(evaluation.path_steps.argmax()))
+    settle(window)
+    open_dialog().grab().save(str(IMAGES / "figure.png"))
+    open_dialog().reject()
     window.choose_theme("dark")
-    window.show_page(view="components", side="selection")
-    settle(window)
-    workspace.hover(20)
+    show(window, view="components")
+    window.session.hovered.emit(20)
     shoot(window, "components")
     window.choose_theme("light")
+    workspace.select(Selection())
+    show(window, "segments")
+    window.commands["suggest_names"].trigger()
+    shoot(window, "clusters")
 
 
 def choosing(window: MainWindow) -> None:
     workspace = window.workspace
+    penguins(window)
+    train(window)
     window.commands["find_best"].trigger()
     shoot(window, "choosing")
-    visit(workspace, search_of(workspace.data).selection.candidates[5])
-    window.show_page(view="compare")
-    settle(window)
-    workspace.select_units(np.array([1, 2, 9]))
+    open_candidate(workspace, workspace.data.search.candidates[5])
+    show(window, view="compare")
+    workspace.select_rows(np.isin(evaluation(window).bmu, [1, 2, 9]))
     shoot(window, "compare")
+
+
+def predicting(window: MainWindow) -> None:
+    penguins(window)
+    start_learning(window.session, "sex")
+    shoot(window, "predict")
 
 
 def monitoring(window: MainWindow) -> None:
     window.workspace.reset(State(), {}, None)
     window.commands["monitor_example"].trigger()
-    settle(window)
-    player = main_view(window).player
-    player.play(False)
-    player.slider.setValue(169)
     shoot(window, "monitoring")
 
 
@@ -101,7 +112,8 @@ def teaching(window: MainWindow) -> None:
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     with stage_window() as window:
-        for tour in (analysis, choosing, monitoring, teaching):
+        window.resize(1280, 720)
+        for tour in (analysis, choosing, predicting, monitoring, teaching):
             tour(window)
 
 
