@@ -7,10 +7,13 @@ from PySide6.QtWidgets import QLineEdit
 
 import somviewer as sv
 from somviewer.gui.data.column_model import AFTER, BEFORE, CODES, GAPS, NAME, ROLE, TRANSFORM, WEIGHT
+from somviewer.gui.data.column_painter import LINE_HEIGHT
+from somviewer.resources import resource
 from somviewer.workspace import edits
+from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.reproduction import reproducing_code
 from tests.core.stored import lazy_dataset
-from tests.gui.driving import answer, click, open_dialog, set_form, settle, show, train, wait_until
+from tests.gui.driving import answer, click, evaluation, open_dialog, set_form, settle, show, train, wait_until
 
 ROWS = 300
 
@@ -92,14 +95,18 @@ def test_each_automatic_choice_shows_its_reason_and_one_click_undoes_it(page, pa
     assert all(words in page.remarks(name) for name, words in reasons.items())
     assert [page.text("income", TRANSFORM), page.text("depth", GAPS), page.text("depth", CODES)] == [
         "Logarithm",
-        "12",
+        "4%",
         "-999",
     ]
     before, after = (page.model.histogram_at(page.cell("income", each)).counts for each in (BEFORE, AFTER))
     assert before.sum() == after.sum() == ROWS and before.argmax() == 0 and 5 < after.argmax() < 18
     for name in reasons:
         page.follow_link(name)
+    # As numbers, the codes are wild values.
+    assert "12 wild values" in page.remarks("depth")
+    page.follow_link("depth")
     assert [line for line in page.model.lines if line.remark] == []
+    assert {page.table.rowHeight(row) for row in range(5)} == {LINE_HEIGHT}
     data = sv.read_data(path, missing=(), roles={"year": "feature"})
     assert_array_equal(page.trained().codebook, sv.train(data, scaling="zscore").codebook)
 
@@ -218,8 +225,32 @@ def test_a_wide_table_in_a_file_can_be_narrowed_to_a_name_or_to_its_remarks(wind
     values[5, 1234], values[:3, 2999] = 1e6, np.nan
     edits.add(window.workspace, [lazy_dataset(values, tmp_path)])
     page = Page(window)
+    column_edits.replace_table(
+        window.workspace, "", data := page.model.entry.dataset, data.with_column("x", "`column 1` * 2")
+    )
+    settle(window)
+    assert page.table.viewport().rect().contains(page.table.visualRect(page.cell("x", NAME)))
     click(page.panel.remarked)
-    assert [line.place for line in page.model.lines] == [1234, 1234]
+    assert [line.place for line in page.model.lines] == [1234, 1234, 3000, 3000]
     click(page.panel.remarked)
     QTest.keyClicks(page.panel.search, "N 3000")
-    assert page.model.rowCount() == 1 and page.text("column 3000", GAPS) == "3"
+    assert page.model.rowCount() == 1 and page.text("column 3000", GAPS) == "2%"
+
+
+def test_a_field_has_one_remark_and_its_preview_follows_the_settings(window):
+    pytest.importorskip("netCDF4")
+    edits.add(
+        window.workspace,
+        [data := sv.read_data(resource("examples", "weather-europe.nc"), variable="msl").take(slice(400))],
+    )
+    page, first = Page(window), data.names[0]
+    assert sum(bool(line.remark) for line in page.model.lines) == 1
+    before = page.model.histogram_at(page.cell(first, AFTER))
+    set_form(window, anomalies="month")
+    settle(window)
+    assert page.model.histogram_at(page.cell(first, AFTER)).high != before.high
+    page.follow_link(first)
+    assert page.trained().scaling.methods == ("zscore",)
+    expected = evaluation(window).distance
+    page.type(first, NAME, "corner")
+    assert_array_equal(evaluation(window).distance, expected)

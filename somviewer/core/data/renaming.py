@@ -61,7 +61,8 @@ def names_for(columns: Sequence[Column], wanted: Iterable[str], former: Mapping[
     """New names for the columns that stand for `wanted` ones under another name, since either side was renamed."""
     if not former and not any(column.former_name for column in columns):
         return {}
-    wanted = dict.fromkeys(wanted)
+    if (wanted := dict.fromkeys(wanted)).keys() <= {column.name for column in columns}:
+        return {}
     keys, own = set(map(name_key, wanted)), {name_key(column.name) for column in columns}
     spare = [column for column in columns if name_key(column.name) not in keys]
     known = {name_key(name): column.name for column in spare for name in (column.former_name, column.name) if name}

@@ -42,6 +42,8 @@ def _change(session: Session, columns: Sequence[Column], field: Field, value: An
         codes = parse_codes(value) if isinstance(value, str) else value
         missing = {column.name: codes for column in columns if not column.formula}
         _remake(session, "change of no-data codes", lambda data: with_missing(data, missing))
+    elif field == "scaling":
+        column_edits.set_scaling(workspace, value)
     else:
         FormulaDialog(session, columns[0]).open()
 

@@ -95,14 +95,11 @@ class ColumnModel(QAbstractTableModel):
         if section == ROLE:
             return column.role.capitalize(), ""
         if section == GAPS and report and report.gaps:
-            share = report.gaps / len(self.entry.dataset)
-            return f"{report.gaps:,}", percent(share, 0 if 0.01 <= share <= 0.99 or share == 1 else 1) * (
-                share >= 0.0005
-            )
+            return _share(report.gaps / len(self.entry.dataset)), f"{report.gaps:,}"
         if section == CODES:
             return ", ".join(map(cell_text, column.missing_codes)), ""
         if column.role == "feature" and section == WEIGHT:
-            return f"{column.weight:g}", ""
+            return f"{column.weight:.4g}", ""
         if column.role == "feature" and section == TRANSFORM:
             if own := self.entry.transforms.get(column.name):
                 return TRANSFORMS[own], ""
@@ -191,3 +188,8 @@ class ColumnModel(QAbstractTableModel):
             self.beginResetModel()
             self.entry, self._reports, self.lines = entry, reports, lines
             self.endResetModel()
+
+
+def _share(share: float) -> str:
+    """Never 0% for a few, nor 100% for nearly all."""
+    return "<1%" if share < 0.01 else percent(1 if share == 1 else min(share, 0.99), 0)

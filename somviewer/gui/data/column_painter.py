@@ -80,7 +80,7 @@ class ColumnPainter(QStyledItemDelegate):
         has_menu, upper = can_change and section in (ROLE, TRANSFORM), QRect(area)
         if small or in_map:
             upper.setBottom(area.top() + 22)
-            lower = QRect(area.left(), upper.bottom() - 2, area.width() + 5 * (side == LEFT), 14)
+            lower = QRect(area.left() - 5 * (side == RIGHT), upper.bottom() - 2, area.width() + 5, 14)
             _write(
                 painter,
                 lower,

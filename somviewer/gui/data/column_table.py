@@ -2,7 +2,7 @@
 
 from functools import cache, partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt
 from PySide6.QtGui import QCursor, QMouseEvent, QResizeEvent
@@ -38,11 +38,24 @@ _TRANSFORM_HELP = {
     "rank": "Only the order of the values counts.",
     "clip": "The lowest and highest 1% count as the nearest of the rest, and do not show as errors.",
 }
-# Each section's share of the room, and its least and greatest width. The names take the rest.
+# Each section's least width, and its share of the room that is left once the names have theirs.
 _WIDTHS = {
-    ROLE: (0.1, 74, 96), BEFORE: (0.16, 80, 220), TRANSFORM: (0.13, 98, 130), AFTER: (0.16, 80, 220),
-    WEIGHT: (0.06, 54, 70), GAPS: (0.07, 50, 84), CODES: (0.09, 60, 110),
+    ROLE: (74, 0.06), BEFORE: (74, 0.24), TRANSFORM: (92, 0.1), AFTER: (74, 0.24), WEIGHT: (50, 0.04), GAPS: (44, 0.08),
+    CODES: (56, 0.08),
 }  # fmt: skip
+_NAME_WIDTH = 180
+
+
+class _Position(NamedTuple):
+    """Where the user is in a table of so many `columns`. `selected`, `current` and `top` are indices of those."""
+
+    table: str
+    columns: int
+    selected: set[int]
+    current: int
+    section: int
+    top: int
+    is_at_end: bool
 
 
 class ColumnTable(CompactTable):
@@ -56,7 +69,10 @@ class ColumnTable(CompactTable):
         self.setEditTriggers(QAbstractItemView.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().setDefaultSectionSize(LINE_HEIGHT)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         having(self.horizontalHeader(), sectionResizeMode=QHeaderView.ResizeMode.Fixed, sectionsClickable=False)
+        # The header would ask every line whether it is selected, each time that it is painted.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.columns, self))
         self.menus = {ROLE: self._menu("role", {role: role.capitalize() for role in ROLES})}
         self.menus[TRANSFORM] = self._menu("transform", TRANSFORMS, _TRANSFORM_HELP)
         self.context_menu = QMenu(self)
@@ -65,7 +81,7 @@ class ColumnTable(CompactTable):
         self.clicked.connect(self._click)
         self.activated.connect(self._activate)
         self.columns.edited.connect(self._take_edit)
-        self._kept: tuple[str, set[int], int, int, int] | None = None
+        self._kept: _Position | None = None
         self._pressed = QPoint()
         self.columns.modelAboutToBeReset.connect(self._remember)
         self.columns.modelReset.connect(self._restore)
@@ -76,9 +92,8 @@ class ColumnTable(CompactTable):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         room, header = self.viewport().width(), self.horizontalHeader()
-        widths = {
-            section: min(max(int(share * room), least), most) for section, (share, least, most) in _WIDTHS.items()
-        }
+        spare = max(room - _NAME_WIDTH - sum(least for least, _ in _WIDTHS.values()), 0)
+        widths = {section: least + int(share * spare) for section, (least, share) in _WIDTHS.items()}
         for section, width in (widths | {NAME: max(room - sum(widths.values()), 80)}).items():
             header.resizeSection(section, width)
         if event.size().width() != event.oldSize().width():
@@ -202,31 +217,35 @@ class ColumnTable(CompactTable):
         """A remark that needs no second line takes less height."""
         height, header = cache(self.painter.remark_height), self.verticalHeader()
         for row, line in enumerate(self.columns.lines):
-            if line.remark:
-                header.resizeSection(row, height(line.remark))
+            header.resizeSection(row, height(line.remark) if line.remark else LINE_HEIGHT)
 
     def _remember(self) -> None:
         """Lines come and go with their remarks. The selection, the focus and the scrolling stay with the columns."""
-        lines, entry, current = self.columns.lines, self.columns.entry, self.currentIndex()
+        lines, entry, bar = self.columns.lines, self.columns.entry, self.verticalScrollBar()
         self.context_menu.close()
-        places = {lines[row].place for row in self._selected_rows()}
-        place = lines[current.row()].place if current.isValid() else -1
-        self._kept = (entry.name, places, place, current.column(), self.verticalScrollBar().value()) if entry else None
+        current, top = (lines[row].place if row >= 0 else -1 for row in (self.currentIndex().row(), self.rowAt(0)))
+        selected, section = {lines[row].place for row in self._selected_rows()}, self.currentIndex().column()
+        is_at_end = 0 < bar.value() == bar.maximum()
+        self._kept = (
+            _Position(entry.name, len(entry.columns), selected, current, section, top, is_at_end) if entry else None
+        )
 
     def _restore(self) -> None:
-        model = self.columns
+        model, kept = self.columns, self._kept
         self._fit_remarks()
-        if not (self._kept and model.entry and model.entry.name == self._kept[0]):
+        if not (kept and model.entry and model.entry.name == kept.table):
             self.scrollToTop()
             return
-        _, places, current, section, scrolled = self._kept
         selection, row = QItemSelection(), 0
-        for is_selected, lines in groupby(model.lines, lambda line: line.place in places):
+        for is_selected, lines in groupby(model.lines, lambda line: line.place in kept.selected):
             first, row = row, row + len(list(lines))
             if is_selected:
                 selection.select(model.index(first, 0), model.index(row - 1, CODES))
         self.selectionModel().select(selection, _Select.ClearAndSelect)
-        if (row := next((at for at, line in enumerate(model.lines) if line.place == current), -1)) >= 0:
-            self.selectionModel().setCurrentIndex(model.index(row, section), _Select.NoUpdate)
+        rows = {line.place: row for row, line in enumerate(model.lines) if not line.remark}
+        if kept.current in rows:
+            self.selectionModel().setCurrentIndex(model.index(rows[kept.current], kept.section), _Select.NoUpdate)
         self.updateGeometries()
-        self.verticalScrollBar().setValue(scrolled)
+        # A column that has been added is the last.
+        is_at_end = kept.is_at_end or len(model.entry.columns) > kept.columns
+        self.verticalScrollBar().setValue(len(model.lines) if is_at_end else rows.get(kept.top, 0))

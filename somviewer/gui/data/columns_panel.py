@@ -70,7 +70,7 @@ class ColumnsPanel(AnswerPanel[Answer]):
         self.add = button(
             "Add a formula…", lambda: FormulaDialog(session).open(), help_text="A column such as gdp / pop."
         )
-        self.tools = frame(row(self.search, self.add, margin=2))
+        self.tools = frame(row(STRETCH, self.search, self.add, margin=2))
         self.row_scaling = combo("Scale whole rows", _ROW_SCALINGS, _ROW_SCALING_HELP, letters=12)
         self.row_scaling.activated.connect(
             lambda: column_edits.set_row_scaling(self.workspace, self.row_scaling.currentData())

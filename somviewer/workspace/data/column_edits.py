@@ -45,9 +45,13 @@ def revert_to_map(workspace: Workspace) -> None:
     if (adopted := with_map_choices(data, som)) is not data:
         workspace.change_data("return to the map's choices", adopted)
     if "scaling" in som.settings:
-        values = {name: own for name, own in workspace.get(TrainingForm).values.items() if name != "scaling"}
-        is_default = som.settings["scaling"] == CommonSettings.scaling
-        workspace.set(TrainingForm, values=values if is_default else values | {"scaling": som.settings["scaling"]})
+        set_scaling(workspace, som.settings["scaling"])
+
+
+def set_scaling(workspace: Workspace, scaling: str | None) -> None:
+    """This one is a setting in the form, and so no step of undo."""
+    values = {name: own for name, own in workspace.get(TrainingForm).values.items() if name != "scaling"}
+    workspace.set(TrainingForm, values=values if scaling == CommonSettings.scaling else values | {"scaling": scaling})
 
 
 def replace_table(workspace: Workspace, action: str, old: Dataset, new: Dataset) -> None:

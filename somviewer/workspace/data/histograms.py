@@ -3,12 +3,11 @@
 The bars come from a sample of the rows. Their ends, and the counts of gaps, come from all rows.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.data.columns import Categories, Column, cell_text
+from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix
 from somviewer.core.data.preparation.distributions import sample_rows
@@ -18,6 +17,7 @@ from somviewer.core.training.training_rows import TrainingRows
 from somviewer.core.wording import counted
 
 BINS = 24
+_UNITS = ((86_400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +79,13 @@ def _summary(column: Column, rows: np.ndarray) -> ColumnSummary:
     return ColumnSummary(histogram, gaps)
 
 
-def _period(ends: Sequence[np.datetime64] | np.ndarray) -> str:
-    """In the coarsest unit that tells the ends apart."""
-    for unit in "YMD":
-        first, last = (str(end.astype(f"M8[{unit}]")) for end in ends)
-        if first != last:
-            return f"{first} to {last}"
-    return cell_text(ends[0].astype("M8[D]"))
+def _period(ends: np.ndarray) -> str:
+    """The years of a long period, and the length of a short one."""
+    seconds = float(np.diff(ends.astype("M8[ms]").astype(float))[0]) / 1000
+    if seconds > 730 * 86_400:
+        return " to ".join(map(str, ends.astype("M8[Y]")))
+    size, unit = next((each for each in _UNITS if seconds >= 2 * each[0]), _UNITS[-1])
+    return counted(round(seconds / size), unit)
 
 
 def _histograms(sample: np.ndarray, ends: np.ndarray) -> list[Histogram]:

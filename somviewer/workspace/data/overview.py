@@ -1,6 +1,5 @@
 """What the Data task says of each column: its values, what the next map would see, and every choice made for it."""
 
-import json
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -23,8 +22,10 @@ from somviewer.workspace.row_choice import chosen_mask
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.view_options import TrainingForm
 
-Field = Literal["role", "weight", "transform", "codes", "formula"]
-_CHOICE_TITLES = {"wild": "Wild limited", "rare": "Rare limited", "category": "As one"}
+Field = Literal["role", "weight", "transform", "codes", "formula", "scaling"]
+_CHOICE_TITLES = {"wild": "Wild limited", "rare": "Rare limited", "category": "As one", "field": "Shared scale"}
+# The settings in the form on which the preview depends.
+_PREVIEWED = ("scaling", "anomalies", "weights")
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def overview(request: Request) -> TableReport:
     if not (entry := request.data):
         raise InputError("No data is open.")
     form = request.get(TrainingForm)
-    relevant = json.dumps([form.algorithm, form.values.get("scaling", "auto"), form.values.get("weights")])
+    relevant = repr([form.algorithm, *(form.values.get(name, ...) for name in _PREVIEWED)])
     # The preview is the slow part, and stays valid when the map changes.
     try:
         preview, problem = request.memo(_preview, entry, form, keep=2, key=(entry.dataset, entry, relevant)), ""
@@ -107,23 +108,23 @@ def _overview(
     problem: str,
 ) -> TableReport:
     choices = map_choices(som, entry) if som else None
-    reports, is_changed = [], False
+    reports, is_changed, explained = [], False, set()
     for column, as_read, summary in zip(entry.columns, entry.dataset.columns, summaries, strict=True):
         remarks, after, treatment = _own_remarks(column, as_read), None, ""
         if preview and (feature := preview.features.get(column.name)) is not None:
             after = summary.histogram if column.kind == "text" else preview.histograms[feature]
             treatment = _treatment(preview.scaling, feature)
-            remarks += [
-                _undoing(choice, preview.scaling.transform(feature)) for choice in preview.scaling.choices[feature]
-            ]
+            for choice in preview.scaling.choices[feature]:
+                # One remark stands for all the pixels of a field.
+                if choice.kind != "field" or choice not in explained:
+                    remarks.append(_undoing(choice, preview.scaling.transform(feature)))
+                    explained.add(choice)
         in_map: dict[Field, str] = {}
         if som and choices and column.name != form.values.get("weights"):
             in_map = _differences(column, entry, choices)
             is_changed |= bool(in_map)
-            if (use := choices.uses.get(column.name)) and treatment not in (
-                "",
-                own := _treatment(som.scaling, use.feature),
-            ):
+            use = choices.uses.get(column.name)
+            if use and treatment and (own := _treatment(som.scaling, use.feature)) != treatment:
                 in_map["transform"] = own.lower()
         reports.append(ColumnReport(summary.histogram, summary.gaps, after, treatment, tuple(remarks), in_map))
     departure = _departure(som, choices, entry, form, is_changed) if som and choices else ""
@@ -137,6 +138,8 @@ def _treatment(scaling: Scaling, feature: int) -> str:
 
 def _undoing(choice: Choice, transform: str) -> Remark:
     """A logarithm stays when only the limit on wild values is undone."""
+    if choice.kind == "field":
+        return Remark(choice.reason, "Scale each column on its own", "scaling", "zscore")
     return Remark(choice.reason, "Undo", "transform", transform if choice.kind == "wild" else "none")
 
 
@@ -162,14 +165,14 @@ def _differences(column: Column, entry: DataEntry, choices: MapChoices) -> dict[
     found: dict[Field, str] = {}
     if use := choices.uses.get(column.name):
         if use.weight != column.weight:
-            found["weight"] = f"{use.weight:g}"
+            found["weight"] = f"{use.weight:.4g}"
         if use.transform != entry.transforms.get(column.name, "auto"):
             found["transform"] = TRANSFORMS[use.transform].lower()
     return found
 
 
 def _departure(som: Map, choices: MapChoices, entry: DataEntry, form: TrainingForm, is_changed: bool) -> str:
-    parts = ["the choices marked 'map'"] if is_changed else []
+    parts = ["what is marked 'map'"] if is_changed else []
     scaling = form.values.get("scaling", CommonSettings.scaling)
     if (own := som.settings.get("scaling", scaling)) != scaling:
         parts.append(f"the scaling '{SCALINGS.get(own, 'None')}'")
@@ -179,4 +182,4 @@ def _departure(som: Map, choices: MapChoices, entry: DataEntry, form: TrainingFo
         )
     if parts and choices.lacking:
         parts.append(f"also {listed(choices.lacking, 3)}")
-    return f"{som.name} uses {' and '.join(parts)}. Your changes apply to the next map." if parts else ""
+    return f"{som.name} uses {' and '.join(parts)}. The next map gets the choices shown." if parts else ""

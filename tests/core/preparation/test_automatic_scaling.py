@@ -81,6 +81,14 @@ def test_wild_values_set_no_scale_drag_no_unit_and_fit_worst(train, wild):
     assert_allclose(som.scaling.undo(som.scaling.apply(values)), values)
 
 
+@pytest.mark.parametrize(("rows", "wild"), [(30, 2), (150, 6), (ROWS, 60)])
+def test_more_than_a_few_values_are_wild_if_they_would_erase_the_rest(rows, wild):
+    column = np.append(NORMAL[: rows - wild, 0], np.geomspace(1e4, 1e7, wild))
+    scaling = scaling_of(column)
+    assert kinds(scaling) == [["wild"]]
+    assert scaling.apply(np.c_[column[:-wild]]).std(ddof=1) == pytest.approx(1)
+
+
 def test_a_wild_value_is_found_outside_the_sample_and_after_a_logarithm(tmp_path):
     random = np.random.default_rng(1)
     values = np.c_[random.normal(size=200_000), random.lognormal(0, 1, 200_000)]

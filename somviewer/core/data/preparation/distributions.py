@@ -21,6 +21,8 @@ _NORMAL = np.array([NormalDist().inv_cdf(_TAIL + (1 - 2 * _TAIL) * level) for le
 _STRONG_SKEW = 1.25
 # The fences lie so many core widths beyond the core: 7.8 standard deviations from the mean of a normal column.
 _FENCE = 1.5
+# Up to a tenth of the values on a side can be wild if they lie so many widths beyond the rest, and would erase it.
+_OUTER_TAIL, _OUTER_FENCE = 0.1, 30
 _NEARLY_ALL = 0.9
 
 
@@ -77,11 +79,26 @@ class Distributions:
     @cached_property
     def fences(self) -> np.ndarray:
         """2 x columns: the limits beyond which a value is far from all the rest; infinite where that cannot be told."""
-        low, high = self.core[:, 0], self.core[:, -1]
+        low, high = self._beyond(self.core[:, 0], self.core[:, -1], _FENCE)
+        return np.array([np.maximum(low, self._outer_fences[0]), np.minimum(high, self._outer_fences[1])])
+
+    @cached_property
+    def _outer_fences(self) -> np.ndarray:
+        last = np.maximum(self.count - 1, 0)
+        left_out = np.ceil(_OUTER_TAIL * last).astype(int)
+        low, high = self.ordered[np.arange(len(last)), [left_out, last - left_out]]
+        return self._beyond(np.nan_to_num(low), np.nan_to_num(high), _OUTER_FENCE)
+
+    def _beyond(self, low: np.ndarray, high: np.ndarray, widths: float) -> np.ndarray:
         # The width of a small sample's core is uncertain, and may be far too small.
-        reach = _FENCE * np.maximum(1, 40 / np.maximum(self.count, 1)) * (high - low)
+        reach = widths * np.maximum(1, 40 / np.maximum(self.count, 1)) * (high - low)
         reach[(self.count < FEWEST_VALUES) | (high == low)] = np.inf
         return np.array([low - reach, high + reach])
+
+    def without_remote(self) -> "Distributions":
+        """Without the values that are so far out that they say nothing of the shape of the rest."""
+        is_remote = (self._outer_fences[0] > self.ordered.T) | (self._outer_fences[1] < self.ordered.T)
+        return Distributions(np.where(is_remote, np.nan, self.ordered.T)) if is_remote.any() else self
 
     def thresholds(self, columns: np.ndarray) -> np.ndarray:
         """For logarithms about 0: the size below which each turns into a straight line, and so takes any value."""

@@ -127,7 +127,7 @@ def _without_wild(
         count = int(found.count[at] - inside.count[at])
         verb, fate = ("is", "Its row stays, and fits") if count == 1 else ("are", "Their rows stay, and fit")
         reason = (
-            f"{counted(count, 'wild value')} far outside {number(low[at])} to {number(high[at])} {verb} kept from "
+            f"{counted(count, 'wild value')}, outside {number(low[at])} to {number(high[at])}, {verb} kept from "
             f"setting the scale and dragging units. {fate} badly."
         )
         steps[at] = Step("wild", np.array([inside.minimum[at], inside.maximum[at], inside.deviation[at]]), reason)

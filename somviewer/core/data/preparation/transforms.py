@@ -44,7 +44,7 @@ def chosen_transforms(names: list[str], shapes: Distributions, whole: ColumnStat
         ends = np.array([whole.minimum[feature], whole.maximum[feature]]) if name in ("rank", "clip") else None
         if name == "sqrt":
             steps[feature] = Step("sqrt", np.zeros(1))
-        elif ends is not None and ends[0] < ends[1]:
+        elif ends is not None and ends[1] - ends[0] > 1e-150:
             known = np.concatenate([ends[:1], shapes.known(feature), ends[1:]])
             steps[feature] = (_ranks if name == "rank" else _clipping)(known)
     return steps
@@ -66,7 +66,7 @@ def _clipping(known: np.ndarray) -> Step:
 
 def automatic_transforms(is_free: np.ndarray, shapes: Distributions) -> dict[int, Step]:
     """A logarithm for each feature in the mask `is_free` that has a long tail."""
-    found, steps = shapes.logarithms(), {}
+    found, steps = shapes.without_remote().logarithms(), {}
     for column, origin, threshold, skew in zip(
         found.columns, found.origin, found.threshold, found.skewness, strict=True
     ):
