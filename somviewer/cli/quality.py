@@ -38,6 +38,8 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
+    from somviewer.core.prediction.outcomes import outcome_in
+
     outputs = [path for path in (parsed.rows, parsed.units, parsed.segments, parsed.raster) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("--rows, --units, --segments and --raster need a file each.")
@@ -66,7 +68,7 @@ def run(parsed: argparse.Namespace) -> None:
     else:
         print_measures(evaluation)
         print(*scores.values(), sep="\n", end="\n" * bool(scores))
-    if som.targets and not scores and som.training.saw(evaluation.data):
+    if not scores and any(outcome_in(evaluation.data, target) for target in som.targets.values()):
         options.note("The map was trained on these rows, so they cannot score its predictions. Add --cross-validate.")
     print_health(evaluation)
 

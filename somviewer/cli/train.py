@@ -10,6 +10,7 @@ from somviewer.cli import options
 from somviewer.cli.quality import print_health, print_measures
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.settings import ALGORITHMS, GridSettings, Settings
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 
 if TYPE_CHECKING:
     from somviewer.core.data.dataset import Dataset
@@ -89,7 +90,7 @@ def run(parsed: argparse.Namespace) -> None:
     print(f"Wrote {parsed.output}: {som.graph}, {len(som.names)} features")
     print_measures(evaluation := som.evaluate(data))
     print_health(evaluation)
-    if som.targets and not som.partial:
+    if som.targets and suffix_of(parsed.output) == PROJECT_SUFFIX:
         options.note(f"For honest scores, run: somviewer quality {parsed.output} {parsed.data} --cross-validate")
 
 

@@ -173,13 +173,17 @@ def test_a_stopped_cross_validation_stays_stopped_until_it_is_asked_for(mapped, 
     assert side(mapped).score.text().endswith("%")
 
 
-def test_the_kind_can_be_switched_and_lasts_and_a_target_can_be_dropped(mapped):
+def test_the_kind_can_be_switched_and_lasts_and_a_target_can_be_dropped(mapped, tmp_path):
     choose(mapped, "year")
     assert mapped.workspace.map.targets["year"].kind == "classes"
     assert side(mapped).kind.text() == "Predict it as numbers instead"
     side(mapped).kind.click()
     settle(mapped)
     assert mapped.workspace.map.targets["year"].kind == "numbers"
+    train(mapped)
+    assert mapped.workspace.map.targets["year"].kind == "numbers"
+    sv.write_project(to_project(mapped.workspace.state, {}), tmp_path / "work.som.h5")
+    assert sv.train(sv.read_data(tmp_path / "work.som.h5")).targets["year"].kind == "numbers"
     show(mapped, "predict")
     side(mapped).drop.click()
     settle(mapped)

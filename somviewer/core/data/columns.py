@@ -72,6 +72,7 @@ class Column:
     A calculated column has the text of its `formula`.
     `missing_codes` are the numbers that count as missing, and `original` the cells with them, if any held one.
     A column that was renamed has the name from its file as `former_name`.
+    `predict_as` is "classes" or "numbers" where the user has chosen which a target holds.
     A column may be a `pixel` of a `field`. `anomaly` is the climatology that was subtracted, and its index in that.
     The x and y of a raster's pixels have its `pixel_grid`.
     """
@@ -88,6 +89,7 @@ class Column:
     original: np.ndarray | Categories | None = None
     pixel_grid: PixelGrid | None = None
     former_name: str = ""
+    predict_as: str = ""
     field: Field | None = None
     pixel: int | None = None
     anomaly: tuple[Climatology, int] | None = None

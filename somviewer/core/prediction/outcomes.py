@@ -96,7 +96,7 @@ def could_be_codes(known: np.ndarray) -> bool:
 
 def checked_outcome(column: Column, kind: str | None = None, is_given: bool = False) -> Outcome:
     """The column as a target of that `kind`, by default its own. One that cannot be predicted is refused."""
-    name = column.name
+    name, kind = column.name, kind or column.predict_as or None
     if column.kind == "date":
         raise InputError(f"'{name}' holds dates. A target must hold classes or numbers.")
     if kind is not None:

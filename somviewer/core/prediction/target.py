@@ -68,7 +68,8 @@ class Target:
     def __post_init__(self) -> None:
         units, outputs = len(self.space.units), len(self.classes) or 1
         shapes = (self.coefficients.shape, self.variances.shape, self.mean.shape)
-        if shapes != ((units, self.space.width + 1, outputs), (units,), (outputs,)):
+        is_on_map = 0 <= self.space.units.min() <= self.space.units.max() < len(self.votes)
+        if shapes != ((units, self.space.width + 1, outputs), (units,), (outputs,)) or not is_on_map:
             raise ValueError(f"the parts of the target '{self.name}' do not fit together")
 
     def __repr__(self) -> str:

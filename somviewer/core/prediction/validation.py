@@ -50,9 +50,11 @@ def cross_validate(som: Map, data: Any, targets: Any = None, *, folds: int = FOL
             # A map from another tool cannot be trained again. Its codebook has never seen an outcome.
             twin = retrain(som.replace(targets={}), matched, kept) if "algorithm" in som.settings else som
         with stage((fold + 0.5) / count, (fold + 1) / count):
+            # Its recipe is its own, down to the climatology that it subtracts.
+            table = twin.match(matched)
             for parts, outcome in zip(found, outcomes, strict=True):
-                target = fit_target(twin, matched, outcome, weights * kept)
-                parts.append((held, target.predict(twin.codebook, matched.take(held), twin.scaling)))
+                target = fit_target(twin, table, outcome, weights * kept)
+                parts.append((held, target.predict(twin.codebook, table.take(held), twin.scaling)))
     method = f"by {'' if count == len(sizes) else f'{count} of '}{len(sizes)} {how}"
     return {each.name: _scores(each, parts, method) for each, parts in zip(outcomes, found, strict=True)}
 

@@ -123,7 +123,9 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
         if codes and f"originals/{number}" in group and not isinstance(cells, LazyColumn):
             original = _cells(group, f"originals/{number}", entry)
         column = Column(entry["name"], cells, *about, missing_codes=codes, original=original)
-        more: dict[str, Any] = {key: str(entry[key]) for key in ("formula", "former_name") if key in entry}
+        more: dict[str, Any] = {
+            key: str(entry[key]) for key in ("formula", "former_name", "predict_as") if key in entry
+        }
         more |= {"field": fields[entry["field"]], "pixel": int(entry["pixel"])} if "field" in entry else {}
         columns.append(replace(column, **more) if more else column)
         if "pixel_grid" in entry:

@@ -2,14 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from somviewer.core.analysis.bundles import Bundle, common_paths
 from somviewer.core.analysis.results import seen_or_unseen
 from somviewer.core.analysis.summaries import class_counts, unit_labels
-from somviewer.core.chunks import ranges
 from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
@@ -162,18 +161,6 @@ def divisions(request: Request, som: Map, method: str) -> Divisions:
 
 def _hits(som: Map, matched: Dataset) -> np.ndarray:
     return som.evaluate(matched).hits.astype(float)
-
-
-def flags(data: Dataset) -> frozenset[str]:
-    """The features that hold both 0 and 1 and nothing else, so that a mean of them is a share."""
-    is_flag, has = np.ones(len(data.names), bool), np.zeros((2, len(data.names)), bool)
-    for rows in ranges(len(data), data.chunk_rows):
-        if not is_flag.any():
-            break
-        block = data.values[rows]
-        is_flag &= ((block == 0) | (block == 1) | np.isnan(block)).all(0)
-        has |= [(block == 0).any(0), (block == 1).any(0)]
-    return frozenset(compress(data.names, is_flag & has.all(0)))
 
 
 def rows_by_error(evaluation: Evaluation) -> np.ndarray:

@@ -74,7 +74,7 @@ def lesson(request: Request, name: str, kind: str = "") -> Lesson:
 
 def mark_target(workspace: Workspace, found: Lesson, name: str, kind: str = "") -> None:
     """Give the column its role, and the active map what it has learned."""
-    role = {name: {"role": "target"}}
+    role = {name: {"role": "target"} | ({"predict_as": kind} if kind else {})}
     state = workspace.state
     datasets = tuple(each.changed(role) if each.dataset is found.source.dataset else each for each in state.datasets)
     maps = tuple(
