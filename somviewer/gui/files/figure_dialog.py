@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSettings, QSize, Qt, QTimer
@@ -73,7 +74,7 @@ class FigureDialog(Dialog):
         preview = having(label(role="preview", wrap=True), alignment=CENTRE, accessibleName="Preview")
         preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         settings = having(frame(column(form(fields), marks, outcome, widen, STRETCH)), fixedWidth=270)
-        answers = {"Save…": lambda: save(self._remembered()), "Copy": lambda: copy(self._remembered())}
+        answers = {"Save…": partial(self._give, save), "Copy": partial(self._give, copy)}
         super().__init__(session.window, "Export a figure", [row(settings, preview, spacing=14)], answers)
         self.fields, self.marks, self.outcome, self.preview = fields, marks, outcome, preview
         self._session, self._start, self._title = session, start, None
@@ -113,6 +114,9 @@ class FigureDialog(Dialog):
 
     def resizeEvent(self, event: Any) -> None:
         self._soon.start()
+
+    def _give(self, answer: Answer) -> None:
+        self._session.attempt(lambda: answer(self._remembered()))
 
     def _remembered(self) -> FigureChoice:
         choice = self.choice()

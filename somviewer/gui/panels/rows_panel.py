@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QTableView
 
@@ -113,6 +113,10 @@ class RowsPanel(AnswerPanel[RowList]):
         self.search.returnPressed.connect(
             lambda: session.ask(self.compute, lambda found: self.workspace.select_rows(found.order))
         )
+        scrolled = QTimer(self, singleShot=True, interval=150)
+        scrolled.timeout.connect(self._fit_numbers)
+        for bar in (self.table.verticalScrollBar(), self.table.horizontalScrollBar()):
+            bar.valueChanged.connect(lambda _: scrolled.start())
         self.filter = OptionBox(session, Listing, "only", "Filter", _FILTERS, letters=12)
         self.tools = frame(row(self.count, self.show_all, self.filter, self.search, spacing=8))
         self.problem = having(label(wrap=True), alignment=Qt.AlignmentFlag.AlignCenter, margin=8, visible=False)
@@ -183,6 +187,17 @@ class RowsPanel(AnswerPanel[RowList]):
         self.table.selectionModel().setCurrentIndex(
             self.model.index(0, current), QItemSelectionModel.SelectionFlag.NoUpdate
         )
+        self._fit_numbers()
+
+    def _fit_numbers(self) -> None:
+        """Widen the columns of numbers in view for the rows in view, since half a number says nothing."""
+        table, measure = self.table, self.fontMetrics().horizontalAdvance
+        top, left = max(table.rowAt(0), 0), max(table.columnAt(0), 0)
+        rows = self.model.order[top : top + 1 + table.height() // table.verticalHeader().defaultSectionSize()].tolist()
+        for index, each in enumerate(self.model.columns[left : left + table.width() // 50], left):
+            if each.is_number and rows:
+                needed = min(measure(max(map(each.text, rows), key=len)) + 16, 320)
+                table.setColumnWidth(index, max(table.columnWidth(index), needed))
 
     def _pick(self, first: int, last: int, mode: Mode) -> None:
         self.select_rows(self.model.order[first : last + 1], mode)

@@ -91,7 +91,7 @@ class Chart:
             at = frame.pixels((value, y[0]))[0]
             lines.append([(at, area.bottom()), (at, area.bottom() + 4)])
             draw_text(painter, QRectF(at - 60, area.bottom() + 5, 120, 16), text, theme.muted, CENTRE, size=11)
-        for value, text in _ticks(y, area.height() / 28) if self.has_y else ():
+        for value, text in _ticks(y, area.height() / 28)[:: 1 + (area.height() < 45)] if self.has_y else ():
             at = frame.pixels((x[0], value))[1]
             lines.append([(area.left() - 4, at), (area.left(), at)])
             draw_text(painter, QRectF(area.left() - 127, at - 8, 120, 16), text, theme.muted, RIGHT, size=11)

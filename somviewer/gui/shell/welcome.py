@@ -1,11 +1,12 @@
 """The first screen: a place to drop a file, examples to try, and recent work."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton
 
 from somviewer.gui.base.controls import (
     STRETCH,
@@ -48,14 +49,17 @@ class Welcome(Panel):
             invitation.addWidget(widget, alignment=CENTRE)
         invitation.addStretch()
         self.drop_zone = frame(invitation, "drop")
-        self.drop_zone.setMinimumHeight(160)
+        self.drop_zone.setMinimumHeight(140)
         self.examples = [self._tile(example) for example in examples]
         self.recent_title, self.recent = label("Recent", "heading"), column(spacing=0)
+        tiles, across_count = having(QGridLayout(), spacing=10), math.ceil(len(examples) / math.ceil(len(examples) / 4))
+        for index, tile in enumerate(self.examples):
+            tiles.addWidget(tile, *divmod(index, across_count))
         page = frame(
             column(
                 row(logo, words, STRETCH, spacing=14),
                 self.drop_zone,
-                column(label("Try an example", "heading"), row(*self.examples, spacing=10)),
+                column(label("Try an example", "heading"), tiles),
                 column(self.recent_title, self.recent, spacing=3),
                 spacing=18,
             )
@@ -67,7 +71,7 @@ class Welcome(Panel):
 
     def refresh(self) -> None:
         for holder, name in self._icons:
-            holder.setPixmap(icon(name, self.session.theme.accent).pixmap(26, 26))
+            holder.setPixmap(icon(name, self.session.theme.accent).pixmap(20, 20))
         clear_layout(self.recent)
         paths = self._recent()[:5]
         self.recent_title.setVisible(bool(paths))
@@ -82,10 +86,10 @@ class Welcome(Panel):
         self.drop_zone.style().polish(self.drop_zone)
 
     def _tile(self, example: Example) -> QPushButton:
-        tile = with_role(described(having(QPushButton(), minimumHeight=128), example.title), "tile")
+        tile = with_role(described(having(QPushButton(), minimumHeight=92), example.title), "tile")
         tile.setCursor(Qt.CursorShape.PointingHandCursor)
         tile.clicked.connect(lambda: example.start())
         self._icons.append((holder := QLabel(), example.icon))
-        texts = label(example.title, "strong"), label(example.about, "muted", wrap=True)
-        tile.setLayout(column(holder, *texts, STRETCH, margin=14, spacing=4))
+        heading = row(holder, label(example.title, "strong"), STRETCH, spacing=8)
+        tile.setLayout(column(heading, label(example.about, "muted", wrap=True), STRETCH, margin=10, spacing=4))
         return tile

@@ -218,7 +218,7 @@ class TrajectoriesView(UMatrixView):
     @classmethod
     def compute(cls, request: Request) -> MapPictures:
         return super().compute(
-            request.with_options(Display, trajectories=request.get(Display).trajectories or AUTOMATIC)
+            request.with_options(Display, trajectories=request.get(Display).trajectories or AUTOMATIC, names="")
         )
 
 

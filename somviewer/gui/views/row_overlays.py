@@ -7,7 +7,7 @@ import numpy as np
 from somviewer.core.analysis.display.placement import drawable_rows, journeys, row_places
 from somviewer.core.data.columns import Column
 from somviewer.core.maps.evaluation import Evaluation
-from somviewer.gui.base.theme import VIRIDIS
+from somviewer.gui.base.theme import CLASSES, VIRIDIS
 from somviewer.gui.rendering.colours import Scale, class_colour, packed, paled
 from somviewer.gui.rendering.marks import shaded_towards_text
 from somviewer.gui.rendering.picture import KeyEntry, Layer, MapPicture, RowPoints
@@ -17,6 +17,9 @@ from somviewer.workspace.map import findings
 from somviewer.workspace.request import Request
 from somviewer.workspace.themes import Theme
 from somviewer.workspace.view_options import Display
+
+# As text, yellow cannot be told from orange, so it changes places with a later colour.
+_AS_TEXT = {CLASSES[4]: CLASSES[8], CLASSES[8]: CLASSES[4]}
 
 
 def with_names(request: Request, picture: MapPicture, evaluation: Evaluation) -> MapPicture:
@@ -39,7 +42,7 @@ def _cell_names(
     classes = np.full(len(evaluation.bmu), -1)
     if colour_by:
         classes, key, own = _classes(evaluation, colour_by)
-        colours = [*(shaded_towards_text(colour, theme) for colour in own), ""]
+        colours = [*(shaded_towards_text(_AS_TEXT.get(colour, colour), theme) for colour in own), ""]
         key = [key[0], *(replace(entry, colour=colour) for entry, colour in zip(key[1:], colours, strict=False))]
     rows, counts, is_part = findings.named_rows(evaluation, column, MOST_PER_CELL)
     names: list[tuple[Name, ...]] = [()] * som.units

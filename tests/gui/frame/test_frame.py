@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from somviewer.gui.base.controls import NumberBox
 from somviewer.gui.shell.toolbar import Toolbar
 from somviewer.gui.tasks import TASKS
+from somviewer.workspace.view_options import Listing
 from tests.gui.driving import main_view, open_example, settle, show, wait_until
 
 
@@ -75,7 +76,7 @@ def test_the_map_has_half_of_the_window(trained):
 
 def test_no_empty_task_is_offered(window):
     open_example(window, "penguins.csv")
-    assert not any(window.tasks.buttons[name].isVisible() for name in ("segments", "monitor"))
+    assert not any(window.tasks.buttons[name].isVisible() for name in ("map", "segments"))
     assert window.tasks.buttons["data"].isVisible()
 
 
@@ -109,5 +110,20 @@ def test_the_report_opens_with_the_findings(trained, tmp_path):
     trained.exports.write_report(tmp_path / "report.html")
     settle(trained)
     headings = re.findall("<h2>(.*?)</h2>", (tmp_path / "report.html").read_text())
-    assert headings[:4] == ["The map", "Segments", "Profiles", "Measures"]
+    assert headings[: headings.index("Measures")] == ["Segments", "The map", "Features"]
     assert "Alarms" not in headings
+
+
+def test_the_first_screen_fits(window):
+    window.resize(950, 500)
+    settle(window)
+    assert clipped(window) == []
+
+
+def test_the_table_widens_for_a_long_number_that_comes_into_view(window, tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n" + "".join(f"{row % 7},{row % 5}\n" for row in range(99)) + "1e15,9\n")
+    window.opening.open([tmp_path / "t.csv"])
+    window.workspace.set(Listing, find="b = 9")
+    panel = show(window, "data", lower="rows")
+    index = next(index for index, each in enumerate(panel.model.columns) if each.title == "a")
+    assert panel.table.columnWidth(index) > panel.fontMetrics().horizontalAdvance("1,000,000,000,000,000")
