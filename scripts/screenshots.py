@@ -8,6 +8,7 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication, QWidget
 from staging import ROOT, stage_window
 
+from somviewer.gui.map.place.place_example import scene_example
 from somviewer.gui.predict.learning_runs import start_learning
 from somviewer.gui.shell.window import MainWindow
 from somviewer.gui.teaching.colours_window import ColoursWindow
@@ -71,6 +72,12 @@ def analysis(window: MainWindow) -> None:
     shoot(window, "clusters")
 
 
+def scene(window: MainWindow) -> None:
+    window.workspace.reset(State(), {}, None)
+    scene_example(window.session).start()
+    shoot(window, "place")
+
+
 def choosing(window: MainWindow) -> None:
     workspace = window.workspace
     penguins(window)
@@ -113,7 +120,7 @@ def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     with stage_window() as window:
         window.resize(1280, 720)
-        for tour in (analysis, choosing, predicting, monitoring, teaching):
+        for tour in (analysis, choosing, predicting, scene, monitoring, teaching):
             tour(window)
 
 

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 
 import somviewer as sv
 from somviewer.resources import resource
+from tests.formats.rasters.scenes import bands, truth, write_tiff
 from tests.gui.driving import (
     NO_KEY,
     drag,
@@ -57,6 +58,9 @@ def make_files(folder: Path, seed: int) -> list[Path]:
     (folder / "constant.csv").write_text("a,b\n5,1\n5,1\n5,1\n")
     (folder / "one.csv").write_text("a\n1.5\n")
     (folder / "dates.csv").write_text("when,x\n01/02/2024,1.5\n02/02/2024,2.5\n03/01/2024,0.5\n")
+    (folder / "sites.csv").write_text("lon,lat,Ca,Mg\n179,-17,1,2\n-179,-18,2,1\n-179,-18,3,5\n,,4,4\n")
+    write_tiff(folder / "scene.tif", bands())
+    write_tiff(folder / "classes.tif", truth())
     whole = sorted(folder.iterdir())
     for path in whole:
         content = bytearray(path.read_bytes())

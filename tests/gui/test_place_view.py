@@ -104,7 +104,9 @@ def test_a_lasso_on_the_ground_shows_on_the_map(scene):
     assert selected(scene) == [1, 5, 6, WIDTH + 1]
 
 
-def test_a_unit_picked_on_the_map_shows_on_the_ground(scene):
+@pytest.mark.parametrize("at_once", [1000, 10])
+def test_a_unit_picked_on_the_map_shows_on_the_ground(scene, monkeypatch, at_once):
+    monkeypatch.setattr("somviewer.gui.base.panel._ROWS_AT_ONCE", at_once)
     ev, canvas = evaluation(scene), main_view(scene).canvas
     click(canvas.viewport(), unit_point(canvas, unit := ev.hits.argmax()))
     settle(scene)

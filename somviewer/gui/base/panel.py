@@ -1,5 +1,6 @@
 """The base classes of the widgets that show the workspace. Each keeps up with it only while it is visible."""
 
+from functools import partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -12,6 +13,8 @@ from somviewer.workspace.request import Request
 from somviewer.workspace.selection import Mode, mask_of
 
 T = TypeVar("T")
+# Among more rows than this, those of a unit are found in the background.
+_ROWS_AT_ONCE = 2**21
 
 
 class Panel(QWidget):
@@ -78,9 +81,13 @@ class AnswerPanel(Panel, Generic[T]):
     def select_units(self, units: int | np.ndarray, mode: Mode = "replace") -> None:
         if self.is_current and self.shown and (som := self.shown.map):
             before, evaluation = self.workspace.state.selection or self.shown.selection, self.shown.evaluation
-            self.workspace.select(
-                before.with_units(mask_of(units, som.units), evaluation.bmu if evaluation else None, mode)
+            combined = partial(
+                before.with_units, mask_of(units, som.units), evaluation.bmu if evaluation else None, mode
             )
+            if evaluation and len(evaluation.bmu) > _ROWS_AT_ONCE:
+                self.session.ask(lambda _: combined(), self.workspace.select)
+            else:
+                self.workspace.select(combined())
 
     def _deliver(self, request: Request, answer: T | InputError) -> None:
         if isinstance(answer, InputError):

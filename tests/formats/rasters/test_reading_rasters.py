@@ -197,3 +197,8 @@ def test_an_array_of_bands_is_asked_about_and_takes_its_classes_along(tmp_path):
     assert np.array_equal(data.values, cells[1:].reshape(-1, 3))
     assert np.array_equal(data.labels["classes"] == "", known[1:].ravel() == 0)
     assert len(sv.read_data(path, holds="pixels", missing=())) == HEIGHT * WIDTH
+
+
+def test_the_default_map_does_not_grow_with_the_resolution(tmp_path):
+    data = sv.read_data(write_tiff(tmp_path / "fine.tif", bands().repeat(40, 0).repeat(40, 1)))
+    assert sv.default_grid(data).units < 1350 < 2700 < sv.default_grid(data.values).units

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -25,7 +24,7 @@ from somviewer.workspace.themes import Theme
 
 _MARGIN, _TITLE, _AXIS, _TEXT = 10, 24, 18, 10
 # More sites than this are too small for a rim, and are drawn as an image.
-_MOST_DISCS = 3000
+_MOST_DISCS, _COUNTED_ROWS = 3000, 200_000
 _FADE = 0.84
 # In a smaller view the coastlines are too coarse to be true.
 _COAST_DEGREES = 5
@@ -74,9 +73,10 @@ class GroundSheet:
 
     @cached_property
     def area(self) -> QRectF:
-        """Where the rows show: as much of the room as they fill, on whole pixels."""
+        """Where the rows show: the room, or as much of it as a raster fills, on whole pixels."""
         room = np.array([self.room.width(), self.room.height()])
-        filled = np.clip(np.rint(self.picture.ground.size * self.pixels_per_unit), np.minimum(room, 24), room)
+        least = np.minimum(room, 24) if self.picture.ground.places.grid else room
+        filled = np.clip(np.rint(self.picture.ground.size * self.pixels_per_unit), least, room)
         left, top = (room - filled) // 2
         return QRectF(self.room.left() + left, self.room.top() + top, *filled)
 
@@ -149,16 +149,22 @@ class GroundSheet:
             self._draw_image(painter, found := ground.pixel_rows(window))
         else:
             self._draw_coasts(painter)
-            rows = self._sites_in_view()
-            radius = min(max(0.22 * math.sqrt(window.width * window.height / max(len(rows), 1)) / ratio, 1), 6.5)
-            if len(rows) > _MOST_DISCS:
-                self._draw_image(painter, found := ground.stamped_rows(window, rows, radius * ratio))
-            else:
-                self._draw_discs(painter, rows, radius := max(radius, 2.5))
-                found = ground.stamped_rows(self.window, rows, radius + 3)
+            found = self._draw_sites(painter, ratio)
         painter.restore()
         down, across = np.divide(found.shape, (self.window.height, self.window.width))
         return lambda x, y: int(found[min(int(y * down), len(found) - 1), min(int(x * across), found.shape[1] - 1)])
+
+    def _draw_sites(self, painter: QPainter, ratio: float) -> np.ndarray:
+        """Gives the row at each cell of the area."""
+        ground, rows = self.picture.ground, self._sites_in_view()
+        some = rows[:: 1 + len(rows) // _COUNTED_ROWS]
+        count = len(np.unique(ground.x[some] + 1j * ground.places.y[some]))
+        radius = min(max(0.22 * math.sqrt(self.window.width * self.window.height / max(count, 1)), 1), 6.5)
+        if count > _MOST_DISCS:
+            self._draw_image(painter, found := ground.stamped_rows(self.window.finer(ratio), rows, radius * ratio))
+            return found
+        self._draw_discs(painter, rows, radius := max(radius, 2.5))
+        return ground.stamped_rows(self.window, rows, radius + 3)
 
     def _sites_in_view(self) -> np.ndarray:
         """The chosen ones last, so that they lie on top."""
@@ -182,24 +188,23 @@ class GroundSheet:
     def _draw_discs(self, painter: QPainter, rows: np.ndarray, radius: float) -> None:
         """Rows that share a site divide its disc."""
         ground, chosen = self.picture.ground, self.picture.chosen
-        sites: dict[tuple[float, ...], list[tuple[int, bool]]] = {}
-        points, colours = self.pixels(ground.x[rows], ground.places.y[rows]), self.picture.colours(rows, self.theme)
-        is_chosen = np.ones(len(rows), bool) if chosen is None else chosen[rows]
-        for point, colour, is_strong in zip(points.tolist(), colours.tolist(), is_chosen.tolist(), strict=True):
-            sites[tuple(point)] = [*sites.pop(tuple(point), []), (colour, is_strong)]
-        for (x, y), own in sites.items():
-            box, start = QRectF(x - radius, y - radius, 2 * radius, 2 * radius), 0
+        sites, site_of = np.unique(ground.x[rows] + 1j * ground.places.y[rows], return_inverse=True)
+        shares, counts = np.unique(site_of << 32 | self.picture.colours(rows, self.theme), return_counts=True)
+        starts, totals = np.searchsorted(shares >> 32, np.arange(len(sites) + 1)), np.bincount(site_of)
+        is_strong = np.zeros(len(sites), bool) if chosen is None else np.bincount(site_of, chosen[rows]) > 0
+        plain = pen(self.theme.muted if chosen is None else self.theme.faint, 0.7)
+        points = self.pixels(sites.real, sites.imag).tolist()
+        for site in np.argsort(is_strong, kind="stable").tolist():
+            (x, y), own = points[site], slice(*starts[site : site + 2])
+            box = QRectF(x - radius, y - radius, 2 * radius, 2 * radius)
+            # Qt measures angles in sixteenths of a degree.
+            ends = np.rint(np.cumsum(counts[own]) / totals[site] * 360 * 16).astype(int).tolist()
             painter.setPen(Qt.PenStyle.NoPen)
-            for colour, alike in groupby(sorted(colour for colour, _ in own)):
-                painter.setBrush(QColor.fromRgba(colour))
-                # Qt measures angles in sixteenths of a degree.
-                angle = math.ceil(360 * 16 * len(list(alike)) / len(own))
-                painter.drawPie(box, 90 * 16 - start, -angle)
-                start += angle
+            for share, start, end in zip(shares[own].tolist(), [0, *ends], ends, strict=False):
+                painter.setBrush(QColor.fromRgba(share & 0xFFFFFFFF))
+                painter.drawPie(box, 90 * 16 - start, start - end)
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            is_strong = own[-1][1]
-            rim = self.theme.border if not is_strong else self.theme.muted if chosen is None else self.theme.text
-            painter.setPen(pen(rim, 1.3 if is_strong and chosen is not None else 0.7))
+            painter.setPen(pen(self.theme.text, 1.3) if is_strong[site] else plain)
             painter.drawEllipse(box)
 
     def _draw_coasts(self, painter: QPainter) -> None:

@@ -14,12 +14,13 @@ from somviewer.gui.base.theme import INK, VIRIDIS
 from somviewer.gui.map.place.ground_drawing import GroundPicture
 from somviewer.gui.rendering.colours import Scale, packed, packed_rgb
 from somviewer.gui.rendering.picture import Discs, KeyEntry, MapPicture
-from somviewer.gui.views.main_maps import EMPTY, shaded, topographic_picture
+from somviewer.gui.views.main_maps import shaded, topographic_picture
 from somviewer.gui.views.overlays import layout_for
 from somviewer.workspace.map import findings
 from somviewer.workspace.map.place_options import COLUMN
 from somviewer.workspace.request import Request
 
+_NO_VALUE = KeyEntry("empty", "no row with a value")
 _MOST_IN_KEY = 24
 _SCALE_ROWS = 200_000
 
@@ -78,7 +79,7 @@ def _by_numbers(
     scale = Scale.fitted(stops, some, title="distance" if is_error else title).marking(values)
     means = request.memo(Evaluation.per_unit, evaluation, values, keep=2)
     return (
-        shaded(request, "Mean per unit", evaluation.map, means, scale),
+        shaded(request, "Mean per unit", evaluation.map, means, scale, key=(_NO_VALUE,) * bool(np.isnan(means).any())),
         GroundPicture(title, ground, values.__getitem__, lambda row: number(float(values[row])), scale),
     )
 
@@ -93,7 +94,7 @@ def _by_classes(
     key += [KeyEntry("text", f"and {len(classes) - len(key):,} more")] * (len(classes) > len(key))
     on_map = MapPicture(
         "Commonest per unit", som, layout_for(request, som), colours[of_unit],
-        key=(EMPTY,) * bool((of_unit < 0).any()), reading=lambda unit: names[of_unit[unit]],
+        key=(_NO_VALUE,) * bool((of_unit < 0).any()), reading=lambda unit: names[of_unit[unit]],
     )  # fmt: skip
     return on_map, GroundPicture(
         title, ground, lambda rows: colours[codes[rows]], lambda row: names[codes[row]], key=tuple(key)
