@@ -148,6 +148,10 @@ class BatchSettings(CommonSettings):
     )
     kernel: str = setting("gaussian", "Kernel", "How strongly the BMU's neighbours follow it.", choices=KERNELS)
     epochs: int | None = setting(None, "Epochs", "How many times to go through the data.", "count", most=10**7)
+    effort: str | None = setting(
+        None, "Effort", "Quick batch training takes samples while the radius is wide. Giving epochs makes it exact.",
+        choices={None: "Auto", **_titled("quick", "exact")},
+    )  # fmt: skip
     radius: Any = setting(
         None, "Radius", "The neighbourhood's width in units, first and last. A smaller last one fits closer.", "radius"
     )

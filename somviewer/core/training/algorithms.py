@@ -93,6 +93,9 @@ def train(given: TrainArguments) -> Map:
     progress: a function of each snapshot. If it returns False, training stops with the map as it stands.
     client: a Dask client, on whose workers batch epochs run.
 
+    Without `epochs`, batch training on many rows is "quick": all epochs but the last take samples. With `epochs`, or
+    with `effort="exact"`, each epoch takes every row.
+
     `init` may also be a units x features codebook in scaled units. `radius` is a (first, last) tuple or a list with one
     per epoch. `mask` has one weight per feature, and `weights` one per row. `rows` is a condition, a boolean mask or
     indices; the map, its scaling and its size come out as if only those rows existed, in the table's order.

@@ -94,13 +94,13 @@ class Block:
         """Units x columns: the sum of each unit's rows, their weight, and their weight in each feature with gaps."""
         with stage(0, 0.8):
             bmu = self._cells.winners(search, self._scaled)
-        features, units = len(search.mask), self._plan.units
-        leaf, sums = leaf_rows(features, units), np.empty((units, features + 1 + len(self._plan.gaps)))
+        units, features = search.codebook.shape
+        leaf, sums = leaf_rows(features, self._plan.units), np.empty((units, features + 1 + len(self._plan.gaps)))
         width = even_size(features, max(8, BAND_VALUES // units))
         bands = [*ranges(features, width), *ranges(sums.shape[1], width, features + 1)]
         for done, band in enumerate(bands):
             with stage(0.8 + 0.2 * done / len(bands), 0.8 + 0.2 * (done + 1) / len(bands)):
-                sums[:, band] = tree_sum(map_chunks(partial(self._add_up, bmu, band), len(bmu), leaf))
+                sums[:, band] = tree_sum(map_chunks(partial(self._add_up, bmu, units, band), len(bmu), leaf))
         hits = (np.bincount(bmu[rows] + 1, self._weights_of(rows), units + 1) for rows in ranges(len(bmu), leaf))
         sums[:, features] = tree_sum(hits)[1:]
         return sums
@@ -108,7 +108,7 @@ class Block:
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
         return self._plan.scaling.apply(self._values[rows]) if self._plan.scaling.linear else self._values[rows]
 
-    def _add_up(self, bmu: np.ndarray, columns: slice, rows: slice) -> np.ndarray:
+    def _add_up(self, bmu: np.ndarray, units: int, columns: slice, rows: slice) -> np.ndarray:
         plan, features = self._plan, len(self._plan.mask)
         if columns.start > features:
             gaps = slice(columns.start - features - 1, columns.stop - features - 1)
@@ -119,7 +119,7 @@ class Block:
                 values = values - plan.origin[columns]
             if plan.gaps:
                 zero_missing(values := values.copy())
-        return sum_by_unit(values, bmu[rows], plan.units, self._weights_of(rows))
+        return sum_by_unit(values, bmu[rows], units, self._weights_of(rows))
 
     def _weights_of(self, rows: slice) -> np.ndarray | None:
         return None if self._weights is None else self._weights[rows]

@@ -43,10 +43,10 @@ class DaskWorkers:
         for results in _in_order([self._submit(_scan, function, values, part.start) for values, part in blocks]):
             yield from results
 
-    def block_sums(self, rows: TrainingRows, plan: Plan, epochs: int) -> BlockSums:
+    def block_sums(self, rows: TrainingRows, plan: Plan, searches: int) -> BlockSums:
         shared = self._submit(_same, plan)
         blocks = [
-            self._submit(Block, shared, values, rows.shares(part), epochs)
+            self._submit(Block, shared, values, rows.shares(part), searches)
             for values, part in zip(self._values, self._parts, strict=True)
         ]
 

@@ -13,7 +13,8 @@ class Snapshot:
     """A run after `step` of its `steps`, which are epochs in batch training and samples otherwise.
 
     The first snapshot, at step 0, holds the start. `radius` and `learning_rate` are those last used, `row` is the
-    sample last drawn and `bmu` its winner; each is None where the algorithm has no such thing.
+    sample last drawn and `bmu` its winner; each is None where the algorithm has no such thing. `share_of_work` is given
+    where the steps take unequal times.
     """
 
     build_map: Callable[[], Map]
@@ -24,6 +25,7 @@ class Snapshot:
     learning_rate: float | None = None
     row: int | None = None
     bmu: int | None = None
+    share_of_work: float | None = None
 
     @cached_property
     def map(self) -> Map:
@@ -33,6 +35,11 @@ class Snapshot:
     @property
     def fraction(self) -> float:
         return self.step / self.steps
+
+    @property
+    def work_done(self) -> float:
+        """How far a progress bar should stand, from 0 to 1."""
+        return self.fraction if self.share_of_work is None else self.share_of_work
 
     @property
     def epoch(self) -> int:

@@ -15,7 +15,7 @@ from somviewer.core.maps.grid import Grid
 from somviewer.core.progress import stage
 from somviewer.core.settings import BatchSettings, SequentialSettings
 from somviewer.core.sums import tree_sum
-from somviewer.core.training.batch import batch_epoch, local_sums
+from somviewer.core.training.batch import local_sums, next_codebook, sample_sums, unit_sums
 from somviewer.core.training.blocks import Plan
 from somviewer.core.training.defaults import (
     default_epochs,
@@ -25,6 +25,7 @@ from somviewer.core.training.defaults import (
     most_units,
 )
 from somviewer.core.training.distributed import DaskWorkers
+from somviewer.core.training.effort import Effort, can_save_work, drawn_rows, full_effort, quick_effort
 from somviewer.core.training.schedule import Decay, Schedule
 from somviewer.core.training.sequential import SequentialLearner, epoch_order
 from somviewer.core.training.snapshot import Snapshot
@@ -33,6 +34,8 @@ from somviewer.core.training.training_rows import TrainingRows, training_rows
 
 # The most steps whose rows are read, and whose schedule is asked for, at once.
 _STRETCH = 2048
+# Reading a row and adding it up takes about as long as comparing it with so many units.
+_HANDLING = 200
 
 
 def som_snapshots(
@@ -58,11 +61,13 @@ def som_snapshots(
     first = default_first_radius(grid, not isinstance(init, str) or init == "pca")
     radius = settings.radius or (first, default_last_radius(grid, len(rows.usable), settings.kernel))
     init = init if isinstance(init, str) else start
+    is_quick = not settings.epochs and can_save_work(len(rows.usable))
+    settings = replace(settings, effort=(settings.effort or ("quick" if is_quick else None)) if is_batch else None)
     settings = replace(settings, init=init, epochs=epochs, radius=radius, weights=rows.weights, mask=None).checked()
     schedule = schedule or Decay.of(SequentialSettings.picked_from(vars(settings)))
     run = _Run(rows, grid, settings, schedule, epochs, epochs * (1 if is_batch else len(rows.usable)))
     yield run.snapshot(start, 0, None)
-    snapshots = run.batch(start, workers) if is_batch else run.sequential(start, random, every)
+    snapshots = run.batch(start, random, workers) if is_batch else run.sequential(start, random, every)
     del start
     yield from snapshots
 
@@ -80,18 +85,40 @@ class _Run:
         build = partial(self.rows.make_map, self.grid, codebook, self.settings, hits)
         return Snapshot(build, step, self.steps, self.epochs, *last_used)
 
-    def batch(self, codebook: np.ndarray, workers: DaskWorkers | None) -> Iterator[Snapshot]:
-        plan, weights, hits = Plan.of(self.rows, self.grid.units), self.rows.weights, None
-        block_sums = (workers.block_sums if workers else local_sums)(self.rows, plan, self.steps)
+    def batch(
+        self, codebook: np.ndarray, random: np.random.Generator, workers: DaskWorkers | None
+    ) -> Iterator[Snapshot]:
+        rows, grid, hits = self.rows, self.grid, None
+        plan, full = Plan.of(rows, grid.units), full_effort(grid, len(rows.usable))
+        efforts = self._quick_efforts() if self.settings.effort == "quick" else []
+        exact = self.steps - len(efforts)
+        searches = exact + sum(each.units for each in efforts if each.rows == full.rows) // full.units
+        all_rows = (workers.block_sums if workers else local_sums)(rows, plan, searches)
+        # Counting the hits at the end is one more search.
+        done, total = 0, sum(map(self._work, efforts)) + (exact + 1) * self._work(full)
         for step in range(self.steps):
             radius = float(self.schedule.radii(np.array([step]), self.steps)[0])
-            with stage(step / self.steps, (step + 1) / self.steps), one_blas_thread:
-                codebook = batch_epoch(codebook, block_sums, self.rows, plan, self.grid, self.settings.kernel, radius)
-                if step + 1 == self.steps:
-                    with stage(1, 1):
-                        shares = tree_sum(block_sums(codebook))[:, len(plan.mask)]
-                    hits = shares * (1 if weights is None else min(weights.max(), 1e100))
-            yield self.snapshot(codebook, step + 1, hits, radius)
+            effort, block_sums = efforts[step] if step < len(efforts) else full, all_rows
+            if effort.rows < full.rows:
+                block_sums = sample_sums(rows, replace(plan, units=effort.units), drawn_rows(rows, effort.rows, random))
+            before, done = done, done + self._work(effort)
+            with stage(before / total, done / total), one_blas_thread:
+                sums = unit_sums(codebook, effort.competitors(grid), block_sums)
+                codebook = next_codebook(codebook, sums, rows, plan, grid, self.settings.kernel, radius)
+                del sums
+            if step + 1 == self.steps:
+                with stage(done / total, 1), one_blas_thread:
+                    shares = tree_sum(all_rows(codebook))[:, len(plan.mask)]
+                hits, done = shares * (1 if rows.weights is None else min(rows.weights.max(), 1e100)), total
+            yield replace(self.snapshot(codebook, step + 1, hits, radius), share_of_work=done / total)
+
+    def _quick_efforts(self) -> list[Effort]:
+        """For each epoch but the last."""
+        radii = self.schedule.radii(np.arange(self.steps - 1), self.steps).tolist()
+        return [quick_effort(self.grid, len(self.rows.usable), self.settings.kernel, radius) for radius in radii]
+
+    def _work(self, effort: Effort) -> int:
+        return effort.rows * (effort.units + _HANDLING)
 
     def sequential(self, start: np.ndarray, random: np.random.Generator, every: int) -> Iterator[Snapshot]:
         assert isinstance(self.settings, SequentialSettings)

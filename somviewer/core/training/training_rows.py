@@ -59,6 +59,11 @@ class TrainingRows:
         return None if self.weights is None else self.weights[rows] / self._largest_weight
 
     @cached_property
+    def running_shares(self) -> np.ndarray | None:
+        """The running total of the usable rows' shares."""
+        return None if (shares := self.shares(self.usable)) is None else np.cumsum(shares)
+
+    @cached_property
     def _largest_weight(self) -> float:
         return 1.0 if self.weights is None else self.weights.max()
 

@@ -93,6 +93,8 @@ class TrainingPanel(Panel):
         while self._form.rowCount() > 1:
             self._form.removeRow(1)
         declared = (GridSettings.declared() if kind.has_lattice else {}) | kind.settings.declared()
+        if algorithm != "batch":
+            declared.pop("effort", None)
         for each in declared.values():
             for title in _PAIRS.get(each.kind, [each.title]):
                 if widget := _control(each, partial(self._change, each)):

@@ -38,7 +38,7 @@ def start_training(session: Session, then: Callable[[], Any] | None = None, **op
 
     def work(job: Job) -> Map:
         def show(live: Evaluation, snapshot: Snapshot) -> None:
-            job.send(live, snapshot.fraction, f"Epoch {snapshot.epoch}/{snapshot.epochs}")
+            job.send(live, snapshot.work_done, f"Epoch {snapshot.epoch}/{snapshot.epochs}")
 
         return train_live(data, form, show, **options)
 

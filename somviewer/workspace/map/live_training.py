@@ -80,7 +80,7 @@ def train_live(entry: DataEntry, form: TrainingForm, show: Callable[[Evaluation,
             curve.append((snapshot.fraction, evaluation.quantization_error, evaluation.topographic_error))
             show(evaluation.on(snapshot.map.with_training(curve=np.array(curve))), snapshot)
             next_frame = now + max(1 / 60, (time.monotonic() - now) / _FRAME_SHARE)
-        report(snapshot.fraction)
+        report(snapshot.work_done)
 
     steps = snapshots(data, grid, **options | more)
     start = next(steps)

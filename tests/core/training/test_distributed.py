@@ -33,6 +33,14 @@ def test_rows_in_memory_with_the_default_grid(client):
     assert_same_map(sv.train(VALUES, epochs=2, client=client), sv.train(VALUES, epochs=2))
 
 
+@pytest.mark.parametrize("is_lazy", [False, True])
+def test_quick_training(client, tmp_path, is_lazy):
+    data, options = lazy_dataset(VALUES, tmp_path) if is_lazy else VALUES, {"weights": OPTIONS["weights"]}
+    som = sv.train(data, sv.Grid(6, 30), client=client, **options)
+    assert som.settings["effort"] == "quick"
+    assert_same_map(som, sv.train(VALUES, sv.Grid(6, 30), **options))
+
+
 def test_the_workers_read_each_row_once_and_the_client_reads_no_range(client, tmp_path):
     data = lazy_dataset(VALUES, tmp_path)
     assert_same_map(sv.train(data, client=client, **OPTIONS), sv.train(VALUES, **OPTIONS))
