@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.analysis.samples import affordable, euclidean, sample, squared_distances
+from somviewer.core.analysis.samples import affordable, euclidean, sample
 from somviewer.core.chunks import map_chunks, ranges
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.maps.map import Map
@@ -17,8 +17,9 @@ MOST_ROWS = 10_000
 # So many rows have their neighbours looked up, and stand for the others of their site.
 _MOST_QUERIES = 2000
 _MOST_DIMENSIONS = 24
+_MOST_LINKS = 10
 # Beyond this, a tree prunes too little to beat a matrix product.
-_TREE_DIMENSIONS = 8
+_TREE_DIMENSIONS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +142,18 @@ def _linked_sites(points: np.ndarray, site: np.ndarray, neighbours: int) -> tupl
     both, upward = np.bincount(pair, weights), np.bincount(pair, weights * (start < end)[across])
     # Links count mainly where they are returned, since stray rows between two groups link to both.
     weights = 0.1 * both + 1.8 * np.sqrt(upward * np.maximum(both - upward, 0))
-    return np.bincount(site[queries], reach) / asked, np.column_stack(np.divmod(keys, count)), weights
+    pairs = np.column_stack(np.divmod(keys, count))
+    kept = _strongest(pairs, weights)
+    return np.bincount(site[queries], reach) / asked, pairs[kept], weights[kept]
+
+
+def _strongest(pairs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Which links are among the strongest of either site. In many dimensions, nearly all sites have a faint one."""
+    ends = pairs.ravel()
+    order = np.lexsort((-np.repeat(weights, 2), ends))
+    sizes = np.bincount(ends)
+    rank = np.arange(len(ends)) - (np.cumsum(sizes) - sizes)[ends[order]]
+    return np.unique(order[rank < _MOST_LINKS] // 2)
 
 
 def _nearest_rows(points: np.ndarray, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -149,14 +161,20 @@ def _nearest_rows(points: np.ndarray, queries: np.ndarray, count: int) -> tuple[
     from scipy.spatial import KDTree
 
     tree = KDTree(points, 24, balanced_tree=False) if points.shape[1] <= _TREE_DIMENSIONS else None
-    parts = []
-    for rows in ranges(len(queries), 128 if tree is None else 1024):
+    reach, found = np.empty(len(queries)), np.empty((len(queries), count), np.intp)
+    # A product with these gives squared distances, less the query's own squared length.
+    terms = np.vstack([-2 * points.T, np.vecdot(points, points)])
+    for rows in ranges(len(queries), 1024 if tree else max(16, 2**18 // len(points))):
         report(rows.start / len(queries))
-        if tree is None:
-            squares = squared_distances(points[queries[rows]], points)
-            found = np.argpartition(squares, count - 1, axis=1)[:, :count].copy()
-        else:
-            found = tree.query(points[queries[rows]], count)[1]
-        parts.append(found)
-    found = np.concatenate(parts)
-    return np.linalg.norm(points[found[:, -1]] - points[queries], axis=1), found
+        own = points[queries[rows]]
+        if tree:
+            distances, found[rows] = tree.query(own, count)
+            reach[rows] = distances[:, -1]
+            continue
+        squares = np.column_stack([own, np.ones(len(own))]) @ terms
+        # This is several times as fast as argpartition. Of points that tie, the first are kept.
+        last = np.partition(squares, count - 1, axis=1)[:, count - 1]
+        query, point = np.divmod(np.flatnonzero(squares <= last[:, None]), len(points))
+        found[rows] = point[np.searchsorted(query, np.arange(len(own)))[:, None] + np.arange(count)]
+        reach[rows] = np.sqrt(np.maximum(last + np.vecdot(own, own), 0))
+    return reach, found

@@ -35,7 +35,12 @@ def natural_partitions(links: Links) -> list[np.ndarray]:
 
 
 def is_one_cloud_with_satellites(links: Links, of_site: np.ndarray) -> bool:
-    """Whether one group has over four fifths of the rows, and the groups explain under a quarter of their variance."""
+    """Whether one group has over four fifths of the rows, and the groups explain under a quarter of their variance.
+
+    In up to three dimensions, groups that no link joins are the whole picture, whatever their sizes.
+    """
+    if links.points.shape[1] <= 3 and not np.ptp(of_site[links.pairs], axis=1).any():
+        return False
     group, points = of_site[links.site_of_point], links.points - links.points.mean(0)
     sizes = np.bincount(group)
     between = np.square(sum_by_unit(points, group, len(sizes))).sum(1) @ (1 / sizes)

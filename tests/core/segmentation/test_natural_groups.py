@@ -127,9 +127,9 @@ def test_links_equal_a_plain_count(features):
             counts[site[row], site[other]] += 1 / links.neighbours
     found = np.zeros_like(counts)
     found[tuple(links.pairs.T)] = links.weights
-    np.testing.assert_allclose(
-        found, np.triu(0.1 * (counts + counts.T) + 1.8 * np.sqrt(counts * counts.T), 1), atol=1e-6
-    )
+    expected = np.triu(0.1 * (counts + counts.T) + 1.8 * np.sqrt(counts * counts.T), 1)
+    np.testing.assert_allclose(found[found > 0], expected[found > 0], atol=1e-6)
+    np.testing.assert_allclose(*(np.sort(each + each.T)[:, -10:] for each in (found, expected)), atol=1e-6)
 
 
 @pytest.mark.parametrize(("gap", "expected"), [(0, False), (1.5, False), (4, True)])
