@@ -13,7 +13,7 @@ from somviewer.workspace import edits
 from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.reproduction import reproducing_code
 from tests.core.stored import lazy_dataset
-from tests.gui.driving import answer, click, evaluation, open_dialog, set_form, settle, show, train, wait_until
+from tests.gui.driving import answer, click, evaluation, open_dialog, set_form, settle, show, side, train, wait_until
 
 ROWS = 300
 
@@ -254,3 +254,13 @@ def test_a_field_has_one_remark_and_its_preview_follows_the_settings(window):
     expected = evaluation(window).distance
     page.type(first, NAME, "corner")
     assert_array_equal(evaluation(window).distance, expected)
+
+
+def test_the_toolboxs_log_is_offered_only_for_a_map_that_has_it(page):
+    scalings = side(page.window).fields["Scaling"]
+    assert (scalings.findData("log"), scalings.itemData(scalings.findText("Logarithm"))) == (-1, "logarithm")
+    edits.add(page.window.workspace, maps=[sv.train(page.model.entry.dataset, scaling="log", epochs=1)])
+    settle(page.window)
+    click(page.panel.departure.other)
+    settle(page.window)
+    assert scalings.currentData() == "log"

@@ -72,7 +72,8 @@ class TrainingPanel(Panel):
             with QSignalBlocker(widget):
                 if isinstance(widget, QComboBox):
                     # The Toolbox's log is no true logarithm, and is there for maps of that tool.
-                    choices = [pair for pair in each.choices.items() if pair[0] != "log"] or [(None, "None")]
+                    offered = [pair for pair in each.choices.items() if pair[0] != "log" or value == "log"]
+                    choices = offered or [(None, "None")]
                     fill_combo(widget, choices + numbers * (each.kind == "column"), value)
                 elif isinstance(widget, QCheckBox):
                     widget.setChecked(value)
