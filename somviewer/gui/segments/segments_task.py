@@ -1,7 +1,5 @@
 """The Segments task's page."""
 
-from PySide6.QtGui import QResizeEvent
-
 from somviewer.gui.base.session import Session
 from somviewer.gui.panels.rows_panel import RowsPanel
 from somviewer.gui.segments.box_plots import BoxPlotsView
@@ -17,29 +15,17 @@ from somviewer.workspace.map.segment_findings import SegmentOptions
 _PROFILE_SHARE, _LOWER_SHARE = 0.47, 0.29
 
 
-class SegmentsPage(TaskPage):
-    """The map and its profile share the page in fixed proportions, until the user moves a border."""
-
-    def __init__(self, session: Session) -> None:
-        side = Tabs(session, [Tab.of(ProfilePanel), Tab.of(GroupsPanel)], (SegmentOptions, "side"))
-        lower = [Tab.of(panel) for panel in (BoxPlotsView, CountPlotsView, RowsPanel)]
-        super().__init__(Tabs(session, [Tab.of(SegmentsView)]), side, Tabs(session, lower, (SegmentOptions, "lower")))
-        self._shares = {self: _PROFILE_SHARE, self._stack: _LOWER_SHARE}
-        for splitter in self._shares:
-            splitter.splitterMoved.connect(lambda *_, moved=splitter: self._shares.pop(moved, None))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        for splitter, share in self._shares.items():
-            room = self.width() if splitter is self else self.height()
-            splitter.setSizes([round(room * (1 - share)), round(room * share)])
+def _page(session: Session) -> TaskPage:
+    side = Tabs(session, [Tab.of(ProfilePanel), Tab.of(GroupsPanel)], (SegmentOptions, "side"))
+    lower = Tabs(session, [*map(Tab.of, (BoxPlotsView, CountPlotsView, RowsPanel))], (SegmentOptions, "lower"))
+    return TaskPage(Tabs(session, [Tab.of(SegmentsView)]), side, lower, (_PROFILE_SHARE, _LOWER_SHARE))
 
 
 SEGMENTS_TASK = Task(
     "segments",
     "Segments",
     "Which groups are there, and what sets them apart?",
-    SegmentsPage,
+    _page,
     lambda workspace: workspace.map,
     (SegmentsView, BoxPlotsView, CountPlotsView),
     segment_commands,

@@ -29,20 +29,25 @@ class Example:
 
 
 class TaskPage(QSplitter):
-    """The `main` tabs over the `lower` ones, with the `side` ones beside. `sizes` are for side and lower."""
+    """The `main` tabs over the `lower` ones, with the `side` ones beside. `sizes` are for side and lower.
 
-    def __init__(self, main: Tabs, side: Tabs, lower: Tabs, sizes: tuple[int, int] = (236, 124)) -> None:
+    A size below 1 is a share of the page. One in pixels grows in a large window. Both hold until the user drags.
+    """
+
+    def __init__(self, main: Tabs, side: Tabs, lower: Tabs, sizes: tuple[float, float] = (236, 124)) -> None:
         super().__init__()
         self.main, self.side, self.below, self._is_presenting = main, side, lower, False
         self._insisted = ""
         self._stack = QSplitter(Qt.Orientation.Vertical)
+        self._usual = {self: sizes[0], self._stack: sizes[1]}
         for splitter, view, panel, size in ((self._stack, main, lower, sizes[1]), (self, self._stack, side, sizes[0])):
             splitter.addWidget(view)
             splitter.addWidget(panel)
             splitter.setHandleWidth(5)
             splitter.setChildrenCollapsible(False)
             splitter.setStretchFactor(0, 1)
-            splitter.setSizes([400, size])
+            splitter.setSizes([400, round(size)])
+            splitter.splitterMoved.connect(lambda *_, moved=splitter: self._usual.pop(moved, None))
 
     @staticmethod
     def is_wanted(panel: str) -> bool:
@@ -67,6 +72,10 @@ class TaskPage(QSplitter):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        for splitter, size in self._usual.items():
+            room, small, growth = (self.width(), 1210, 1 / 1500) if splitter is self else (self.height(), 650, 1 / 500)
+            own = round(size * room if size < 1 else size * (1 + growth * max(room - small, 0)))
+            splitter.setSizes([max(room - own - splitter.handleWidth(), 1), own])
         self.fold()
 
 
