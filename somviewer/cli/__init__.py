@@ -1,6 +1,7 @@
 """The command line: argument parsing and printing only. Each command imports what it needs when it runs."""
 
 import argparse
+import errno
 import io
 import os
 import sys
@@ -38,7 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if words and (words[0] in commands.choices or words[0].startswith("-")):
             parsed = parser.parse_args(words)
             parsed.output_stamp = getattr(parsed, "output", None) and stamp_of(parsed.output)
-            return parsed.run(parsed) or 0
+            parsed.noted = set()
+            status = parsed.run(parsed) or 0
+            sys.stdout.flush()
+            return int(status)
         return _open_window([Path(word) for word in words])
     except InputError as error:
         print(f"somviewer: {' '.join(str(error).splitlines())}{_flags_for(error)}", file=sys.stderr)
@@ -46,10 +50,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"somviewer: {OUT_OF_MEMORY}", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader has gone, as after `| head`. Python would report the same error again on exit.
+    except OSError as error:
+        # Files have their own messages, so this is standard output. A closed pipe is EINVAL on Windows.
+        if error.filename or error.errno not in (errno.EPIPE, errno.EINVAL, errno.ENOSPC, errno.EDQUOT, errno.EIO):
+            raise
+        # Python would report the same error again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+        if error.errno in (errno.EPIPE, errno.EINVAL):
+            return 1
+        print(f"somviewer: Cannot print the result: {error.strerror}.", file=sys.stderr)
     return 2
 
 

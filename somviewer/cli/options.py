@@ -180,7 +180,7 @@ def load_data(parsed: argparse.Namespace, path: Path, som: "Map | None" = None) 
         data = data if som is None else som.match(data, parsed.absent)
     finally:
         for text in (*data.notes, *roles):
-            note(f"{path.name}: {text}" if len(paths) == 1 else text)
+            note_once(parsed, f"{path.name}: {text}" if len(paths) == 1 else text)
     return data
 
 
@@ -245,6 +245,13 @@ def note(text: str) -> None:
     """Tell the user something that is not the command's result."""
     if text:
         print(text, file=sys.stderr)
+
+
+def note_once(parsed: argparse.Namespace, text: str) -> None:
+    """A note on a file, which one command may read more than once."""
+    if text not in parsed.noted:
+        parsed.noted.add(text)
+        note(text)
 
 
 @contextmanager

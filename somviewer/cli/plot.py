@@ -2,6 +2,9 @@
 
 import argparse
 import math
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -57,7 +60,6 @@ def add_drawing_options(parser: argparse.ArgumentParser) -> None:
 
 def request_for(parsed: argparse.Namespace) -> "Request":
     """The map and data as the window would hold them."""
-    from somviewer.gui.shell.application import application
     from somviewer.workspace.request import NOTHING, Request
     from somviewer.workspace.state import DataEntry, State
 
@@ -73,18 +75,35 @@ def request_for(parsed: argparse.Namespace) -> "Request":
         for text in request.evaluate(som, table).data.notes:
             if text not in table.dataset.notes:
                 options.note(f"{parsed.data.name}: {text}")
-    application(headless=True)
     return request
 
 
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Qt without a display. It swallows a KeyboardInterrupt in its calls to Python, so Ctrl+C ends the process."""
+    before = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        from somviewer.gui.shell.application import application
+
+        application(headless=True)
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def run(parsed: argparse.Namespace) -> None:
+    request = request_for(parsed)
+    with drawing():
+        _plot(parsed, request)
+
+
+def _plot(parsed: argparse.Namespace, request: "Request") -> None:
     from somviewer.gui.files.figures import PIXELS_PER_MM, FigureChoice, make_figure
     from somviewer.gui.rendering.styles import FigureStyle
     from somviewer.workspace.map.place_options import COLUMN, PlaceOptions, colouring_named
     from somviewer.workspace.selection import Selection, mask_of
     from somviewer.workspace.view_options import Display, choose_variant
 
-    request = request_for(parsed)
     display: dict[str, Any] = {"segment_borders": parsed.borders, "crossed_edges": parsed.crossed_edges}
     if parsed.colour_by or parsed.names or parsed.points or parsed.trajectories or parsed.row is not None:
         if not request.data:

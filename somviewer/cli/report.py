@@ -15,6 +15,8 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
-    from somviewer.gui.files.html_report import write_report
+    request = plot.request_for(parsed)
+    with plot.drawing():
+        from somviewer.gui.files.html_report import write_report
 
-    write_report(plot.request_for(parsed), parsed.output)
+        write_report(request, parsed.output)

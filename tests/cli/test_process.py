@@ -1,0 +1,65 @@
+"""The command as a process: its signals, streams and file names."""
+
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import somviewer as sv
+from somviewer.cli import main
+from somviewer.resources import resource
+
+# Sends Ctrl+C from inside a call whose exceptions are dropped, as they are when Qt calls Python.
+INTERRUPTED = """
+import signal, sys
+from somviewer.cli import main
+from somviewer.gui.files import figures
+
+class Dropped:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+        sum(range(10))
+
+encoded = figures.Figure.encoded
+figures.Figure.encoded = lambda *given: [bool(Dropped()), encoded(*given)][1]
+sys.exit(main(sys.argv[1:]))
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(resource("examples", "penguins.csv"), "p.csv")
+    sv.write_map(sv.train(sv.read_data("p.csv")), "m.som.h5")
+
+
+@pytest.mark.parametrize(("command", "output"), [("plot", "f.svg"), ("report", "r.html")])
+def test_ctrl_c_stops_drawing(command, output):
+    ended = subprocess.run([sys.executable, "-c", INTERRUPTED, command, "m.som.h5", "p.csv", "-o", output], check=False)
+    assert ended.returncode != 0
+    assert sorted(path.name for path in Path().iterdir()) == ["m.som.h5", "p.csv"]
+
+
+def test_drawing_gives_ctrl_c_back(qapp):
+    before = signal.getsignal(signal.SIGINT)
+    assert main(["plot", "m.som.h5", "-o", "f.svg"]) == 0
+    assert signal.getsignal(signal.SIGINT) is before
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_standard_output_gives_one_line():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "somviewer", "quality", "m.som.h5", "p.csv"]
+        ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert ended.returncode == 2
+    assert "Cannot print the result" in ended.stderr
+    assert "Traceback" not in ended.stderr
+    assert "Exception" not in ended.stderr
+
+
+def test_a_note_prints_once(capsys):
+    assert main(["monitor", "m.som.h5", "p.csv", "--reference", "p.csv"]) == 0
+    assert capsys.readouterr().err.count("Not features: year") == 1
