@@ -22,6 +22,10 @@ def suffix_of(path: Path) -> str:
     return PROJECT_SUFFIX if path.name.lower().endswith(PROJECT_SUFFIX) else path.suffix.lower()
 
 
+def is_netcdf(path: Path) -> bool:
+    return suffix_of(path) in NETCDF_SUFFIXES
+
+
 def stem_of(path: Path) -> str:
     return path.name[: len(path.name) - len(suffix_of(path))]
 

@@ -43,6 +43,7 @@ class Keeps:
     shapes: tuple[str, ...] = ("sheet",)
     diagonals: bool = False
     meshes: bool = False
+    anomalies: bool = False
     users_work: bool = False
 
     def left_behind(self, som: Map) -> list[str]:
@@ -68,7 +69,7 @@ class Keeps:
             lost.append(f"the scaling ({som.scaling}), without which features count by the size of their units")
         if not (self.mask or (som.mask == 1).all()):
             lost.append("the mask, without which all features have weight 1")
-        if som.recipe.climatology and not self.users_work:
+        if som.recipe.climatology and not self.anomalies:
             lost.append("the climatology, without which it fits only data that are anomalies already")
         if grid is None:
             return [*lost, "the links between the units"] if len(som.edges) and not self.lattices else lost
@@ -83,7 +84,7 @@ class Keeps:
     def reduce(self, som: Map) -> Map:
         """The map without what is lost. Without its scaling, the codebook is in the data's own units."""
         changes: dict[str, Any] = {} if self.users_work else {"targets": {}}
-        if som.recipe.climatology and not self.users_work:
+        if som.recipe.climatology and not self.anomalies:
             changes["recipe"] = replace(som.recipe, climatology=None)
         if not self.keeps_scaling(som):
             changes |= {"codebook": som.prototypes, "scaling": Scaling.none(len(som.names))}
@@ -97,7 +98,14 @@ class Keeps:
 
 
 EVERYTHING = Keeps(
-    scaling=METHODS, mask=True, lattices=LATTICES, shapes=SHAPES, diagonals=True, meshes=True, users_work=True
+    scaling=METHODS,
+    mask=True,
+    lattices=LATTICES,
+    shapes=SHAPES,
+    diagonals=True,
+    meshes=True,
+    anomalies=True,
+    users_work=True,
 )
 
 

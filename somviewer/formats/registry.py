@@ -20,7 +20,7 @@ from somviewer.core.maps.map import Map
 from somviewer.core.places.row_places import pixel_grid_of
 from somviewer.core.progress import stage
 from somviewer.core.wording import listed
-from somviewer.formats.files import NETCDF_SUFFIXES, PROJECT_SUFFIX, naming, stem_of, suffix_of
+from somviewer.formats.files import NETCDF_SUFFIXES, PROJECT_SUFFIX, is_netcdf, naming, stem_of, suffix_of
 from somviewer.formats.losses import EVERYTHING, FormatLoss, Keeps, in_scaled_units
 from somviewer.formats.project.contents import LAYOUTS, Project
 
@@ -175,8 +175,7 @@ def read_data(
         return project.datasets[project.active_data]
     if not paths:
         raise InputError("The list of files is empty. Check the names or the pattern that made it.")
-    if all(suffix_of(each) in NETCDF_SUFFIXES for each in paths):
-        name = name or joint_name([stem_of(each) for each in paths])
+    if all(map(is_netcdf, paths)):
         return read_data(paths[0], roles=roles, missing=missing, name=name, others=paths[1:], **options)
     # Files of one name in several folders, or with several suffixes, are told apart by more of their paths.
     spellings = (
@@ -229,7 +228,7 @@ def losses(som: Map, path: str | Path, *, scaled: bool = False) -> list[str]:
     """What the format of `path` cannot keep that changes the measures. With `scaled`, what `write_scaled` cannot."""
     keeps = _writable(Path(path), "map").keeps
     with naming(Path(path)):
-        return (replace(keeps, scaling=METHODS, mask=True) if scaled else keeps).losses(som)
+        return (replace(keeps, scaling=METHODS, mask=True, anomalies=True) if scaled else keeps).losses(som)
 
 
 def left_behind(som: Map, path: str | Path) -> str:
@@ -270,7 +269,7 @@ def write_scaled(som: Map, data: Any, path: str | Path, *, lossy: bool = False) 
     if not lossy and (warning := left_behind(som, path)):
         warnings.warn(warning, stacklevel=2)
     if not target.scaled_data:
-        if not target.keeps.keeps_scaling(som):
+        if (som.recipe.climatology and not target.keeps.anomalies) or not target.keeps.keeps_scaling(som):
             som, data = in_scaled_units(som, data)
         write_map(som, path, lossy=True, data=data)
         return [path]
@@ -345,7 +344,9 @@ def _read(path: Path, want: Kind | None, options: Mapping[str, Any], name: str |
             taken["dataset"], name = name, None
         found = _function(source.reader)(path, **taken, **({"want": want} if source.holds == _BOTH else {}))
         if not isinstance(found, Project):
-            found = _alone(found, name or stem_of(path))
+            found = _alone(
+                found, name or joint_name([stem_of(Path(each)) for each in (path, *taken.get("others", ()))])
+            )
         elif name is not None:
             found = _activate(found, want, name)
         if want and not (found.datasets if want == "data" else found.maps):

@@ -44,6 +44,11 @@ class DataEntry:
     def columns(self) -> list[Column]:
         return [replace(c, **self.changes[c.name]) if c.name in self.changes else c for c in self.dataset.columns]
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """All that it was read from."""
+        return *filter(None, [self.path]), *self.parts, *map(Path, self.read_options.get("others", ()))
+
     def with_role(self, role: str) -> list[Column]:
         return [column for column in self.columns if column.role == role]
 

@@ -11,6 +11,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel, QLineEdit
 
 import somviewer as sv
+from somviewer.gui.fields.field_commands import FIELD_VIEWS
 from somviewer.gui.files.figures import FigureChoice
 from somviewer.gui.files.table_dialog import TableChoice
 from somviewer.gui.tasks import VIEWS
@@ -40,7 +41,7 @@ def test_the_dialog_writes_a_png_of_the_size_and_dpi_asked_for(trained, tmp_path
 
 
 def test_views_export_as_real_shapes_with_their_title(trained, tmp_path):
-    for name in VIEWS.keys() - {"best", "compare", "target", "prediction-scores"}:
+    for name in VIEWS.keys() - {"best", "compare", "target", "prediction-scores", *(v.name for v in FIELD_VIEWS)}:
         for suffix in (".svg", ".pdf"):
             trained.exports.write_figure(FigureChoice(name, 700, 500), tmp_path / f"{name}{suffix}")
         settle(trained)

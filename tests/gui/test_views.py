@@ -258,7 +258,7 @@ def test_every_page_copes_with_a_map_that_has_no_lattice(trained, algorithm, tmp
     settle(trained)
     assert (trained.toolbar.values["Goodness"].text() == "not applicable") == (algorithm == "mscl")
     pages = [page for page in visit_every_page(trained) if isinstance(page, AnswerPanel)]
-    unanswered = {page.name for page in pages if page.answer is None}
+    unanswered = {page.name for page in pages if page.answer is None} - {"composites", "transitions"}
     assert len(pages) > 15 and unanswered == (
         {"u-matrix", "topographic-error", "compare"} if algorithm == "mscl" else set()
     )

@@ -91,7 +91,7 @@ def frequencies(ev: Evaluation, by: str = "month", *, time: Column | None = None
 
 
 def time_column(data: Dataset) -> Column:
-    for column in data.with_role("time"):
+    for column in (*data.with_role("time"), *(each for each in data.columns if each.reason == "years")):
         return column
     raise InputError(f"{data.name} has no time. Give a column of dates or years the role 'time'.")
 

@@ -105,9 +105,9 @@ def as_picture(columns: Sequence[Column], shape: Any, start: str | None = None) 
 
 def likely_shape(columns: Sequence[Column]) -> tuple[int, int]:
     """The squarest picture that the columns could make up, to start a dialog with."""
-    counts = [len(each) for each in _candidates(columns) if each] or [1]
-    counts.append(counts[0] - (counts[0] > 1))
-    count = next((each for each in counts if math.isqrt(each) ** 2 == each > 1), counts[0])
+    count = max(len(_candidates(columns)[0]), 1)
+    # A table without a header may have its classes beside the pixels.
+    count -= count > 4 and math.isqrt(count - 1) ** 2 == count - 1
     height = next(side for side in range(math.isqrt(count), 0, -1) if not count % side)
     return height, count // height
 

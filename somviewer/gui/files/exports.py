@@ -4,6 +4,7 @@ Each export takes a request when it is asked for, so it writes the work as it wa
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from somviewer.gui.files.saving import project_name
 from somviewer.gui.files.table_dialog import TableChoice, ask_table
 from somviewer.gui.widgets.asking import ask, ask_to_save
 from somviewer.workspace.map import findings
+from somviewer.workspace.map.field_display import chosen_composites, time_table
 from somviewer.workspace.request import Request
 
 _TABLE_FORMATS = (("CSV", [".csv"]), ("Excel workbook", [".xlsx"]), ("Tab-separated text", [".tsv"]))
@@ -108,6 +110,26 @@ class Exports:
 
         self.write(path, write)
 
+    def patterns(self) -> None:
+        def write(request: Request, path: Path) -> None:
+            from somviewer.formats.geo.netcdf_writing import write_patterns
+
+            write_patterns(request.require_map(), path, request.evaluation, composites=chosen_composites(request))
+
+        self._ask_path(
+            "patterns", [("NetCDF", [".nc"])], "patterns", lambda path: self.write(path, partial(write, path=path))
+        )
+
+    def frequencies(self) -> None:
+        def write(request: Request, path: Path) -> None:
+            from somviewer.formats.tables.table_writing import write_table
+
+            write_table(time_table(request), path)
+
+        self._ask_path(
+            "frequencies", _TABLE_FORMATS, "frequencies", lambda path: self.write(path, partial(write, path=path))
+        )
+
     def map(self) -> None:
         kinds = [(each.description, each.suffixes) for each in formats("map", writing=True)]
         name = self._workspace.map.name if self._workspace.map else ""
@@ -155,7 +177,7 @@ class Exports:
             self._session.noticed.emit(f"Wrote {' and '.join(map(str, written or [path]))}")
 
         def work(_: object) -> list[Path] | None:
-            require_output(path, *(each for data in request.state.datasets for each in (data.path, *data.parts)))
+            require_output(path, *(each for data in request.state.datasets for each in data.files))
             return write(request)
 
         self._session.run(f"Writing {path.name}", work, done, essential=True)

@@ -89,7 +89,15 @@ def _pictures(request: Request) -> dict[str, str]:
     """The standard views as PNG in base 64, whatever is chosen on screen, but in the user's colouring."""
     som, pictures = request.require_map(), {}
     plain = replace(request, options={Display.key: Display(colour_by=request.get(Display).colour_by)})
-    names = ["u-matrix", "clusters", "overview", "net", "errors", *["timeline"] * bool(som.limits)]
+    names = [
+        "u-matrix",
+        *["codes"] * bool(som.recipe.fields),
+        "clusters",
+        "overview",
+        "net",
+        "errors",
+        *["timeline"] * bool(som.limits),
+    ]
     for index, name in enumerate([*names, *["components"] * (len(som.names) <= _MOST_PLANES)]):
         report(index / len(names))
         with suppress(InputError):

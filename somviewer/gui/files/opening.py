@@ -12,22 +12,24 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.wording import counted
 from somviewer.formats.atomic import stamp_of
-from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
+from somviewer.formats.files import PROJECT_SUFFIX, is_netcdf, suffix_of
 from somviewer.formats.project.contents import Project
 from somviewer.formats.registry import FORMATS, formats, is_raster, read_data, read_file
 from somviewer.gui.base.session import Session
+from somviewer.gui.fields.netcdf_dialog import NetcdfDialog
 from somviewer.gui.files.choices import ask_choices
 from somviewer.gui.files.importing import ImportDialog
 from somviewer.gui.files.raster_dialogs import ask_to_add_layers, may_be_layers
 from somviewer.gui.files.recent import remember_file
 from somviewer.gui.files.saving import Saving
 from somviewer.gui.files.table_questions import ask_about_classes, ask_about_tables
-from somviewer.gui.widgets.asking import Dialog, ask, ask_to_open
+from somviewer.gui.widgets.asking import Dialog, ask, ask_for_folder, ask_to_open
 from somviewer.workspace import edits
 from somviewer.workspace.map.checkup import as_its_tool_counts
+from somviewer.workspace.map.field_display import set_anomalies
 from somviewer.workspace.storage import from_project
 from somviewer.workspace.table_sources import replace_with_reread, takes_options, with_formulas_of
-from somviewer.workspace.view_options import Pages
+from somviewer.workspace.view_options import Pages, TrainingForm
 
 Then = Callable[[], Any]
 
@@ -52,6 +54,9 @@ class Opening(QObject):
             lambda paths: self.open(paths, with_options=with_options),
         )
 
+    def browse_folder(self) -> None:
+        ask_for_folder(self._window, "Open a folder of pictures", lambda path: self.open([path]))
+
     def open(self, paths: Sequence[Path], then: Then | None = None, *, with_options: bool = False) -> None:
         """Open the files one after another, and call `then` if the last of them opened.
 
@@ -59,14 +64,16 @@ class Opening(QObject):
         """
         # A project would sweep away the files opened before it.
         waiting = sorted(paths, key=lambda each: suffix_of(each) != PROJECT_SUFFIX)
-        # Rasters open as one, in the place of the first.
-        rasters = [each for each in waiting if is_raster(each)]
-        waiting = [each for each in waiting if each not in rasters[1:] or each == rasters[0]]
+        # Rasters open as one, in the place of the first, and so do NetCDF files.
+        rasters, fields = ([*dict.fromkeys(filter(is_kind, waiting))] for is_kind in (is_raster, is_netcdf))
+        waiting = [each for each in waiting if each not in (*rasters[1:], *fields[1:])]
         own, before = {each for each in waiting if suffix_of(each) != PROJECT_SUFFIX}, self._workspace.state.datasets
 
         def open_next() -> None:
             if waiting[0] in rasters:
                 self._read_rasters(rasters, go_on)
+            elif waiting[0] in fields:
+                self._ask_fields(fields, go_on)
             elif with_options and _is_table(waiting[0]):
                 self._ask_import(waiting[0], {}, go_on)
             else:
@@ -89,7 +96,7 @@ class Opening(QObject):
 
     def can_read_again(self) -> bool:
         data = self._workspace.data
-        return bool(data and data.path and takes_options(data.path))
+        return bool(data and data.path and (takes_options(data.path) or is_netcdf(data.path)))
 
     def read_again(self) -> None:
         """Read the active table's file with other options, as one step of undo."""
@@ -103,7 +110,14 @@ class Opening(QObject):
                 lambda data: replace_with_reread(self._workspace, entry, data, options),
             )
 
-        ImportDialog(self._window, self._session, path, dict(entry.read_options), read).open()
+        def read_fields(options: dict[str, Any], anomalies: str | None) -> None:
+            set_anomalies(self._workspace, anomalies)
+            read(options)
+
+        if is_netcdf(path):
+            NetcdfDialog(self._session, entry.files, entry.read_options, self._anomalies(), read_fields).open()
+        else:
+            ImportDialog(self._window, self._session, path, dict(entry.read_options), read).open()
 
     def paste(self) -> None:
         clipboard = QGuiApplication.clipboard().mimeData()
@@ -142,6 +156,21 @@ class Opening(QObject):
                 self._take(project, source, options, stamp, go_on)
 
         self._session.run(f"Opening {name}", lambda _: _load(source, options), done, refused=refused)
+
+    def _ask_fields(self, paths: Sequence[Path], go_on: Callable[[bool], None]) -> None:
+        def read(options: dict[str, Any], anomalies: str | None) -> None:
+            def end(opened: bool) -> None:
+                if opened:
+                    set_anomalies(self._workspace, anomalies)
+                go_on(opened)
+
+            self._read(paths[0], options, end)
+
+        self._follow(dialog := NetcdfDialog(self._session, paths, {}, self._anomalies(), read), go_on)
+        dialog.open()
+
+    def _anomalies(self) -> str | None:
+        return self._workspace.get(TrainingForm).values.get("anomalies")
 
     def _read_rasters(self, paths: Sequence[Path], go_on: Callable[[bool], None]) -> None:
         """The files become the layers of one table, or of the one on show if the user says so."""

@@ -21,6 +21,7 @@ from somviewer.gui.rendering.sheet import MapPictures
 from somviewer.gui.rendering.styles import Drawing, FigureStyle
 from somviewer.gui.views.map_view import MapView
 from somviewer.gui.views.overlays import decorated, layout_for
+from somviewer.gui.views.shaped_rows import FieldControls, pattern_pictures
 from somviewer.gui.widgets.option_box import OptionBox
 from somviewer.gui.widgets.plot_widget import Plot
 from somviewer.workspace.request import Request
@@ -73,7 +74,7 @@ class CodesPicture(MapPictures):
 
 class CodesView(MapView):
     name, title = "codes", "Codes"
-    about = "Each unit drawn as what it is: a fan or bars of its features, or a curve where they are a series."
+    about = "Each unit drawn as what it is: a fan or bars of its features, a curve for a series, or its picture."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -83,12 +84,15 @@ class CodesView(MapView):
 
     def controls(self) -> list[QWidget]:
         help_text = "Curves are in the data's own units. Scaled curves show how each unit differs from the mean."
-        return [OptionBox(self.session, Display, "codes", "Show", _KINDS, help_text)]
+        self.fields = FieldControls(self.session)
+        return [OptionBox(self.session, Display, "codes", "Show", _KINDS, help_text), self.fields]
 
     @classmethod
     def compute(cls, request: Request) -> CodesPicture:
         som, evaluation, row, theme = request.require_map(), request.evaluation, request.selection.row, request.theme
-        codes = request.memo(_codes, som, wanted := request.get(Display).codes, key=(som.codebook, wanted))
+        if (wanted := request.get(Display).codes) == "auto" and som.recipe.pictures:
+            return CodesPicture(decorated(request, pattern_pictures(request, som)), chart=None, has_rows=False)
+        codes = request.memo(_codes, som, wanted, key=(som.codebook, wanted))
         across = (codes.places - codes.places[0]) / (np.ptp(codes.places) or 1)
         glyphs, key = (
             Glyphs(codes.kind, codes.shares(codes.values), codes.shares(codes.usual), across),

@@ -4,6 +4,7 @@ from functools import partial
 
 from somviewer.gui.base.command import Command
 from somviewer.gui.base.session import Session
+from somviewer.gui.fields.field_commands import FIELD_TABS, FIELD_VIEWS, field_commands
 from somviewer.gui.map import navigation
 from somviewer.gui.map.best.best_view import BestView
 from somviewer.gui.map.best.candidates_panel import CandidatesPanel
@@ -55,6 +56,7 @@ _MAIN = (
     *map(Tab.of, _FIRST),
     Tab.of(PlaceView, is_useful=has_places),
     *(Tab.of(view, is_main=False) for view in _MORE),
+    *FIELD_TABS,
     Tab.of(BestView, is_main=False, is_useful=_has_search),
     Tab.of(CompareView, is_main=False, is_useful=lambda workspace: len(workspace.state.maps) > 1),
 )
@@ -116,6 +118,7 @@ def _attach(session: Session) -> list[Command | Example]:
         *views,
         *(Example("data", f"Explore {name}", about, partial(open_example, session, f"{name}.csv", train))
           for name, about in _EXAMPLES.items()),
+        *field_commands(session),
         scene_example(session),
     ]  # fmt: skip
 
@@ -126,6 +129,6 @@ MAP_TASK = Task(
     "How good is the map, and where does each row sit?",
     _page,
     lambda workspace: workspace.map or workspace.live or _has_search(workspace),
-    (*_FIRST, *_MORE, PlaceView, BestView, CompareView, RowErrorsView, CurvesView),
+    (*_FIRST, *_MORE, PlaceView, *FIELD_VIEWS, BestView, CompareView, RowErrorsView, CurvesView),
     _attach,
 )

@@ -10,11 +10,11 @@ from somviewer.resources import resource
 from somviewer.workspace import edits
 
 
-def open_example(session: Session, name: str, then: Callable[[], Any] = lambda: None) -> None:
+def open_example(session: Session, name: str, then: Callable[[], Any] = lambda: None, **options: Any) -> None:
     path = resource("examples", name)
 
     def done(data: Dataset) -> None:
-        edits.add(session.workspace, [data], path=path)
+        edits.add(session.workspace, [data], path=path, read_options=options)
         then()
 
-    session.run(f"Opening {name}", lambda _: read_data(path), done)
+    session.run(f"Opening {name}", lambda _: read_data(path, **options), done)

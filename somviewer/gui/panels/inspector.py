@@ -22,6 +22,7 @@ from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Session
 from somviewer.gui.panels.health_line import HealthLine
 from somviewer.gui.rendering.marks import RIGHT
+from somviewer.gui.views.shaped_rows import RowPictureStrip
 from somviewer.gui.widgets.bars import Bar, Bars
 from somviewer.workspace.map import findings
 from somviewer.workspace.map.descriptions import Description, description, unit_summary
@@ -49,7 +50,8 @@ class Inspector(AnswerPanel[Inspection]):
         self.hovered = label(role="muted", wrap=True)
         self.hovered.setContentsMargins(10, 4, 10, 6)
         self.hovered.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 12)
-        parts = self.caption, self.subtitle, self.facts, self.verdict, self.total, self.name_region
+        self.pictures = RowPictureStrip(session)
+        parts = self.caption, self.subtitle, self.pictures, self.facts, self.verdict, self.total, self.name_region
         page = frame(
             column(*parts, self.train_on, self.leave_out, self.heading, self.bars, STRETCH, margin=10, spacing=5)
         )

@@ -31,6 +31,8 @@ def start_training(session: Session, then: Callable[[], Any] | None = None, **op
     view = "u-matrix" if pages.view in _NOT_LIVE else pages.view
     if view == Pages.view and not workspace.map and pixel_grid_of(data.columns):
         view = "place"
+    if view == Pages.view and not workspace.map and any(column.field for column in data.columns):
+        view = "codes"
     if form.algorithm == "mscl" and view in ("u-matrix", "topographic-error"):
         view = "hits"
 

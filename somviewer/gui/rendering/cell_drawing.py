@@ -19,7 +19,8 @@ _SMALLEST_PIE_CELL = 18
 
 
 def draw_cells(painter: QPainter, frame: Frame, picture: MapPicture) -> None:
-    colours = picture.colours()
+    if not len(colours := picture.colours()):
+        return
     fill_cells(painter, replace(frame, layout=picture.finer, cell=frame.cell / 2) if picture.finer else frame, colours)
     is_large = _takes_shapes(frame) or frame.cell >= _SMALLEST_PIE_CELL
     if not (picture.finer or picture.content) and frame.cell >= SMALLEST_OUTLINED and (empty := colours == 0).any():

@@ -115,6 +115,7 @@ class CellContent(Protocol):
 class MapPicture:
     """Cells filled with `values` through `scale`, or with `values` as colours where there is no scale.
 
+    With no values at all, the cells are left to the layers.
     With `finer`, the values belong to that layout of half-size cells. `reading` gives a hovered unit's value in words.
     """
 
@@ -134,20 +135,24 @@ class MapPicture:
 
     def styled(self, style: FigureStyle, theme: Theme) -> "MapPicture":
         """The picture in a figure's palette and colour range."""
-        if not (scale := self.scale):
+        if not self.scale:
             return self
-        own = scale.in_data_units([scale.low, scale.high])
-        ends = [mine if wanted is None else wanted for mine, wanted in zip(own, (style.low, style.high), strict=True)]
-        if (style.low, style.high) != (None, None):
-            if ends[0] >= ends[1]:
-                raise InputError(f"The colours must run upwards, and {ends[0]:g} to {ends[1]:g} does not.")
-            low, high = scale.from_data_units(ends).tolist()
-            scale = replace(scale, low=low, high=high).marking(self.values)
-        require_one_of("palette", style.palette or "greys", PALETTES)
-        stops = PALETTES.get(style.palette, scale.stops)
-        return replace(
-            self, scale=replace(scale, stops=paled(stops, theme) if self.content and style.palette else stops)
-        )
+        scale = styled_scale(self.scale, self.values, style)
+        is_paled = self.content and style.palette
+        return replace(self, scale=replace(scale, stops=paled(scale.stops, theme)) if is_paled else scale)
 
     def colours(self) -> np.ndarray:
         return self.scale.colours(self.values) if self.scale else self.values
+
+
+def styled_scale(scale: Scale, values: np.ndarray, style: FigureStyle) -> Scale:
+    """The scale of `values` in a figure's palette and colour range."""
+    own = scale.in_data_units([scale.low, scale.high])
+    ends = [mine if wanted is None else wanted for mine, wanted in zip(own, (style.low, style.high), strict=True)]
+    if (style.low, style.high) != (None, None):
+        if ends[0] >= ends[1]:
+            raise InputError(f"The colours must run upwards, and {ends[0]:g} to {ends[1]:g} does not.")
+        low, high = scale.from_data_units(ends).tolist()
+        scale = replace(scale, low=low, high=high).marking(values)
+    require_one_of("palette", style.palette or "greys", PALETTES)
+    return replace(scale, stops=PALETTES.get(style.palette, scale.stops))

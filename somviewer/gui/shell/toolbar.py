@@ -20,7 +20,7 @@ from somviewer.workspace.request import Request
 _MEASURES = {"Quantization error": "QE", "Topographic error": "TE", "Goodness": "Goodness"}
 _MENUS = {
     "Ways to train": ("train_selected", "train_without", "train_all", "settings", "find_best", "find_best_options"),
-    "Export": ("export_figure", "export_table", "export_raster", "export_map", "report"),
+    "Export": ("export_figure", "export_table", "export_raster", "export_patterns", "export_map", "report"),
 }
 # The text of each measure, and more on it for its tooltip.
 Readings = list[tuple[str, str]]
@@ -48,7 +48,7 @@ class Toolbar(AnswerPanel[Readings]):
         self.maps.activated.connect(self._choose_map)
         self.names = {name: label(name, "muted") for name in _MEASURES}
         self.values = {name: label(role="strong") for name in _MEASURES}
-        layout = row(opening, row(train, ways, spacing=1), export, self.datasets, self.maps, STRETCH)
+        self._row = layout = row(opening, row(train, ways, spacing=1), export, self.datasets, self.maps, STRETCH)
         for name in _MEASURES:
             layout.addLayout(row(self.names[name], self.values[name], spacing=4))
             layout.addSpacing(6)
@@ -108,5 +108,7 @@ class Toolbar(AnswerPanel[Readings]):
         for name, widget in self.names.items():
             widget.setText(name)
         for name, short in _MEASURES.items():
+            # Until then, the layout would answer for the earlier texts.
+            self._row.activate()
             if self.sizeHint().width() > self.width():
                 self.names[name].setText(short)

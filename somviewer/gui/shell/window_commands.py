@@ -15,6 +15,7 @@ from somviewer.gui.files.saving import Saving
 from somviewer.gui.files.table_questions import ask_to_join
 from somviewer.gui.shell import manual
 from somviewer.workspace import edits
+from somviewer.workspace.map.field_display import has_pictures, has_time
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.table_sources import joinable
 
@@ -39,6 +40,7 @@ def file_commands(
         Command("reread", "File", "Read a&gain with options…", opening.read_again, "", opening.can_read_again),
         Command("join", "File", "&Join open tables…", lambda: ask_to_join(session, joinable(workspace.state)), "",
                 lambda: len(workspace.state.datasets) > 1),
+        Command("open_folder", "File", "Open a folder of p&ictures…", opening.browse_folder),
         Command("save", "File", "&Save", saving.save, Key.Save, is_open, starts_group=True),
         Command("save_as", "File", "Save &as…", saving.save_as, "Ctrl+Shift+S", is_open),
         Command("export_figure", "File", "Export &figure…", lambda: exports.figure(on_show()), "Ctrl+E", has_map,
@@ -46,6 +48,10 @@ def file_commands(
         Command("export_table", "File", "Export &table…", exports.table, "Ctrl+Shift+E", has_map),
         Command("export_raster", "File", "Export &GeoTIFF…", exports.raster, "",
                 lambda: has_map() and workspace.data and pixel_grid_of(workspace.data.columns)),
+        Command("export_patterns", "File", "Export &NetCDF…", exports.patterns, "",
+                lambda: has_map() and has_pictures(workspace)),
+        Command("export_frequencies", "File", "Export freq&uencies…", exports.frequencies, "",
+                lambda: has_map() and has_time(workspace)),
         Command("export_map", "File", "Export &map…", exports.map, "", has_map),
         Command("report", "File", "Write &report…", exports.report, "", lambda: has_map() and workspace.data),
         Command("close_data", "File", "Close &data", partial(edits.close_data, workspace), "", lambda: workspace.data,

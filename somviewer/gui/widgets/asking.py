@@ -72,6 +72,13 @@ def ask_to_open(parent: QWidget, title: str, filters: Filters, done: Callable[[l
     dialog.open()
 
 
+def ask_for_folder(parent: QWidget, title: str, done: Callable[[Path], None]) -> None:
+    dialog = _file_dialog(parent, title, ())
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.fileSelected.connect(lambda name: done(Path(name)))
+    dialog.open()
+
+
 def ask_to_save(parent: QWidget, title: str, filters: Filters, name: str, done: Callable[[Path], None]) -> None:
     """`name` is a suggestion without its suffix. A name that ends in none of the filters' gets the chosen one's."""
     dialog = _file_dialog(parent, title, filters)

@@ -1,0 +1,106 @@
+"""The dialog that makes a table's columns the pixels of a picture, with its first rows as a preview."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
+
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.errors import InputError
+from somviewer.core.fields.row_shapes import as_picture, field_features, likely_shape
+from somviewer.gui.base.controls import combo, fit_to_screen, label
+from somviewer.gui.base.jobs import Job
+from somviewer.gui.base.session import Session
+from somviewer.gui.rendering.shapes.plates import Plates, plates_of
+from somviewer.gui.widgets.asking import Dialog, form
+from somviewer.gui.widgets.banner import Banner
+from somviewer.workspace.state import DataEntry
+from somviewer.workspace.themes import Theme
+
+_ROWS, _MOST_OFFERED = 16, 2000
+
+
+def with_shape(entry: DataEntry, shape: tuple[int, ...] | None, start: str | None = None) -> DataEntry:
+    pairs = zip(as_picture(entry.columns, shape, start), entry.columns, strict=True)
+    keys = "role", "reason", "field", "pixel"
+    return entry.changed({new.name: {key: getattr(new, key) for key in keys} for new, old in pairs if new is not old})
+
+
+class FirstRows(QWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.theme = theme
+        self.plates: Plates | None = None
+        self.setMinimumHeight(130)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (plates := self.plates):
+            return
+        across, aspect = _ROWS // 2, plates.view.aspect
+        width = min(self.width() / across - 6, (self.height() / math.ceil(len(plates.values) / across) - 6) * aspect)
+        with QPainter(self) as painter:
+            for index in range(len(plates.values)):
+                corner = index % across * (width + 6), index // across * (width / aspect + 6)
+                plates.draw(painter, index, QRectF(*corner, width, width / aspect), self.theme, False)
+
+
+class PictureDialog(Dialog):
+    def __init__(self, session: Session, entry: DataEntry) -> None:
+        own = next((column.field for column in entry.columns if column.field), None)
+        height, width = own.shape[:2] if own else likely_shape(entry.columns)
+        sides = [QSpinBox(minimum=1, maximum=100_000, value=each) for each in (height, width)]
+        numbers = [(each.name, each.name) for each in entry.columns[:_MOST_OFFERED] if each.kind == "number"]
+        start, colours = (
+            combo("First pixel", [(None, "Automatic"), *numbers]),
+            QCheckBox("Red, green and blue for each pixel"),
+        )
+        colours.setChecked(bool(own and own.is_colour))
+        banner, rows = Banner("caution", can_close=False), FirstRows(session.theme)
+        about = label("The columns fill the picture line by line, from the top left.", "muted", wrap=True)
+        fields = form({"Height": sides[0], "Width": sides[1], "First pixel": start})
+        answers = {"Make them a picture": lambda: self._apply()}
+        answers |= {"No picture": lambda: self._apply(with_shape(entry, None))} if own else {}
+        super().__init__(session.window, "Columns as a picture", [about, fields, colours, banner, rows], answers)
+        self.sides, self.start, self.colours, self.banner, self.rows = sides, start, colours, banner, rows
+        self._session, self._entry, self.shaped = session, entry, entry
+        self._job: Job | None = None
+        for signal in (sides[0].valueChanged, sides[1].valueChanged, start.currentIndexChanged, colours.toggled):
+            signal.connect(self._update)
+        self.finished.connect(lambda: self._job and self._job.abandon())
+        fit_to_screen(self, 560, 400)
+        self._update()
+
+    def _apply(self, shaped: DataEntry | None = None) -> None:
+        if self._session.workspace.data is self._entry:
+            self._session.workspace.change_data("change of shape", shaped or self.shaped)
+
+    def _update(self) -> None:
+        shape = (*(side.value() for side in self.sides), *[3] * self.colours.isChecked())
+        entry, start = self._entry, self.start.currentData()
+
+        def look(_: Job) -> tuple[DataEntry, Plates]:
+            shaped = with_shape(entry, shape, start)
+            pixels = {column.name for column in shaped.columns if column.field}
+            first = {column.name: column.cells for column in entry.dataset.take(slice(_ROWS)).columns}
+            data = Dataset.from_columns([replace(c, cells=first[c.name]) for c in shaped.columns if c.name in pixels])
+            [part] = field_features(data.fields, data.features).values()
+            return shaped, plates_of(part, np.asarray(data.values[:]), False).prepared()
+
+        if self._job:
+            self._job.abandon()
+        self.buttons["Make them a picture"].setEnabled(False)
+        self._job = self._session.run("Previewing", look, self._show, refused=self._refuse, quiet=True)
+
+    def _show(self, found: tuple[DataEntry, Plates]) -> None:
+        self.shaped, self.rows.plates = found
+        self.rows.update()
+        self.banner.say("")
+        self.buttons["Make them a picture"].setEnabled(True)
+
+    def _refuse(self, error: InputError) -> None:
+        self.rows.plates = None
+        self.rows.update()
+        self.banner.say(str(error))

@@ -1,0 +1,1 @@
+"""Drawing rows and units that are pictures or weather maps."""
