@@ -1,6 +1,8 @@
 """Time monitoring and, given a folder with the Tennessee Eastman files (d00.dat, d00_te.dat...), measure its rates."""
 
 import argparse
+import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -106,12 +108,48 @@ def time_case(rows, features, side):
     print_row(case_name(rows, features, side), training, calibration, monitoring, averaging)
 
 
+def time_following(rows, features=32, tries=7):
+    """The median seconds from writing a row until the status has it, and until the timeline's curve has it."""
+    from staging import stage_window
+
+    from tests.gui.driving import below, settle, show, wait_until
+
+    values, times = clustered(rows + tries + 1, features).round(3), np.arange(rows + tries + 1).astype("M8[s]")
+    data = sv.Dataset(values, [f"sensor {index}" for index in range(features)], time=times)
+    normal = data.take(slice(5000))
+    with tempfile.TemporaryDirectory() as folder, stage_window() as window:
+        sv.write_data(data.take(slice(rows)), path := Path(folder, "live.csv"))
+        sv.write_map(sv.calibrate(sv.train(normal), normal), Path(folder, "plant.som.h5"))
+        window.opening.open([Path(folder, "plant.som.h5"), path])
+        settle(window)
+        show(window, "monitor")
+        window.commands["follow"].trigger()
+        strip, timeline, seconds = window.tasks.current.status, below(window), []
+        for row in range(rows, rows + tries + 1):
+            with path.open("a") as file:
+                file.write(f"{','.join(map(str, values[row]))},{str(times[row]).replace('T', ' ')}\n")
+            start, text = time.monotonic(), timeline.answer.watch.timeline.text(row)
+            wait_until(lambda text=text: f"Latest row: {text}." in strip.status.detail, 600)
+            told = time.monotonic() - start
+            wait_until(lambda row=row: len(timeline.answer.watch.timeline.rows) > row, 600)
+            seconds.append((told, time.monotonic() - start))
+            wait_until(lambda start=start: time.monotonic() > start + 2)
+    # The first row also waits for the file to be read up to its end.
+    print_row(f"{rows:,} x {features}", *np.median(seconds[1:], axis=0))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--rates-only", action="store_true", help="leave out the timings")
+    parser.add_argument("--follow", type=int, nargs="+", metavar="ROWS", help="time only following, at these lengths")
     parsed = parser.parse_args()
     print_versions()
+    if parsed.follow:
+        print_header("Followed table", "Status and newest point (s)", "Table and curves (s)")
+        for rows in parsed.follow:
+            time_following(rows)
+        return
     if parsed.folder:
         print_rates(parsed.folder)
     if not parsed.rates_only:
