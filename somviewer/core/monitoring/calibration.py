@@ -17,7 +17,7 @@ from somviewer.core.maps.records import Limits
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.normal import NormalOperation
 from somviewer.core.monitoring.sensor_checks import fit_checks, values_of
-from somviewer.core.monitoring.state_fitting import BLOCKS, FOLDS, fit_states, folds, group_means
+from somviewer.core.monitoring.state_fitting import BLOCKS, FOLDS, FittedStates, fit_states, folds, group_means
 from somviewer.core.monitoring.states import States
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.progress import stage
@@ -78,17 +78,20 @@ def calibrate(
         some, distance, bmu = (each[~seen.is_blind] for each in (some, seen.distance, seen.evaluation.bmu))
         values = values_of(data, some)
         scaled = som.scaling.apply(values)
-        is_used, sensors, states, lengths = _fit_without_wild_rows(som, values, scaled, bmu, distance)
+        is_used, sensors, fitted = _fit_without_wild_rows(som, values, scaled, bmu, distance)
     errors = [distance[is_used], *([_held_out_errors(som, scaled[is_used], bmu[is_used])] if is_training else [])]
     limit = max(float(np.quantile(pool, quantile)) for pool in errors) or 1.0
-    lengths = lengths if states else errors[-1]
+    states, optimism, lengths = (
+        (fitted.states, fitted.optimism, fitted.lengths) if fitted else (None, np.ones(0), errors[-1])
+    )
+    # A row that is far from normal only while its block is out shows something new, which should raise an alarm.
+    lengths = lengths[lengths <= _fence(lengths)]
     top, low = np.quantile(lengths, [quantile, max(1 - _CLEAR_ODDS * (1 - quantile), quantile / 2)]).tolist()
 
     is_wild = np.zeros(len(data), bool)
     is_kept = np.full(len(data), keep) if isinstance(keep, bool) else row_mask(data, keep)
-    is_wild[some[~is_used]], optimism = True, 1.0
+    is_wild[some[~is_used]] = True
     if states:
-        optimism = max(1.0, float(np.median(lengths) / np.nanmedian(states.lengths(scaled[is_used][:, sensors]))))
         with stage(0.8, 0.9):
             others = np.setdiff1d(order, some, assume_unique=True)
             is_wild[others] = _lengths_in(som, data, others, sensors, states) > _fence(lengths)
@@ -114,21 +117,22 @@ def _training_rows(som: Map, data: Dataset) -> np.ndarray:
 
 def _fit_without_wild_rows(
     som: Map, values: np.ndarray, scaled: np.ndarray, bmu: np.ndarray, distance: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, States | None, np.ndarray]:
-    """Which rows are used, the features that vary in them, their states, and their lengths when they are left out."""
+) -> tuple[np.ndarray, np.ndarray, FittedStates | None]:
+    """Which rows are used, the features that vary in them, and the states of those."""
     is_used = ~_is_gross(som, values, scaled)
     for is_last in (False, True):
         some = scaled[is_used]
         sensors = np.flatnonzero((np.fmax.reduce(some) > np.fmin.reduce(some)) & (som.mask > 0))
-        states, lengths = None, distance[is_used]
+        fitted = None
         if 0 < len(sensors) <= MOST_SENSORS:
             with stage(0.5 * is_last, 0.5 + 0.5 * is_last):
-                states, lengths = fit_states(some[:, sensors], bmu[is_used])
+                fitted = fit_states(some[:, sensors], bmu[is_used])
+        lengths = fitted.lengths if fitted else distance[is_used]
         is_wild = lengths > _fence(lengths)
         if is_last or not is_wild.any() or len(lengths) < BLOCKS:
             break
         is_used[is_used] = ~is_wild
-    return is_used, sensors, states, lengths[~np.isnan(lengths)]
+    return is_used, sensors, fitted
 
 
 def _is_gross(som: Map, values: np.ndarray, scaled: np.ndarray) -> np.ndarray:

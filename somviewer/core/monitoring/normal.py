@@ -27,15 +27,15 @@ class NormalOperation:
     """`states` describe the scaled features at the indices `sensors`. They are None if no feature varied, or too many.
 
     A row's score is its Mahalanobis length times `gain`, which gives it the same limit as the distance to the BMU.
-    `optimism` is how much longer rows that were left out were than rows that were fitted. The rest says where it came
-    from: so many `rows` of the table `data_name`, less the rows at the indices `left_out`, which were far from normal.
+    `optimism` widens each sensor's band to hold rows that were not fitted. The rest says where it came from: so many
+    `rows` of the table `data_name`, less the rows at the indices `left_out`, which were far from normal.
     """
 
     checks: SensorChecks
     sensors: np.ndarray
     states: States | None
     gain: float
-    optimism: float
+    optimism: np.ndarray
     quantile: float
     data_name: str
     rows: int

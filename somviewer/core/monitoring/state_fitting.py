@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.monitoring.states import States
+from somviewer.core.monitoring.states import States, length
 from somviewer.core.progress import report
 
 # Neighbours in time are near copies, so rows are left out in blocks. A mode longer than a block is never out whole.
@@ -28,8 +28,19 @@ class _Candidate:
     density: np.ndarray
 
 
-def fit_states(values: np.ndarray, bmu: np.ndarray) -> tuple[States, np.ndarray]:
-    """The states of normal rows in time order, and each row's length from states that were fitted without its block.
+@dataclass(frozen=True, eq=False)
+class FittedStates:
+    """`states`, and how rows fared when their block was left out: each row's `lengths`, and each sensor's `optimism`,
+    which is how many times as far from its expected value it lay as the covariance would have it.
+    """
+
+    states: States
+    lengths: np.ndarray
+    optimism: np.ndarray
+
+
+def fit_states(values: np.ndarray, bmu: np.ndarray) -> FittedStates:
+    """The states of normal rows in time order.
 
     `values` is rows x sensors, each of which varies, with NaN for a missing value. Units that win no row play no part.
     """
@@ -51,11 +62,15 @@ def fit_states(values: np.ndarray, bmu: np.ndarray) -> tuple[States, np.ndarray]
         gains = group_means((candidate.density - best.density)[:, None], _blocks(len(whole)))
         if gains.mean() > _LEAST_GAIN + gains.std() / np.sqrt(len(gains)):
             best = candidate
-    lengths = np.empty(len(values))
+    lengths, deviates = np.empty(len(values)), np.empty(values.shape)
     for out in (fold == each for each in range(FOLDS)):
         twin = _states(whole[~out], best.groups[~out], floor, best.ridge)
-        lengths[out] = twin.lengths(values[out])
-    return _states(whole, best.groups, floor, best.ridge), lengths
+        fit = twin.fit(values[out])
+        lengths[out] = length(fit.square, np.isnan(values[out]))
+        deviates[out] = fit.residual @ twin.precision / np.sqrt(np.diag(twin.precision))
+    # Nine in ten normal deviates are within 1.645.
+    optimism = np.nanquantile(np.where(np.isnan(values), np.nan, np.abs(deviates)), 0.9, axis=0) / 1.645
+    return FittedStates(_states(whole, best.groups, floor, best.ridge), lengths, np.maximum(optimism, 1))
 
 
 def folds(rows: int) -> np.ndarray:

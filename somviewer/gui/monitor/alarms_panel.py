@@ -25,6 +25,7 @@ from somviewer.gui.base.controls import (
     label,
     row,
     scrolling,
+    tip,
     with_role,
 )
 from somviewer.gui.base.panel import AnswerPanel
@@ -43,7 +44,7 @@ _NO_LIMIT = (
     "This map has no alarm limit. Open the data that it was trained on, and the limit is set by itself, or set it from "
     "any other period of normal operation."
 )
-_BLIND = " Too few sensors have a value for these rows to be judged."
+_BLIND = "Too few sensors have a value for these rows to be judged."
 _FORMATS = (("CSV", [".csv"]), ("Excel workbook", [".xlsx"]), ("Tab-separated text", [".tsv"]))
 _LINES = 5
 
@@ -77,7 +78,7 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
         self.use = button("Use this data as normal", self._use_data, help_text="Set the limit from the data on show.")
         self.table = self._make_table()
         self.heading, self.span = label(role="strong", wrap=True), label(role="muted", wrap=True)
-        self.acknowledge = button("Acknowledge", self._acknowledge, help_text="Record that this alarm has been seen.")
+        self.acknowledge = button("Acknowledge", self._acknowledge)
         self.accept = button(
             "This was normal", self._accept, help_text="Add it to the normal periods, and train again."
         )
@@ -164,10 +165,10 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
         is_active = answer.watch.episodes.is_active and answer.index == len(answer.acknowledged) - 1
         until = "and still on" if is_active else f"until {timeline.text(alarm.end)}"
         self.heading.setText(f"Alarm from {timeline.text(alarm.start)}")
-        seen = f" Acknowledged {remark.acknowledged}." if remark.acknowledged else ""
         peak = f"Peak {number(alarm.peak, 3)}." if alarm.causes else _BLIND
-        self.span.setText(f"{counted(len(alarm.rows), 'row')} {until}. {peak.strip()}{seen}")
-        self.acknowledge.setEnabled(not remark.acknowledged)
+        self.span.setText(f"{counted(len(alarm.rows), 'row')} {until}. {peak}")
+        having(self.acknowledge, enabled=not remark.acknowledged, text="Acknowledge" + "d" * bool(remark.acknowledged))
+        self.acknowledge.setToolTip(tip(remark.acknowledged or "Record that this alarm has been seen."))
         with_role(self.acknowledge, "" if remark.acknowledged else "primary")
         if self.note.text() != remark.note:
             self.note.setText(remark.note)
@@ -197,6 +198,7 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
 
     def _acknowledge(self) -> None:
         if alarm := self._alarm():
+            self.note.setFocus()
             self._record("acknowledging", [replace(self._remark(alarm), acknowledged=_now())])
 
     def _acknowledge_all(self) -> None:

@@ -80,7 +80,7 @@ class TimelineView(TimePlotView[TimelineChart]):
         if found.limit is None:
             key.append(KeyEntry("text", "No alarm limit: it needs data of normal operation."))
         elif top < found.score.high:
-            key.append(KeyEntry("text", f"cut off at {_TALLEST} × the limit"))
+            key.append(KeyEntry("text", f"cut at {number(top, 3)}"))
 
         def draw(painter: QPainter, frame: PlotFrame) -> None:
             for mark, _, colour, place in _TICKS:

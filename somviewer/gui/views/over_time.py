@@ -54,11 +54,12 @@ class TimePlotView(PlotView[C]):
         super().__init__(session, [self.plot])
 
     def present(self, answer: C) -> None:
-        before, (left, right) = self.plot.chart.x, self.plot.frame.x
+        before, title, (left, right) = self.plot.chart.x, self.plot.chart.title, self.plot.frame.x
         self.axis.shows_dates = answer.charts[0].dates
         super().present(answer)
         after = self.plot.chart.x
-        if after[0] == before[0] and right - left < before[1] - before[0]:
+        has_grown = after[0] <= before[0] and after[1] >= before[1] and title == self.plot.chart.title
+        if (has_grown or after[0] == before[0]) and right - left < before[1] - before[0]:
             shift = (after[1] - before[1]) * (right >= before[1])
             self.plot.box.setXRange(left + shift, right + shift, padding=0)
 
