@@ -112,7 +112,7 @@ def time_following(rows, features=32, tries=7):
     """The median seconds from writing a row until the status has it, and until the timeline's curve has it."""
     from staging import stage_window
 
-    from tests.gui.driving import below, settle, show, wait_until
+    from tests.gui.driving import below, wait_until
 
     values, times = clustered(rows + tries + 1, features).round(3), np.arange(rows + tries + 1).astype("M8[s]")
     data = sv.Dataset(values, [f"sensor {index}" for index in range(features)], time=times)
@@ -121,8 +121,9 @@ def time_following(rows, features=32, tries=7):
         sv.write_data(data.take(slice(rows)), path := Path(folder, "live.csv"))
         sv.write_map(sv.calibrate(sv.train(normal), normal), Path(folder, "plant.som.h5"))
         window.opening.open([Path(folder, "plant.som.h5"), path])
-        settle(window)
-        show(window, "monitor")
+        wait_until(lambda: window.workspace.data and window.session.is_idle, 3600)
+        window.commands["task_monitor"].trigger()
+        wait_until(lambda: below(window).answer and window.session.is_idle, 3600)
         window.commands["follow"].trigger()
         strip, timeline, seconds = window.tasks.current.status, below(window), []
         for row in range(rows, rows + tries + 1):

@@ -37,6 +37,7 @@ from .core.monitoring.alarms import Monitoring as Monitoring
 from .core.monitoring.alarms import monitor as monitor
 from .core.monitoring.calibration import calibrate as calibrate
 from .core.monitoring.episodes import episodes as episodes
+from .core.monitoring.logbook import alarm_table as alarm_table
 from .core.prediction.scoring import Scores as Scores
 from .core.prediction.supervision import learn_targets as learn_targets
 from .core.prediction.target import Predictions as Predictions

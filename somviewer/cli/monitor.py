@@ -61,9 +61,7 @@ def run(parsed: argparse.Namespace) -> None:
     with options.progress_bar("Measuring"):
         found = sv.episodes(sv.monitor(som, data, parsed.absent))
     if parsed.alarms:
-        from somviewer.core.monitoring.logbook import alarm_table
-
-        sv.write_table(alarm_table(found), parsed.alarms)
+        sv.write_table(sv.alarm_table(found), parsed.alarms)
     rows, in_alarm = len(data), len(found.places)
     if parsed.json:
         counts = {"limit": som.limit, "rows": rows, "alarm_rows": in_alarm, "alarm_rate": in_alarm / rows}

@@ -86,7 +86,7 @@ def test_the_report_lists_the_alarms_of_a_map_with_a_limit(trained, tmp_path):
     trained.workspace.change_map("limit", trained.workspace.map.with_limit(1.7))
     trained.exports.write_report(tmp_path / "report.html")
     settle(trained)
-    assert "bill_length_mm (62%)<br>" in (tmp_path / "report.html").read_text("utf-8").partition("<h2>Alarms")[2]
+    assert "bill_length_mm (62%): " in (tmp_path / "report.html").read_text("utf-8").partition("<h2>Alarms")[2]
 
 
 def test_copy_takes_the_selected_rows_at_full_precision(trained):

@@ -67,7 +67,6 @@ def test_every_row_is_accounted_for_and_every_reason_shows(window):
     assert [name for name, button in window.tasks.buttons.items() if button.isVisible()] == [
         "data",
         "predict",
-        "monitor",
     ]
     assert columns.rows.text() == "344 rows, 4 features"
     assert "years" in columns.table.columns.lines[-1].remark.text

@@ -104,12 +104,18 @@ def _attach(session: Session) -> list[Command | Example]:
     ]  # fmt: skip
 
 
+def _is_useful(workspace: Workspace) -> object:
+    """Without a map, only a table with a time invites monitoring, unless the user is at it already."""
+    data = workspace.data
+    return data and (workspace.map or data.with_role("time") or workspace.get(Pages).task == "monitor")
+
+
 MONITOR_TASK = Task(
     "monitor",
     "Monitor",
     "Is the process normal now, and if not, why?",
     MonitorPage,
-    lambda workspace: workspace.data,
+    _is_useful,
     (TrajectoryView, TimelineView, TrendView, SensorsView),
     _attach,
 )
