@@ -21,10 +21,11 @@ def with_evidence(picture: MapPicture, links: Links | None) -> MapPicture:
     if links is None or not (segments := picture.map.segments):
         return replace(picture, key=(*picture.key, KeyEntry("text", "no evidence without rows")))
     colours = packed([segment_colour(index) for index in range(len(segments))])[segments.of_unit]
-    shade = np.zeros(len(colours), np.intp)
-    shade[links.unit_of_site] = (
-        len(_SHADES) - 1 - links.reach.argsort().argsort() * (len(_SHADES) - 1) // len(links.reach)
-    )
+    sparseness = links.reach.argsort().argsort() * (len(_SHADES) - 1) // len(links.reach)
+    # The links come from a sample, which may have missed a unit that has rows.
+    hits = picture.map.training.hits
+    has_rows = np.isin(np.arange(len(colours)), links.unit_of_site) if hits is None else hits > 0
+    shade = np.where(has_rows, len(_SHADES) - 1 - sparseness[links.site_of_unit], 0)
     for index, (towards, share) in enumerate(_SHADES):
         colours[shade == index] = blended(colours[shade == index], towards, share)
     pairs, strengths = links.unit_of_site[links.pairs], links.strengths()

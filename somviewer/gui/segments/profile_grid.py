@@ -107,7 +107,7 @@ class SegmentHeader(QHeaderView):
             metrics.boundingRect(0, 0, self.sectionSize(each) - 6, 0, _TITLE_FLAGS, self.title(each)).height()
             for each in range(min(self.count(), 100))
         ]
-        return QSize(0, min(max(heights, default=0), 4 * metrics.lineSpacing()) + _BAR + 6)
+        return QSize(0, min(max(heights, default=0), 6 * metrics.lineSpacing()) + _BAR + 6)
 
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         theme = self._model.theme
