@@ -27,7 +27,8 @@ def is_netcdf(path: Path) -> bool:
 
 
 def stem_of(path: Path) -> str:
-    return path.name[: len(path.name) - len(suffix_of(path))]
+    """The name without its suffix, as text that can be shown and saved even if the name's bytes are not UTF-8."""
+    return path.name[: len(path.name) - len(suffix_of(path))].encode(errors="replace").decode()
 
 
 def sibling(path: Path, suffix: str) -> Path:
@@ -40,6 +41,10 @@ def require_output(path: Path, *inputs: Path | None) -> None:
     """Refuse an output that cannot be written or would replace an input. A project is only added to."""
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    if path.is_dir() or not all(os.access(each, os.W_OK) for each in (path.resolve().parent, path) if each.exists()):
+        raise InputError(
+            f"Cannot write {path}: it is a folder or is read-only, or its folder is. Choose another place."
+        )
     is_input = path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs)
     if is_input and suffix_of(path) != PROJECT_SUFFIX:
         raise InputError(f"{path} is also an input, and writing would replace it. Choose another name.")

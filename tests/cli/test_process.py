@@ -1,5 +1,6 @@
 """The command as a process: its signals, streams and file names."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -63,3 +64,14 @@ def test_a_full_standard_output_gives_one_line():
 def test_a_note_prints_once(capsys):
     assert main(["monitor", "m.som.h5", "p.csv", "--reference", "p.csv"]) == 0
     assert capsys.readouterr().err.count("Not features: year") == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there may a name be any bytes")
+def test_a_file_name_in_latin_1_goes_through_every_command(qapp):
+    shutil.copy("p.csv", data := os.fsdecode(b"caf\xe9.csv"))
+    som = data.replace(".csv", ".som.h5")
+    for command in (f"train {data} -o {som}", f"report {som} {data} -o r.html", f"plot {som} {data} -o f.svg"):
+        assert main(command.split()) == 0
+    assert main(["convert", som, "whole.som.h5", "--data", data]) == 0
+    assert sv.read_data("whole.som.h5").name == "caf?"
+    assert "<h1>caf?</h1>" in Path("r.html").read_text("utf-8")

@@ -61,7 +61,7 @@ class CodesPicture(MapPictures):
         return super().height_for(width, theme, style) + _CHART_HEIGHT * self.has_rows
 
     def drawing(self, size: QSizeF, theme: Theme, style: FigureStyle) -> Drawing:
-        height = min(_CHART_HEIGHT, size.height() / 3) * self.has_rows
+        height = min(_CHART_HEIGHT, size.height() / 2) * self.has_rows
         cells = super().drawing(size - QSizeF(0, height), theme, style)
 
         def draw(painter: QPainter) -> None:

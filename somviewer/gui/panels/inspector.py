@@ -1,7 +1,6 @@
 """The selected row, rows or units in detail, and a preview of the unit under the pointer."""
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout
 
 from somviewer.core.analysis.explanation import RowExplanation
 from somviewer.core.wording import number
@@ -13,6 +12,7 @@ from somviewer.gui.base.controls import (
     frame,
     having,
     label,
+    row,
     scrolling,
     tip,
     with_role,
@@ -21,7 +21,6 @@ from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Session
 from somviewer.gui.panels.health_line import HealthLine
-from somviewer.gui.rendering.marks import RIGHT
 from somviewer.gui.views.shaped_rows import RowPictureStrip
 from somviewer.gui.widgets.bars import Bar, Bars
 from somviewer.workspace.map import findings
@@ -38,8 +37,7 @@ class Inspector(AnswerPanel[Inspection]):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.caption, self.subtitle = label(role="title", wrap=True), label(role="muted", wrap=True)
-        self.facts = QGridLayout()
-        self.facts.setSpacing(3)
+        self.facts = column(spacing=3)
         self.verdict, self.total = label(wrap=True), label(wrap=True)
         self.total.setToolTip(tip(DEFINITIONS["Goodness"]))
         self.name_region = button("Name this region…", lambda: session.commanded.emit("name_region"), "link")
@@ -96,12 +94,11 @@ class Inspector(AnswerPanel[Inspection]):
         for link in (self.name_region, self.train_on, self.leave_out):
             link.hide()
         clear_layout(self.facts)
-        for line, (name, value) in enumerate(found.facts):
+        for name, value in found.facts:
             shown = label(name, "muted")
             shown.setMinimumWidth(1)
             shown.setToolTip(tip(DEFINITIONS.get(name, name)))
-            self.facts.addWidget(shown, line, 0)
-            self.facts.addWidget(label(value), line, 1, RIGHT)
+            self.facts.addWidget(frame(row(shown, STRETCH, label(value))))
         if found.explanation:
             self.bars.show_bars(_shares(found.explanation), self.session.theme)
             self.bars.setToolTip(tip("Each feature's share of the squared error: the row's value, then both BMUs'."))
