@@ -15,8 +15,7 @@ from somviewer.core.analysis.results import quality_summary
 from somviewer.core.data.statistics import column_statistics
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
-from somviewer.core.monitoring.alarms import Monitoring
-from somviewer.core.monitoring.episodes import episodes
+from somviewer.core.monitoring.episodes import Episodes
 from somviewer.core.progress import report
 from somviewer.core.wording import counted, number, percent
 from somviewer.formats.atomic import replacing
@@ -35,6 +34,7 @@ from somviewer.workspace.map.segment_findings import (
     segmented_map,
     verdict,
 )
+from somviewer.workspace.monitor.watch import watch
 from somviewer.workspace.predict.assessment import Predicting, assessment
 from somviewer.workspace.request import Request
 from somviewer.workspace.state import DataEntry
@@ -74,7 +74,7 @@ def write_report(request: Request, path: Path) -> None:
         settings={name: value for name, value in som.settings.items() if not isinstance(value, np.ndarray)},
         findings=health_check(evaluation),
         pictures=_pictures(request),
-        alarms=None if som.limit is None else _longest_alarms(Monitoring(evaluation, som.limit)),
+        alarms=None if som.limit is None else _longest_alarms(watch(request).episodes),
         segments=_segments(request),
         regions=regions,
         predictions=[_prediction(request, name) for name in som.targets],
@@ -123,8 +123,7 @@ def _prediction(request: Request, name: str) -> dict[str, Any]:
     return {"name": name, "text": text, "pictures": [*pictures, _png(request, "prediction-scores", 480)]}
 
 
-def _longest_alarms(monitoring: Monitoring) -> dict[str, Any]:
-    found = episodes(monitoring)
+def _longest_alarms(found: Episodes) -> dict[str, Any]:
     longest = [found[index] for index in np.sort(np.argsort(-found.sizes, kind="stable")[:_WORST_ROWS])]
     return {"count": len(found), "rows": int(found.sizes.sum()), "longest": longest, "when": found.timeline.text}
 
