@@ -127,8 +127,9 @@ class CommonSettings(Settings):
         choices={**SCALINGS, None: "None"},
     )  # fmt: skip
     transforms: Mapping[str, str] | None = setting(
-        None, "Transforms", "What is done to a column before it is scaled, by its name.", "transforms", TRANSFORMS
-    )
+        None, "Transforms", "What is done to a column before it is scaled, by its name. By default as in the table.",
+        "transforms", TRANSFORMS,
+    )  # fmt: skip
     row_scaling: str | None = setting(
         None, "Row scaling", "Compares rows by their shape and not by their size.",
         choices={None: "None", **ROW_SCALINGS},
@@ -245,7 +246,7 @@ def _as_transforms(transforms: Any) -> dict[str, str] | None:
         raise InputError(f"Transforms go by the columns' names, as in {{'gdp': 'log'}}, not {transforms!r}.")
     for transform in transforms.values():
         require_one_of("transform", transform, TRANSFORMS)
-    return {name: transform for name, transform in transforms.items() if transform != "auto"} or None
+    return {name: transform for name, transform in transforms.items() if transform != "auto"}
 
 
 def _as_radii(radius: Any) -> dict[str, float] | list[float]:

@@ -22,7 +22,7 @@ class DataEntry:
 
     `changes` gives new values for fields of `Column`, such as role and weight, by column name. `absent` is the answer
     to features that it lacks. `search` is the last search for its best map. `path` and `read_options` say where it
-    came from, until the project is closed. `transforms` and `row_scaling` are those of the next map. A table that was
+    came from, until the project is closed. `row_scaling` is that of the next map. A table that was
     joined from several files has no `path`, and those as its `parts`. The `training_rows` of the next map are a
     condition, a mask, or None for all. The `logbook` has its normal periods and the remarks on its alarms.
     """
@@ -34,7 +34,6 @@ class DataEntry:
     path: Path | None = None
     read_options: Mapping[str, Any] = field(default_factory=dict)
     search: MapSelection | None = None
-    transforms: Mapping[str, str] = field(default_factory=dict)
     row_scaling: str | None = None
     parts: tuple[Path, ...] = ()
     training_rows: str | np.ndarray | None = None
@@ -48,6 +47,11 @@ class DataEntry:
     def files(self) -> tuple[Path, ...]:
         """All that it was read from."""
         return *filter(None, [self.path]), *self.parts, *map(Path, self.read_options.get("others", ()))
+
+    @cached_property
+    def transforms(self) -> dict[str, str]:
+        """The transform of each column that has one of the user's choice."""
+        return {column.name: column.transform for column in self.columns if column.transform != "auto"}
 
     def with_role(self, role: str) -> list[Column]:
         return [column for column in self.columns if column.role == role]

@@ -18,12 +18,7 @@ def to_project(state: State, options: dict[str, Any]) -> Project:
         "options": {key: asdict(each) if isinstance(each, ViewOptions) else each for key, each in options.items()},
         "absent": [data.name for data in state.datasets if data.absent == "missing"],
         "preparation": {
-            d.name: {
-                "transforms": dict(d.transforms),
-                "row_scaling": d.row_scaling,
-                "rows": stored_choice(d.training_rows),
-            }
-            for d in state.datasets
+            d.name: {"row_scaling": d.row_scaling, "rows": stored_choice(d.training_rows)} for d in state.datasets
         },
         "row": state.selection and state.selection.row,
     }
@@ -56,4 +51,4 @@ def from_project(project: Project, path: Path | None = None) -> tuple[State, dic
 def _prepared(data: DataEntry, saved: dict[str, Any]) -> DataEntry:
     checked = CommonSettings.picked_from(saved).checked()
     rows = restored_choice(checked.rows, len(data.dataset))
-    return replace(data, transforms=checked.transforms or {}, row_scaling=checked.row_scaling, training_rows=rows)
+    return replace(data, row_scaling=checked.row_scaling, training_rows=rows)

@@ -1,18 +1,21 @@
 """Where open tables come from: joining several into one, and putting one that was read again in its old place."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from somviewer.core.data.alignment.joining import are_alike, joined
-from somviewer.core.data.columns import distinct_names
+from somviewer.core.data.columns import Column, distinct_names, name_key
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.expressions.calculated import Calculation, with_calculations
-from somviewer.core.data.no_data import find_codes
+from somviewer.core.data.no_data import find_codes, with_codes
 from somviewer.core.errors import InputError
-from somviewer.formats.files import suffix_of
+from somviewer.formats.files import require_output, suffix_of
 from somviewer.formats.registry import FORMATS
+from somviewer.workspace.row_choice import chosen_mask
 from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.workspace import Workspace
 
@@ -25,16 +28,69 @@ def joinable(state: State, among: Sequence[DataEntry] | None = None) -> list[Dat
 
 
 def joined_entry(entries: Sequence[DataEntry]) -> DataEntry:
-    """One table of all their rows. A number that the user has kept in one of them is no code in the whole."""
-    tables = [entry.resolve() for entry in entries]
-    kept = {c.name: () for table in tables for c in table.columns if not c.missing_codes and find_codes(c)}
-    data = joined(tables, missing=kept or None)
+    """One table of all their rows. What the user has done to a column in any of them holds for the whole."""
+    tables = _prepared_alike(entries)
+    missing = _chosen_codes(tables)
+    # The codes apply to the whole anew, so that they can still be undone there.
+    tables = [table.with_columns([_uncoded(column, missing) for column in table.columns]) for table in tables]
+    data = joined(tables, missing=missing or None)
     paths = tuple(entry.path for entry in entries if entry.path)
-    options = {key: value for entry in entries for key, value in entry.read_options.items() if key != "name"}
-    parts = paths if len(paths) == len(entries) else ()
+    given = (option for entry in entries for option in entry.read_options.items())
+    options = {key: value for key, value in given if key not in ("name", "missing")}
+    if missing:
+        options["missing"] = {c.former_name or c.name: list(c.missing_codes) for c in data.columns if c.name in missing}
+    rows = entries[0].training_rows
+    if not all(isinstance(each.training_rows, str | None) and each.training_rows == rows for each in entries):
+        rows = np.concatenate([chosen_mask(entry) for entry in entries])
     return replace(
-        entries[0], dataset=data, name=data.name, changes={}, path=None, read_options=options, search=None, parts=parts
+        entries[0],
+        dataset=data,
+        name=data.name,
+        changes={},
+        path=None,
+        read_options=options,
+        search=None,
+        parts=paths if len(paths) == len(entries) else (),
+        row_scaling=next((entry.row_scaling for entry in entries if entry.row_scaling), None),
+        training_rows=rows,
     )
+
+
+def _origin(column: Column) -> str:
+    return name_key(column.former_name or column.name)
+
+
+def _prepared_alike(entries: Sequence[DataEntry]) -> list[Dataset]:
+    """The tables with each other's new names, roles, weights and transforms. In a conflict the earlier one wins."""
+    names: dict[str, str] = {}
+    changes: dict[tuple[str, str], dict[str, Any]] = {}
+    for entry in reversed(entries):
+        for column in entry.columns:
+            names |= {_origin(column): column.name} if column.former_name else {}
+            changes.setdefault((_origin(column), column.kind), {}).update(entry.changes.get(column.name, {}))
+    tables = []
+    for entry in entries:
+        table = entry.changed({c.name: own for c in entry.columns if (own := changes[_origin(c), c.kind])}).resolve()
+        tables.append(table.with_names({c.name: names[_origin(c)] for c in table.columns if _origin(c) in names}))
+    return tables
+
+
+def _chosen_codes(tables: Sequence[Dataset]) -> dict[str, tuple[float, ...]]:
+    """The codes of the columns in which the user has declared one, or kept a number that looks like one."""
+    parts: dict[str, list[Column]] = {}
+    for column in (column for table in tables for column in table.columns if not column.formula):
+        parts.setdefault(name_key(column.name), []).append(column)
+    chosen = {}
+    for columns in parts.values():
+        pairs = [(set(column.missing_codes), set(find_codes(column, column.missing_codes))) for column in columns]
+        if any(codes != found for codes, found in pairs):
+            kept = {code for codes, found in pairs for code in found - codes}
+            chosen[columns[0].name] = tuple(sorted({code for codes, _ in pairs for code in codes} - kept))
+    return chosen
+
+
+def _uncoded(column: Column, names: Iterable[str]) -> Column:
+    return with_codes(column, ()) if column.missing_codes and name_key(column.name) in map(name_key, names) else column
 
 
 def replace_with_joined(workspace: Workspace, entries: Sequence[DataEntry], whole: DataEntry) -> None:
@@ -43,6 +99,11 @@ def replace_with_joined(workspace: Workspace, entries: Sequence[DataEntry], whol
     rest = [entry for entry in workspace.state.datasets if entry not in entries]
     whole = replace(whole, name=distinct_names([*(entry.name for entry in rest), whole.name])[-1])
     workspace.commit("joining", datasets=(*rest, whole), active_data=len(rest), selection=None)
+
+
+def require_export(state: State, path: Path) -> None:
+    """Refuse an output that cannot be written, or would replace a file that an open table came from."""
+    require_output(path, *(each for data in state.datasets for each in data.files))
 
 
 def takes_options(path: Path) -> bool:
@@ -63,11 +124,8 @@ def replace_with_reread(workspace: Workspace, entry: DataEntry, data: Dataset, o
     if entry not in workspace.state.datasets:
         raise InputError(f"{entry.name} has changed or been closed meanwhile, so it was not read again.")
     alike = {name for name, _ in {(c.name, c.kind) for c in data.columns} & {(c.name, c.kind) for c in entry.columns}}
-    changes = {
-        c.name: {"role": c.role, "weight": c.weight} for c in entry.columns if c.name in alike & {*entry.changes}
-    }
-    transforms = {name: each for name, each in entry.transforms.items() if name in alike}
-    new = replace(entry, dataset=data, changes=changes, read_options=options, transforms=transforms, search=None)
+    changes = {name: own for name, own in entry.changes.items() if name in alike}
+    new = replace(entry, dataset=data, changes=changes, read_options=options, search=None)
     new = new if new.with_role("feature") else replace(new, changes={})
     datasets = tuple(new if each is entry else each for each in workspace.state.datasets)
     workspace.commit("reading again", datasets=datasets, selection=None)

@@ -6,6 +6,7 @@ from somviewer.resources import resource
 from somviewer.workspace import edits
 from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.live_training import training_options
+from somviewer.workspace.map.reproduction import reproducing_code
 from somviewer.workspace.storage import from_project, to_project
 from somviewer.workspace.view_options import TrainingForm
 from somviewer.workspace.workspace import Workspace
@@ -64,3 +65,39 @@ def test_transforms_and_row_scaling_are_saved_and_wait_while_their_column_is_no_
     sv.write_project(to_project(workspace.state, {}), tmp_path / "p.som.h5")
     state, _ = from_project(sv.read_project(tmp_path / "p.som.h5"))
     assert (state.data.transforms, state.data.row_scaling) == ({"body_mass_g": "sqrt"}, "sum")
+
+
+def saved_with_a_transform(path, *maps):
+    workspace = Workspace()
+    edits.add(workspace, [DATA], maps, path=path)
+    column_edits.set_transforms(workspace, {"body_mass_g": "rank"})
+    column_edits.rename_column(workspace, "body_mass_g", "mass")
+    sv.write_project(to_project(workspace.state, {}), path)
+    return workspace
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda data, **given: sv.train(data, epochs=1, **given),
+        lambda data, **given: sv.train(data, epochs=1, rows="year > 2007", **given),
+        lambda data, **given: sv.grow_cells(data, units=5, **given),
+        lambda data, **given: sv.select_map(data, [12], restarts=1, holdout=0.2, epochs=1, **given).best,
+    ],
+)
+def test_a_projects_transforms_hold_outside_the_window_unless_others_are_given(tmp_path, make):
+    saved_with_a_transform(path := tmp_path / "p.som.h5")
+    data = sv.read_data(path)
+    som = make(data)
+    assert som.settings["transforms"] == data.transforms == {"mass": "rank"}
+    assert_array_equal(som.codebook, make(DATA, transforms={"body_mass_g": "rank"}).codebook)
+    assert_array_equal(make(data, transforms={}).codebook, make(DATA).codebook)
+
+
+def test_a_transform_that_came_later_changes_no_repeat_of_a_map(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    workspace = saved_with_a_transform(path := tmp_path / "p.som.h5", PLAIN)
+    assert_array_equal(sv.retrain(workspace.map, sv.read_data(path)).codebook, PLAIN.codebook)
+    state, _ = from_project(sv.read_project(path), path)
+    exec(reproducing_code(state.map, state.data, True), names := {})
+    assert_array_equal(names["som"].codebook, PLAIN.codebook)

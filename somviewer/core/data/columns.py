@@ -68,7 +68,8 @@ class Column:
 
     `reason` says why a column of numbers or dates is not a feature by default, or may not be one;
     `unit` comes from a file's units row.
-    `weight` is how much a feature counts in training. `derived_from` marks a column that was made from another.
+    `weight` is how much a feature counts in training, and `transform` what is done to it there before it is scaled.
+    `derived_from` marks a column that was made from another.
     A calculated column has the text of its `formula`.
     `missing_codes` are the numbers that count as missing, and `original` the cells with them, if any held one.
     A column that was renamed has the name from its file as `former_name`.
@@ -90,6 +91,7 @@ class Column:
     pixel_grid: PixelGrid | None = None
     former_name: str = ""
     predict_as: str = ""
+    transform: str = "auto"
     field: Field | None = None
     pixel: int | None = None
     anomaly: tuple[Climatology, int] | None = None

@@ -121,6 +121,11 @@ class Dataset:
         return next((column.array() for column in self.with_role("time")), None)
 
     @property
+    def transforms(self) -> dict[str, str]:
+        """The transforms that the features' columns carry, which training takes unless it is given its own."""
+        return {column.name: column.transform for column in self.with_role("feature") if column.transform != "auto"}
+
+    @property
     def fields(self) -> tuple[Field, ...]:
         """The pictures that the features make up, such as one for each variable of a NetCDF file."""
         return fields_of(self.columns)

@@ -180,7 +180,7 @@ def retrain(som: Map, data: Any, rows: Any = None) -> Map:
     """
     if "algorithm" not in som.settings:
         raise InputError("This map does not record how it was trained, so it cannot be trained again.")
-    data, settings = som.match(data), dict(som.settings)
+    data, settings = som.match(data), {"transforms": {}, **som.settings}
     outcomes = [found for target in som.targets.values() if (found := outcome_in(data, target))]
     if settings.pop("rows", None) is not None and rows is None:
         rows = som.training.seen(data)

@@ -59,10 +59,16 @@ class ChosenRows(Generic[S]):
 
 
 def chosen_rows(data: Any, settings: S) -> ChosenRows[S]:
-    """Apply the settings `rows` and `anomalies`. Row weights and a mask may be given for the whole table."""
+    """Apply the settings `rows` and `anomalies`, and the columns' own transforms unless others are given.
+
+    Row weights and a mask may be given for the whole table.
+    """
     whole = without_anomalies(as_dataset(data))
     recorded: dict[str, Any] = {"anomalies": settings.anomalies} if settings.anomalies else {}
     changes: dict[str, Any] = {"rows": None, "anomalies": None}
+    if not settings.transforms:
+        # An empty mapping is recorded only where it has overruled the columns.
+        changes["transforms"] = (whole.transforms if settings.transforms is None else {}) if whole.transforms else None
     mask = None if settings.rows is None else row_mask(whole, settings.rows)
     if mask is None or mask.all():
         return ChosenRows(_anomalies(whole, settings), replace(settings, **changes), whole, None, recorded)

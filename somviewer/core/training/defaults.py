@@ -39,9 +39,9 @@ def default_grid(
     The lattice is by default "hex", or "rect" where rows have a shape. Fields of a NetCDF file get 12 to 35 units,
     and the pixels of a raster at most about 1,280.
     """
-    return grid_for(
-        training_rows(data, CommonSettings(scaling=scaling, mask=mask).checked()), lattice, shape, diagonals, units
-    )
+    data = as_dataset(data)
+    settings = CommonSettings(scaling=scaling, mask=mask, transforms=data.transforms).checked()
+    return grid_for(training_rows(data, settings), lattice, shape, diagonals, units)
 
 
 def described_grid(data: Any, lattice: GridSettings, options: Mapping[str, Any]) -> Grid:

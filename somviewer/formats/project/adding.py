@@ -103,7 +103,7 @@ def _equal(a: object, b: object) -> bool:
 
 
 def _same_table(a: Dataset, b: Dataset) -> bool:
-    headings = [[(c.name, c.role, c.kind, c.weight) for c in data.columns] for data in (a, b)]
+    headings = [[(c.name, c.role, c.kind, c.weight, c.transform) for c in data.columns] for data in (a, b)]
     others = ((x, y) for x, y in zip(a.columns, b.columns, strict=True) if x.role != "feature")
     return (
         (len(a), a.names, headings[0]) == (len(b), b.names, headings[1])

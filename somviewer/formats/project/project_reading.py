@@ -29,7 +29,7 @@ from somviewer.core.places.pixel_grid import PixelGrid
 from somviewer.core.prediction.target import Target
 from somviewer.core.progress import stage
 from somviewer.core.selection.candidates import Candidate, MapSelection
-from somviewer.core.settings import settings_from
+from somviewer.core.settings import TRANSFORMS, settings_from
 from somviewer.formats.arrays.hdf5 import is_project, open_dataset, open_hdf5
 from somviewer.formats.arrays.stored import StoredRows, load
 from somviewer.formats.files import slabs
@@ -106,6 +106,7 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
     columns, fields = [], [from_record(Field, each, partial(_array, group)) for each in info.get("fields", ())]
     for number, entry in enumerate(info["columns"]):
         require_one_of("role", entry["role"], ROLES)
+        require_one_of("transform", entry.get("transform", "auto"), TRANSFORMS)
         cells: np.ndarray | Categories | LazyColumn
         if (index := entry.get("index")) is None:
             with stage(0.6, 0.6):
@@ -124,7 +125,7 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
             original = _cells(group, f"originals/{number}", entry)
         column = Column(entry["name"], cells, *about, missing_codes=codes, original=original)
         more: dict[str, Any] = {
-            key: str(entry[key]) for key in ("formula", "former_name", "predict_as") if key in entry
+            key: str(entry[key]) for key in ("formula", "former_name", "predict_as", "transform") if key in entry
         }
         more |= {"field": fields[entry["field"]], "pixel": int(entry["pixel"])} if "field" in entry else {}
         columns.append(replace(column, **more) if more else column)

@@ -15,7 +15,7 @@ from somviewer.core.analysis.results import row_table, unit_table
 from somviewer.core.data.columns import Column
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted
-from somviewer.formats.files import PROJECT_SUFFIX, require_output, suffix_of
+from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.formats.registry import FORMATS, formats, left_behind, losses, write_map, write_scaled
 from somviewer.gui.base.session import Session
 from somviewer.gui.files.figure_dialog import FigureDialog
@@ -29,6 +29,7 @@ from somviewer.gui.widgets.asking import ask, ask_to_save
 from somviewer.workspace.map import findings
 from somviewer.workspace.map.field_display import chosen_composites, time_table
 from somviewer.workspace.request import Request
+from somviewer.workspace.table_sources import require_export
 
 _TABLE_FORMATS = (("CSV", [".csv"]), ("Excel workbook", [".xlsx"]), ("Tab-separated text", [".tsv"]))
 _MOST_COPIED_CELLS = 20_000_000
@@ -177,7 +178,7 @@ class Exports:
             self._session.noticed.emit(f"Wrote {' and '.join(map(str, written or [path]))}")
 
         def work(_: object) -> list[Path] | None:
-            require_output(path, *(each for data in request.state.datasets for each in data.files))
+            require_export(request.state, path)
             return write(request)
 
         self._session.run(f"Writing {path.name}", work, done, essential=True)

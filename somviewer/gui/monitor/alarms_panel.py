@@ -13,7 +13,6 @@ from somviewer.core.monitoring.causes import main_causes
 from somviewer.core.monitoring.episodes import ONSET_ROWS, Episode
 from somviewer.core.monitoring.logbook import AlarmRemark, alarm_table
 from somviewer.core.wording import counted, number, percent
-from somviewer.formats.files import require_output
 from somviewer.gui.base.controls import (
     STRETCH,
     CompactTable,
@@ -39,6 +38,7 @@ from somviewer.workspace.monitor.alarm_focus import Focus, focused_alarm, focuse
 from somviewer.workspace.monitor.normal_periods import accepting, change_logbook
 from somviewer.workspace.monitor.watch import MonitorOptions, watch
 from somviewer.workspace.request import Request
+from somviewer.workspace.table_sources import require_export
 
 _NO_LIMIT = (
     "This map has no alarm limit. Open the data that it was trained on, and the limit is set by itself, or set it from "
@@ -56,7 +56,7 @@ def export_alarms(session: Session) -> None:
         request = session.workspace.request()
 
         def work(_: object) -> None:
-            require_output(path, *(data.path for data in request.state.datasets))
+            require_export(request.state, path)
             write_table(alarm_table(watch(request).episodes, request.data.logbook if request.data else None), path)
 
         session.run(f"Writing {path.name}", work, lambda _: session.noticed.emit(f"Wrote {path}"), essential=True)

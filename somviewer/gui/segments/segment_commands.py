@@ -11,13 +11,13 @@ from somviewer.core.maps.unit_groups import numbered
 from somviewer.core.segmentation.editing import merge_segments, paint_segment, split_segment
 from somviewer.core.segmentation.naming import suggested_names
 from somviewer.core.segmentation.segmenting import Divisions
-from somviewer.formats.files import require_output
 from somviewer.formats.profile_workbook import write_segments
 from somviewer.gui.base.command import Command
 from somviewer.gui.base.session import Session
 from somviewer.gui.widgets.asking import ask_text, ask_to_save
 from somviewer.workspace.map.segment_findings import current_profile, described_rows, segmented_map, touched_segments
 from somviewer.workspace.request import NOTHING, Request
+from somviewer.workspace.table_sources import require_export
 from somviewer.workspace.view_options import Pages
 from somviewer.workspace.workspace import Workspace
 
@@ -98,7 +98,7 @@ def _export(session: Session) -> None:
         request = session.workspace.request().settled
 
         def work(_: object) -> None:
-            require_output(path, *(data.path for data in request.state.datasets))
+            require_export(request.state, path)
             write_segments(described_rows(request), path)
 
         session.run(f"Writing {path.name}", work, lambda _: session.noticed.emit(f"Wrote {path}"), essential=True)

@@ -19,10 +19,10 @@ from somviewer.workspace.workspace import Workspace
 
 def set_transforms(workspace: Workspace, transforms: Mapping[str, str]) -> None:
     """Give columns a transform for the next map, or "auto" for none of the user's own."""
-    if data := workspace.data:
-        merged = {name: own for name, own in {**data.transforms, **transforms}.items() if own != "auto"}
-        if merged != data.transforms:
-            workspace.change_data("change of transform", replace(data, transforms=merged))
+    if not (data := workspace.data):
+        return
+    if changes := {n: {"transform": own} for n, own in transforms.items() if own != data.transforms.get(n, "auto")}:
+        workspace.change_data("change of transform", data.changed(changes))
 
 
 def set_row_scaling(workspace: Workspace, row_scaling: str | None) -> None:
@@ -64,7 +64,6 @@ def replace_table(workspace: Workspace, action: str, old: Dataset, new: Dataset)
         dataset=new,
         read_options=_with_codes(data, new),
         changes={name: own for name, own in data.changes.items() if name in names},
-        transforms={name: own for name, own in data.transforms.items() if name in names},
     )
     if not changed.with_role("feature"):
         raise InputError("At least one column must stay a feature. Make another one a feature first.")
@@ -92,7 +91,6 @@ def rename_column(workspace: Workspace, old: str, typed: str) -> None:
         data,
         dataset=data.dataset.with_names(names),
         changes={names.get(name, name): own for name, own in data.changes.items()},
-        transforms={names.get(name, name): own for name, own in data.transforms.items()},
         training_rows=renamed_condition(data.columns, rows, names) if isinstance(rows, str) else rows,
     )
     maps = tuple(

@@ -67,10 +67,9 @@ def with_map_choices(entry: DataEntry, som: Map) -> DataEntry:
     entry, changes = with_rows_of(entry, som), {}
     for column in entry.columns:
         role, use = choices.role_of(column), choices.uses.get(column.name)
-        if role != column.role or (use and use.weight != column.weight):
-            changes[column.name] = {"role": role, "weight": use.weight if use else column.weight}
-    transforms = {name: own for name, own in entry.transforms.items() if name not in choices.uses}
-    transforms |= {name: use.transform for name, use in choices.uses.items() if use.transform != "auto"}
-    if not changes and (transforms, choices.row_scaling) == (entry.transforms, entry.row_scaling):
+        own = {"role": role} | ({"weight": use.weight, "transform": use.transform} if use else {})
+        if any(getattr(column, name) != value for name, value in own.items()):
+            changes[column.name] = own
+    if not changes and choices.row_scaling == entry.row_scaling:
         return entry
-    return replace(entry.changed(changes), transforms=transforms, row_scaling=choices.row_scaling)
+    return replace(entry.changed(changes), row_scaling=choices.row_scaling)

@@ -37,9 +37,6 @@ def training_options(entry: DataEntry, form: TrainingForm) -> tuple[Dataset, dic
     data, options = entry.resolve(), options | {"algorithm": form.algorithm, "rows": rows_argument(entry)}
     if weights:
         options["weights"] = data.column(weights).array()
-    features = {column.name for column in data.with_role("feature")}
-    if transforms := {name: transform for name, transform in entry.transforms.items() if name in features}:
-        options["transforms"] = transforms
     return data, options | ({"row_scaling": entry.row_scaling} if entry.row_scaling else {})
 
 

@@ -15,6 +15,7 @@ from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.workspace.state import DataEntry
 
 _FUNCTIONS = {"cells": "grow_cells", "mscl": "train_mscl"}
+_MOST_LISTED_ROWS = 500
 
 
 def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
@@ -39,10 +40,15 @@ def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
     weights = settings.pop("weights", None)
     if weights is not None and (column := _column_holding(weights, data.dataset)):
         settings["weights"], weights = _Code(f"data.column({column!r}).array()"), None
+    if isinstance(rows := settings.get("rows"), np.ndarray):
+        settings["rows"] = _listed_rows(rows)
     is_plain = weights is None and not any(isinstance(value, np.ndarray) for value in settings.values())
     if is_training_data and is_plain and "algorithm" in settings and not som.partial:
-        if (som.mask != 1).any() or (data.dataset.mask != 1).any():
+        # A project's columns carry weights and transforms, which may not be this map's.
+        if (som.mask != 1).any() or any(c.weight != 1 for c in (*data.dataset.columns, *data.columns)):
             settings["mask"] = som.mask.tolist()
+        if not is_table and (data.transforms or data.dataset.transforms):
+            settings.setdefault("transforms", {})
         if som.targets and all(target.given is None for target in som.targets.values()):
             settings["targets"] = {name: target.kind for name, target in som.targets.items()}
         if grid := som.grid:
@@ -52,6 +58,7 @@ def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
             lines.append(_call(f"som = sv.{_FUNCTIONS[settings.pop('algorithm')]}", ["data"], settings))
     else:
         lines.append("# This map cannot be trained again from this data and its settings alone, so it is loaded.")
+        lines.append("# Export the map under this name first.")
         lines.append(f"som = sv.read_map({som.name + '.som.h5'!r})")
     lines.append(_call("ev = som.evaluate", ["data"], {"absent": data.absent} if data.absent != "error" else {}))
     return "\n".join([*lines, "print(ev.quantization_error, ev.topographic_error, ev.goodness)"])
@@ -61,15 +68,25 @@ def trains_again(evaluation: Evaluation) -> bool:
     """Whether the map's settings pick from this table just the rows that it was trained on."""
     if evaluation.map.training.data_hashes[-1:] != (data_hash(evaluation.data),):
         return False
-    if isinstance(condition := evaluation.map.settings.get("rows"), str):
+    if (rows := evaluation.map.settings.get("rows")) is not None:
         with suppress(InputError):
-            return np.array_equal(row_mask(evaluation.data, condition), evaluation.map.training.rows)  # type: ignore[arg-type]
+            return np.array_equal(row_mask(evaluation.data, rows), evaluation.map.training.rows)  # type: ignore[arg-type]
     return len(evaluation.map.training.data_hashes) == 1
 
 
 class _Code(str):
     def __repr__(self) -> str:
         return str(self)
+
+
+def _listed_rows(mask: np.ndarray) -> np.ndarray | list[int] | _Code:
+    """Code for the rows under a mask, if those or the others are few enough to list."""
+    kept, left_out = np.flatnonzero(mask), np.flatnonzero(~mask)
+    if min(len(kept), len(left_out)) > _MOST_LISTED_ROWS:
+        return mask
+    if len(kept) <= len(left_out):
+        return kept.tolist()
+    return _Code(f"sorted(set(range(len(data))).difference({left_out.tolist()}))")
 
 
 def _roles(som: Map, data: DataEntry) -> dict[str, Any]:

@@ -152,4 +152,4 @@ def _gathered(request: Request, source: DataEntry, more: Dataset) -> DataEntry:
     table = appended(Dataset.from_columns(columns, name=name), len(order), more)
     whole, is_accepted = Timeline.by(None, len(table)), np.append(accepted[order], np.ones(len(more), bool))
     logbook = Logbook(((1.0, float(len(table))),), periods_of(whole, is_accepted))
-    return DataEntry(table, name, transforms=source.transforms, row_scaling=source.row_scaling, logbook=logbook)
+    return DataEntry(table, name, row_scaling=source.row_scaling, logbook=logbook)
