@@ -7,9 +7,13 @@ CLASSES = (
 )  # fmt: skip
 # Maps of land cover often have more classes than that.
 _MORE_CLASSES = ("#a50f2d", "#00dbc6", "#ff3fb4", "#7d8a00", "#ffc9a3", "#2c7a3d", "#b9a7ff", "#3346e0")
-# Brewer's Set3, without its grey, and with the first two far enough apart to be told pixel by pixel.
+# From Brewer's Set3 and Pastel1, without those that look like a class's colour.
 SEGMENTS = (
-    "#8dd3c7", "#fdb462", "#bebada", "#b3de69", "#fccde5", "#80b1d3", "#ffed6f", "#fb8072", "#bc80bd", "#ccebc5",
+    "#8dd3c7", "#bebada", "#fbb4ae", "#c7e38b", "#e5d8bd", "#b3cde3", "#fccde5", "#bc80bd", "#ccebc5", "#fb8072",
+)  # fmt: skip
+# The same hues, from light to dark, since pale colours cannot be told apart pixel by pixel.
+_DEEP_SEGMENTS = (
+    "#5cc4b2", "#5f55ad", "#f7796f", "#c3e45c", "#9c7833", "#a3d0f7", "#f9a8d4", "#7d3380", "#3f8a35", "#c42f20",
 )  # fmt: skip
 
 
@@ -20,6 +24,10 @@ def class_colour(index: int) -> str:
 def segment_colour(index: int) -> str:
     """Pale colours that no class has, and then darker shades of them."""
     return _cycled(SEGMENTS, index)
+
+
+def deep_segment_colour(index: int) -> str:
+    return _cycled(_DEEP_SEGMENTS, index)
 
 
 def channels(colour: str) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from somviewer.cli import main
-from somviewer.core.palettes import segment_colour
+from somviewer.core.palettes import deep_segment_colour
 from somviewer.workspace.map.place_options import PlaceOptions, place_colourings
 from tests.formats.rasters.scenes import WIDTH, bands, geo_tags, truth, write_layers, write_tiff
 from tests.gui.driving import (
@@ -90,7 +90,7 @@ def test_each_pixel_has_its_segments_colour_with_north_up(scene):
     scene.commands["clear"].trigger()
     settle(scene)
     segments = evaluation(scene).segment
-    assert [colour_at(scene, row) for row in range(0, 160, 7)] == [segment_colour(each) for each in segments[::7]]
+    assert [colour_at(scene, row) for row in range(0, 160, 7)] == [deep_segment_colour(each) for each in segments[::7]]
     assert point(scene, 0).y() < point(scene, WIDTH).y()
 
 
@@ -110,7 +110,7 @@ def test_a_unit_picked_on_the_map_shows_on_the_ground(scene, monkeypatch, at_onc
     ev, canvas = evaluation(scene), main_view(scene).canvas
     click(canvas.viewport(), unit_point(canvas, unit := ev.hits.argmax()))
     settle(scene)
-    assert [colour_at(scene, row) == segment_colour(ev.segment[row]) for row in range(160)] == [*(ev.bmu == unit)]
+    assert [colour_at(scene, row) == deep_segment_colour(ev.segment[row]) for row in range(160)] == [*(ev.bmu == unit)]
 
 
 def test_zoom_keeps_the_pixel_under_the_pointer_and_clicks_stay_true(scene):
@@ -205,7 +205,7 @@ def test_plot_draws_the_place_of_several_layers(tmp_path, capsys):
     assert main([*plot, str(tmp_path / "a.png")]) == 0
     with Image.open(tmp_path / "a.png") as image:
         right = np.asarray(image.convert("RGB"))[:, image.width // 2 :]
-    assert (right == tuple(bytes.fromhex(segment_colour(2)[1:]))).all(2).mean() > 0.05
+    assert (right == tuple(bytes.fromhex(deep_segment_colour(2)[1:]))).all(2).mean() > 0.05
     assert main([*plot, str(tmp_path / "a.svg"), "--show", "quantization-error", "--title", "A <b> & c"]) == 0
     assert "A &lt;b&gt; &amp; c" in (tmp_path / "a.svg").read_text("utf-8")
     assert main([*plot, str(tmp_path / "a.pdf"), "--colour-by", "b"]) == 0

@@ -12,7 +12,7 @@ from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.unit_groups import UnitGroups
-from somviewer.core.palettes import class_colour, segment_colour
+from somviewer.core.palettes import class_colour, deep_segment_colour
 
 MAP_COLOURS = "map_colours"
 _FITS, _BROKEN = "#c9ced6", "#d55e00"
@@ -63,7 +63,7 @@ def column_result(column: Column, known: Sequence[str] = ()) -> RowResult:
 
 def _results(som: Map) -> dict[str, tuple[str, Callable[[Evaluation], RowResult]]]:
     results: dict[str, tuple[str, Callable[[Evaluation], RowResult]]] = {
-        "segment": ("Segment", lambda ev: _grouped(ev.segment, ev.map.segments, segment_colour)),
+        "segment": ("Segment", lambda ev: _grouped(ev.segment, ev.map.segments, deep_segment_colour)),
         "bmu": ("BMU", lambda ev: RowResult(np.where(ev.is_mapped, ev.bmu.astype(np.float32), np.nan))),
         "quantization_error": ("Quantization error", lambda ev: RowResult(ev.distance)),
     }

@@ -43,7 +43,9 @@ class Welcome(Panel):
         logo = QLabel(pixmap=icon("somviewer").pixmap(52, 52))
         words = column(label("somviewer", "hero"), label("See your data on a self-organizing map.", "muted"), spacing=0)
         self.open_button = button("Open a file…", browse, "primary")
-        kinds = label("CSV, Excel, Parquet, NumPy, HDF5, MATLAB, SOM_PAK, ESOM and R kohonen, or paste cells", "muted")
+        kinds = label(
+            "CSV, Excel, Parquet, NumPy, NetCDF, GeoTIFF, pictures and other tools' maps, or paste cells", "muted"
+        )
         invitation = column(STRETCH, spacing=10, margin=22)
         for widget in (label("Drop a table or a map here", "title"), kinds, self.open_button):
             invitation.addWidget(widget, alignment=CENTRE)

@@ -4,7 +4,7 @@ import tifffile
 
 import somviewer as sv
 from somviewer.cli import main
-from somviewer.core.palettes import channels, segment_colour
+from somviewer.core.palettes import channels, deep_segment_colour
 from somviewer.core.places.row_places import pixel_grid_of
 from somviewer.resources import resource
 from tests.formats.rasters.scenes import HEIGHT, WIDTH, bands, truth, write_layers, write_tiff
@@ -37,7 +37,7 @@ def test_segments_alone_have_their_colours_and_names(ev, tmp_path):
         cells, table = file.asarray(), file.pages[0].colormap
     assert (cells.dtype, set(cells[:2].ravel())) == (np.uint8, {255})
     assert len({*zip(cells[2:].ravel(), truth()[2:].ravel(), strict=True)}) == 3
-    assert tuple(table[:, 2] // 257) == channels(segment_colour(1))
+    assert tuple(table[:, 2] // 257) == channels(deep_segment_colour(1))
     names = sv.read_data([tmp_path / "a.tif", path]).labels["out"]
     assert np.array_equal(names, np.array(ev.map.segments.names)[ev.segment])
 

@@ -44,7 +44,8 @@ class GroundCanvas(GestureArea):
     def show_picture(self, picture: GroundPicture | None) -> None:
         if not (picture and self.picture and np.array_equal(picture.ground.bounds, self.picture.ground.bounds)):
             self.camera, self._drawn, self._overview = Camera(), None, None
-        self.picture, self.theme, self._hovered = picture, self._session.theme, None
+        self.point_at(None)
+        self.picture, self.theme = picture, self._session.theme
         self.set_camera(self.camera)
 
     def set_camera(self, camera: Camera) -> None:
@@ -110,7 +111,7 @@ class GroundCanvas(GestureArea):
     def _move(self, by: np.ndarray, zoom: float) -> None:
         if sheet := self.sheet:
             x, y = (sheet.middle + by / sheet.pixels_per_unit / sheet.picture.ground.size).tolist()
-            self._hovered = None
+            self.point_at(None)
             self.set_camera(Camera(zoom, x, y) if zoom > 1 else Camera())
 
     def _row_at(self, place: QPointF) -> int | None:

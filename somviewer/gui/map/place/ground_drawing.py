@@ -160,7 +160,7 @@ class GroundSheet:
         some = rows[:: 1 + len(rows) // _COUNTED_ROWS]
         count = len(np.unique(ground.x[some] + 1j * ground.places.y[some]))
         radius = min(max(0.22 * math.sqrt(self.window.width * self.window.height / max(count, 1)), 1), 6.5)
-        if count > _MOST_DISCS:
+        if count > _MOST_DISCS or ground.places.grid:
             self._draw_image(painter, found := ground.stamped_rows(self.window.finer(ratio), rows, radius * ratio))
             return found
         self._draw_discs(painter, rows, radius := max(radius, 2.5))
