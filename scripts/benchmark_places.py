@@ -21,7 +21,7 @@ import somviewer as sv
 from somviewer.gui.shell.application import warm_up
 from somviewer.resources import resource
 from somviewer.workspace.map.place_options import PlaceOptions
-from tests.gui.driving import click, drag, main_view, settle, unit_point
+from tests.gui.driving import click, drag, main_view, settle, unit_point, wait_until
 
 EXAMPLE = resource("examples", "indian-pines.tif")
 
@@ -91,5 +91,7 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as folder, stage_window() as window:
             write_scene(Path(folder) / "scene.tif", parsed.side)
             warm_up(window.session)
+            window.tasks.prepare()
+            wait_until(lambda: "training" in window.tasks.page("map").below.made)
             settle(window)
             stalls(window, Path(folder))

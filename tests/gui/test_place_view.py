@@ -27,6 +27,7 @@ from tests.gui.driving import (
     show,
     train,
     unit_point,
+    wait_until,
 )
 
 
@@ -177,6 +178,9 @@ def test_a_click_on_a_site_takes_all_its_samples(sites):
     assert selected(sites) == [6, 7]
     lasso(sites, 2, 8)
     assert selected(sites) == list(range(2, 10))
+    sites.workspace.select_rows(40)
+    settle(sites)
+    assert not main_view(sites).ground.grab().isNull()
 
 
 def test_the_place_and_its_colouring_come_back_with_the_project(sites, new_window, tmp_path):
@@ -192,7 +196,9 @@ def test_a_table_without_coordinates_has_no_place_tab(trained):
     assert not trained.commands["export_raster"].isEnabled()
 
 
-def test_the_example_ends_at_predicted_crops(window):
+def test_the_example_ends_at_predicted_crops_on_pages_that_were_made_ahead(window):
+    window.tasks.prepare()
+    wait_until(lambda: "training" in window.tasks.page("map").below.made)
     click(next(tile for tile in window.welcome.examples if tile.accessibleName() == "Classify a scene"))
     settle(window)
     assert main_view(window).answer.title == "Predicted crop"

@@ -49,7 +49,9 @@ class Georeference:
         if self._key(_RASTER_TYPE) == 2:
             # The tags place the middle of a pixel, and not its corner.
             c, f = c - (a + b) / 2, f - (d + e) / 2
-        return (a, b, c, d, e, f) if a * e != b * d and all(map(math.isfinite, (a * e, b * d, c, f))) else None
+        # Beyond these bounds, neighbouring pixels would not have coordinates of their own.
+        reach, side = sum(map(abs, (a, b, c, d, e, f))), math.sqrt(abs(a * e - b * d))
+        return (a, b, c, d, e, f) if reach < 1e15 and side > 1e-12 * max(reach, 1) else None
 
     def differs_in_system(self, other: "Georeference") -> bool:
         """Whether the two are known to be in different coordinate systems."""

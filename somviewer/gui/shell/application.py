@@ -66,4 +66,5 @@ def run_window(paths: Sequence[Path]) -> int:
     gc.freeze()
     window.opening.open(paths)
     QTimer.singleShot(300, window, lambda: warm_up(window.session))
+    QTimer.singleShot(400, window, window.tasks.prepare)
     return app.exec()

@@ -1,8 +1,9 @@
 """The tasks down the left edge, and the page of the chosen one."""
 
+from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QToolButton
 
 from somviewer.gui.base.controls import STRETCH, column, described, having, row, with_role
@@ -39,12 +40,30 @@ class TaskRail(Panel):
 
     @property
     def current(self) -> TaskPage:
-        if (name := self.current_name) not in self.made:
+        return self.page(self.current_name)
+
+    def page(self, name: str) -> TaskPage:
+        if name not in self.made:
             self.made[name] = page = TASKS[name].page(self.session)
             for tabs in (page.main, page.side, page.below):
                 tabs.page_made.connect(self.page_made)
             self._stack.addWidget(page)
         return self.made[name]
+
+    def prepare(self) -> None:
+        """Make what opening a file and training show first, a piece at a time. All at once, it would be a stall."""
+
+        def pieces() -> Iterator[object]:
+            for page in map(self.page, ("data", "map")):
+                yield page
+                yield from (tabs.current for tabs in (page.main, page.side, page.below))
+            yield page.below.page("training")
+
+        def make_next(rest: Iterator[object]) -> None:
+            if next(rest, None) is not None:
+                QTimer.singleShot(10, self, partial(make_next, rest))
+
+        make_next(pieces())
 
     def show_task(self, name: str, *_: object) -> None:
         self.workspace.set(Pages, task=name)

@@ -75,7 +75,10 @@ class Tabs(Panel):
 
     @property
     def current(self) -> Any:
-        if (name := self.current_name) not in self.made:
+        return self.page(self.current_name)
+
+    def page(self, name: str) -> Any:
+        if name not in self.made:
             self.made[name] = page = self.tabs[name].make(self.session)
             self._stack.addWidget(page)
             if page.tools:

@@ -202,3 +202,11 @@ def test_an_array_of_bands_is_asked_about_and_takes_its_classes_along(tmp_path):
 def test_the_default_map_does_not_grow_with_the_resolution(tmp_path):
     data = sv.read_data(write_tiff(tmp_path / "fine.tif", bands().repeat(40, 0).repeat(40, 1)))
     assert sv.default_grid(data).units < 1350 < 2700 < sv.default_grid(data.values).units
+
+
+def test_a_damaged_georeference_is_reported(tmp_path):
+    path = write_tiff(tmp_path / "a.tif", bands())
+    with tifffile.TiffFile(path) as file:
+        start = file.pages[0].tags[33922].offset + 8
+    path.write_bytes(path.read_bytes()[:start] + b"\xff" * 4 + path.read_bytes()[start + 4 :])
+    assert "damaged" in sv.read_data(path).notes[0]

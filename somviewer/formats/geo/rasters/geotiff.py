@@ -3,11 +3,15 @@
 import logging
 import math
 import re
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
+from xml.sax.saxutils import unescape
 
 import numpy as np
 
@@ -42,7 +46,7 @@ def tiff_library() -> Any:
 def read_geotiff(path: Path) -> RasterLayer:
     """The bands at full resolution, whether they are samples of one page or pages of one size."""
     library = tiff_library()
-    with parsing(path, "a TIFF file"), _quietly(), library.TiffFile(path) as file:
+    with parsing(path, "a TIFF file"), _logged_errors() as errors, library.TiffFile(path) as file:
         first = file.pages.first
         size = first.imagelength, first.imagewidth
         pages = [page.aspage() for page in file.pages]
@@ -65,7 +69,9 @@ def read_geotiff(path: Path) -> RasterLayer:
                 has_data = own.pop() != 0
             planes += own
         grid = PixelGrid(*size, _georeference(first.tags) or world_file(path))
-        return RasterLayer(stem_of(path), grid, list(_bands(planes, first)), has_data)
+        bands = list(_bands(planes, first))
+    damage = f"Some tags of {path.name} are damaged and were skipped. Check its place and its no-data value."
+    return RasterLayer(stem_of(path), grid, bands, has_data, [damage] * bool(errors))
 
 
 def world_file(path: Path) -> Georeference:
@@ -87,19 +93,22 @@ def world_file(path: Path) -> Georeference:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
-    """Without a handler, what tifffile logs about harmless oddities would reach the terminal."""
-    logger, handler = logging.getLogger("tifffile"), logging.NullHandler()
+def _logged_errors() -> Iterator[list[logging.LogRecord]]:
+    """What tifffile logs in place of raising. Without a handler, that and its warnings would reach the terminal."""
+    logger, handler = logging.getLogger("tifffile"), BufferingHandler(sys.maxsize)
+    handler.addFilter(lambda record: record.levelno >= logging.ERROR and record.thread == reader)
+    reader = threading.get_ident()
     logger.addHandler(handler)
     try:
-        yield
+        yield handler.buffer
     finally:
         logger.removeHandler(handler)
 
 
 def _planes(page: Any) -> list[np.ndarray]:
-    size = page.parent.filehandle.size
-    if any(start + length > size for start, length in zip(page.dataoffsets, page.databytecounts, strict=True)):
+    ends = [start + length for start, length in zip(page.dataoffsets, page.databytecounts, strict=True)]
+    # tifffile would fill the tiles that a file lacks with zeros.
+    if len(ends) < math.prod(page.chunked) or max(ends) > page.parent.filehandle.size:
         raise ValueError("its pixels end early")
     stored = page.asarray(squeeze=False)
     return [plane[..., sample] for stack in stored for plane in stack for sample in range(plane.shape[-1])]
@@ -140,8 +149,6 @@ def _bands(planes: list[np.ndarray], page: Any) -> Iterator[RasterBand]:
 
 def _gdal_items(text: str) -> dict[str, dict[str, str]]:
     """GDAL's metadata by the band's index and the item's name in lower case. It escapes each text twice."""
-    from xml.sax.saxutils import unescape
-
     items: dict[str, dict[str, str]] = {}
     with suppress(ElementTree.ParseError):
         for item in ElementTree.fromstring(text) if "<!" not in text else ():

@@ -33,7 +33,7 @@ def decoding(path: Path) -> Iterator[Image.Image]:
         ) from error
     except Image.DecompressionBombError as error:
         raise InputError(f"{path.name} has too many pixels to open. Save a smaller copy, and open that.") from error
-    except (OSError, SyntaxError, ValueError) as error:
+    except (OSError, SyntaxError, ValueError, Warning) as error:
         cause = getattr(error, "strerror", None) or f"the picture is damaged ({error})"
         raise InputError(f"Cannot read {path.name}: {cause}. Choose another picture.") from error
 

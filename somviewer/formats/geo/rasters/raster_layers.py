@@ -177,11 +177,11 @@ def _codes(band: _Aligned) -> np.ndarray:
 
 
 def _named(layers: Sequence[RasterLayer], are_added: bool = False) -> list[RasterLayer]:
-    """A layer of one band among others takes its file's name. Bands take it too where they would clash without."""
+    """A layer of one band takes its file's name, as a rule. Bands take it too where they would clash without."""
     stacks = sum(len(layer.bands) > 1 for layer in layers) + are_added
 
     def name(layer: RasterLayer, index: int) -> str:
-        if len(layer.bands) == 1 and (len(layers) > 1 or are_added):
+        if len(layer.bands) == 1 and layer.name and (len(layers) > 1 or are_added or not layer.bands[0].name):
             return layer.name
         own = layer.bands[index].name or f"band {index + 1}"
         return f"{layer.name} {own}" if stacks > 1 else own

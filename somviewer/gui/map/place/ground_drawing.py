@@ -132,7 +132,7 @@ class GroundSheet:
     def draw_ring(self, painter: QPainter, row: int, colour: str, width: float) -> None:
         ground = self.picture.ground
         centre = QPointF(*self.pixels(ground.x[row], ground.places.y[row]).tolist())
-        if self.area.contains(centre):
+        if math.isfinite(centre.manhattanLength()) and self.area.contains(centre):
             side = math.sqrt(ground.places.grid.pixel_area) * self.pixels_per_unit if ground.places.grid else 0
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for stroke in (pen(HALO, width + 2.5), pen(colour, width)):
