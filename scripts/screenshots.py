@@ -78,6 +78,12 @@ def scene(window: MainWindow) -> None:
     shoot(window, "place")
 
 
+def weather(window: MainWindow) -> None:
+    window.workspace.reset(State(), {}, None)
+    next(tile for tile in window.welcome.examples if tile.accessibleName() == "Weather types").click()
+    shoot(window, "weather-types")
+
+
 def choosing(window: MainWindow) -> None:
     workspace = window.workspace
     penguins(window)
@@ -120,7 +126,7 @@ def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     with stage_window() as window:
         window.resize(1280, 720)
-        for tour in (analysis, choosing, predicting, scene, monitoring, teaching):
+        for tour in (analysis, choosing, predicting, scene, weather, monitoring, teaching):
             tour(window)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import somviewer
-from somviewer.cli import convert, monitor, plot, quality, report, select, train
+from somviewer.cli import convert, monitor, patterns, plot, quality, report, select, train
 from somviewer.cli.options import flag_of
 from somviewer.core.errors import OUT_OF_MEMORY, AbsentColumns, ChoiceNeeded, InputError
 from somviewer.formats.atomic import stamp_of
@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="somviewer", usage=_USAGE, description=_ABOUT)
     parser.add_argument("--version", action="version", version=f"somviewer {somviewer.__version__}")
     commands = parser.add_subparsers(title="commands, none of which needs a display", metavar="", prog="somviewer")
-    for command in (train, quality, plot, report, select, monitor, convert):
+    for command in (train, quality, plot, report, select, monitor, patterns, convert):
         command.add_parser(commands)
     try:
         if words and (words[0] in commands.choices or words[0].startswith("-")):

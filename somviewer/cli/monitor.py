@@ -136,8 +136,10 @@ def _follower(parsed: argparse.Namespace, som: "Map") -> "Follower":
     from somviewer.formats.tables.follower import Follower
 
     chosen = options.data_options(parsed)
-    if suffix_of(parsed.data) not in TEXT_SUFFIXES or chosen.keys() & {"sheet", "dataset"}:
-        raise InputError(f"--follow reads text tables ({', '.join(TEXT_SUFFIXES)}), which have no sheets or arrays.")
+    if suffix_of(parsed.data) not in TEXT_SUFFIXES or chosen.keys() & {"sheet", "dataset", *options.SHAPE_OPTIONS}:
+        raise InputError(
+            f"--follow reads text tables ({', '.join(TEXT_SUFFIXES)}), which have no sheets, arrays or shapes."
+        )
     if parsed.more_data:
         raise InputError("--follow reads one file. Leave the others out.")
     if not parsed.data.is_file():

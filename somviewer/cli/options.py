@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Subparsers = Any
 _DATA_OPTIONS = ("separator", "decimal", "encoding", "header_row", "footer", "day_first", "sheet", "dataset")
+SHAPE_OPTIONS = ("variable", "level", "region", "season", "thin", "area_weights", "holds", "row_shape")
 _ROLE_FLAGS = {"feature": "feature", "label": "label", "time": "time", "place": "place", "ignore": "ignored"}
 
 
@@ -112,6 +113,20 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     for flag, role in _ROLE_FLAGS.items():
         help_text = f"give a column the role '{role}'; may be repeated"
         group.add_argument(f"--{flag}", action="append", default=[], metavar="COLUMN", help=help_text)
+    group = parser.add_argument_group("NetCDF files, pictures and 3-D arrays")
+    group.add_argument("--variable", action="append", metavar="NAME", help="may be repeated")
+    group.add_argument("--level", type=float, action="append", metavar="LEVEL", help="such as 500; may be repeated")
+    group.add_argument("--region", type=float, nargs=4, metavar=("WEST", "EAST", "SOUTH", "NORTH"), help="in degrees")
+    group.add_argument("--season", metavar="MONTHS", help="such as DJF or 6,7,8")
+    group.add_argument("--thin", type=int, metavar="N", help="read one point in N along both sides of the grid")
+    group.add_argument("--no-area-weights", dest="area_weights", action="store_false", default=None,
+                       help="count all cells alike, whatever their latitude")  # fmt: skip
+    group.add_argument("--holds", metavar="WHAT", help="a 3-D array's content: map, pictures or pixels")
+    group.add_argument("--row-shape", type=_row_shape, metavar="HxW", help="the columns are a picture; x3 for colours")
+
+
+def _row_shape(text: str) -> tuple[int, ...]:
+    return (*size(text[:-2]), 3) if text.lower().count("x") == 2 and text[-2:].lower() == "x3" else size(text)
 
 
 def add_column_options(parser: argparse.ArgumentParser) -> None:
@@ -150,7 +165,7 @@ def data_options(parsed: argparse.Namespace) -> dict[str, Any]:
     """The options for `read_data` and its like."""
     roles = {name: role for flag, role in _ROLE_FLAGS.items() for name in getattr(parsed, flag)}
     missing = {"missing": _no_data_codes(parsed.missing)} if parsed.missing else {}
-    return given(parsed, *_DATA_OPTIONS) | ({"roles": roles} if roles else {}) | missing
+    return given(parsed, *_DATA_OPTIONS, *SHAPE_OPTIONS) | ({"roles": roles} if roles else {}) | missing
 
 
 def _no_data_codes(flags: list[str]) -> Any:

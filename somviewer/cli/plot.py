@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import somviewer as sv
-from somviewer.cli import options
+from somviewer.cli import options, patterns
 from somviewer.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 _VIEWS = (
     "u-matrix (default), hits, error-maps, components, codes, place, overview, quantization-error, topographic-error, "
-    "net, trajectories, errors, clusters, trajectory, timeline and others; a wrong name lists them all"
+    "net, trajectories, errors, clusters, trajectory, timeline, row, frequencies, transitions, composites and others; "
+    "a wrong name lists them all"
 )
 
 
@@ -49,6 +50,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument("--show", metavar="WHAT", help="a choice of the view's Show list, such as expanded or max")
     parser.add_argument("--borders", action="store_true", help="add the segments' borders")
     parser.add_argument("--crossed-edges", action="store_true", help="add the crossed edges")
+    patterns.add_field_options(parser)
     add_drawing_options(parser)
 
 
@@ -92,7 +94,7 @@ def drawing() -> Iterator[None]:
 
 
 def run(parsed: argparse.Namespace) -> None:
-    request = request_for(parsed)
+    request = patterns.with_field_options(parsed, request_for(parsed))
     with drawing():
         _plot(parsed, request)
 
@@ -128,7 +130,7 @@ def _plot(parsed: argparse.Namespace, request: "Request") -> None:
     if parsed.view == "place":
         show = colouring_named(request.require_map(), parsed.show) if parsed.show else ""
         request = request.with_options(PlaceOptions, show=show or COLUMN + display.get("colour_by", ""))
-    elif parsed.show:
+    elif parsed.show and parsed.view not in patterns.SHOWN:
         display |= choose_variant(parsed.view, parsed.show)
     width, height = parsed.size or (None, None)
     if parsed.mm:

@@ -102,7 +102,7 @@ def _target(text: str) -> tuple[str, str | None]:
 def _automatic_choices(som: "Map", most: int = 12) -> str:
     """What was chosen for which column, and how to undo it."""
     chosen = {
-        feature.column or feature.name: " ".join(choice.reason for choice in choices)
+        feature.field or feature.column or feature.name: " ".join(choice.reason for choice in choices)
         for feature, choices in zip(som.recipe.features, som.scaling.choices, strict=True)
         if choices
     }

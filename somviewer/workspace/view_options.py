@@ -99,6 +99,9 @@ def choose_variant(view: str, variant: str) -> dict[str, str]:
     variants = {"u-matrix": "heights", "hits": "hits", "components": "planes", "codes": "codes"}
     variants |= dict.fromkeys(("quantization-error", "error-maps"), "error")
     require_one_of("view with variants", view, variants)
-    allowed = next(each.metadata["allowed"] for each in fields(Display) if each.name == variants[view])
-    require_one_of(f"variant of {view}", variant, allowed)
-    return {variants[view]: variant}
+    return checked_choice(Display, variants[view], variant)
+
+
+def checked_choice(kind: type[ViewOptions], option: str, value: str) -> dict[str, str]:
+    require_one_of("variant", value, next(each.metadata["allowed"] for each in fields(kind) if each.name == option))
+    return {option: value}

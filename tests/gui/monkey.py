@@ -38,7 +38,7 @@ KEYS = [NO_KEY] * 3 + [
 ]
 BUTTONS = [Qt.MouseButton.LeftButton] * 4 + [Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton]
 TYPED = ["", "a", "Gentoo", "QE > 1", "bill < x", "<b>&", "=1+1", "0", "2,5", "-1", "7"]
-SUFFIXES = [".som.h5", ".som.h5", ".png", ".svg", ".pdf", ".csv", ".xlsx", ".cod", ".mat", ".wts", ".html", ""]
+SUFFIXES = [".som.h5", ".som.h5", ".png", ".svg", ".pdf", ".csv", ".xlsx", ".cod", ".mat", ".wts", ".html", ".nc", ""]
 # Quitting ends the run, and the desktop entry would be written outside the scratch folder.
 SPARED = ("quit", "desktop")
 
@@ -61,6 +61,9 @@ def make_files(folder: Path, seed: int) -> list[Path]:
     (folder / "sites.csv").write_text("lon,lat,Ca,Mg\n179,-17,1,2\n-179,-18,2,1\n-179,-18,3,5\n,,4,4\n")
     write_tiff(folder / "scene.tif", bands())
     write_tiff(folder / "classes.tif", truth())
+    weather = sv.read_data(resource("examples", "weather-europe.nc"), variable=["msl", "z500"], season="DJF", thin=3)
+    sv.write_map(types := sv.train(weather, anomalies="month", epochs=2), folder / "weather.som.h5", data=weather)
+    sv.write_patterns(types, folder / "patterns.nc")
     whole = sorted(folder.iterdir())
     for path in whole:
         content = bytearray(path.read_bytes())

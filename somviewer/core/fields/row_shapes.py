@@ -112,6 +112,15 @@ def likely_shape(columns: Sequence[Column]) -> tuple[int, int]:
     return height, count // height
 
 
+def likely_start(columns: Sequence[Column], pixels: int) -> str | None:
+    """The first pixel, where one column is left over. That is the end with more values: classes, and not a corner."""
+    candidates = _candidates(columns)
+    if any(len(each) == pixels for each in candidates) or len(numbers := candidates[0]) != pixels + 1:
+        return None
+    first, last = (len(np.unique(column.take(slice(500)).array())) for column in (numbers[0], numbers[-1]))
+    return numbers[first > last].name
+
+
 def _candidates(columns: Sequence[Column]) -> list[list[Column]]:
     """The numbers with the commonest stem of their names, the features among them, all features, and all numbers."""
     numbers = [column for column in columns if column.kind == "number"]

@@ -26,6 +26,10 @@ from somviewer.formats.geo.cf_variables import StoredVariable, stored_variables
 from somviewer.formats.geo.grid_cuts import Region, checked_region, cut_of, same_cut
 from somviewer.formats.geo.netcdf_rows import FilePart, LevelSeries, NetcdfRows
 
+# What weather centres mean by these, for a file that does not say.
+_SHORT_NAMES = dict.fromkeys(("msl", "mslp", "slp", "psl"), "Sea-level pressure") | {
+    "sst": "Sea surface temperature", "t2m": "Temperature at 2 m", "hgt": "Geopotential height",
+}  # fmt: skip
 # Each variable's name, and what each of the files that have it holds of it.
 Catalogue = dict[str, list[StoredVariable]]
 
@@ -44,7 +48,7 @@ class Extract:
         variable, cut = part.variable, part.cut
         if len(cut.shape) != 2:
             return None
-        title = variable.title or variable.name
+        title = variable.title or _SHORT_NAMES.get(variable.name.lower(), variable.name)
         if level := variable.level:
             title = f"{title} at {level.values[part.level]:g} {level.unit}".strip()
         return Field(name, cut.shape, title, variable.unit, cut.latitudes, cut.longitudes, is_image=False)
@@ -138,6 +142,9 @@ def extract(
         rows = {name: own[is_in] for name, own in rows.items()}
     series = {name: each.among(rows[name]) for name, each in series.items()}
     columns = _row_columns(series[first], times[first][rows[first]])
+    stored, repeats = series[first].parts[0].variable, int(np.count_nonzero(keys[first][rows[first]].imag))
+    if repeats and stored.time and not stored.members:
+        notes.append(f"The time of {counted(repeats, 'row')} is also that of an earlier one. All are kept.")
     if columns and columns[0].kind == "date" and columns[0].unit:
         notes.append(
             f"The calendar is {columns[0].unit}. Its days beyond the end of a real February share the last one."

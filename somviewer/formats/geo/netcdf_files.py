@@ -104,15 +104,16 @@ def numbers(variable: Any, index: Any = ...) -> np.ndarray:
         fills[0] = np.array([library().default_fillvals[stored.dtype.str[1:]]])
     # A fill value may be given in another precision than the values.
     with np.errstate(invalid="ignore", over="ignore"):
-        is_missing = np.isin(
-            stored, np.concatenate([f.astype(stored.dtype) if stored.dtype.kind == "f" else f for f in fills])
-        )
+        is_missing = np.zeros(stored.shape, bool)
+        for fill in np.concatenate([own.astype(stored.dtype) if stored.dtype.kind == "f" else own for own in fills]):
+            is_missing |= stored == fill
         is_unsigned = stored.dtype.kind == "i" and text_of(variable, "_Unsigned").lower() == "true"
         packed = stored.astype(stored.dtype.str.replace("i", "u")) if is_unsigned else stored
         values = packed.astype(float)
     scale, offset = _numbers_of(variable, "scale_factor"), _numbers_of(variable, "add_offset")
     if len(scale) or len(offset):
-        values = values * scale[:1].prod() + offset[:1].sum()
+        values *= scale[:1].prod()
+        values += offset[:1].sum()
     valid = _numbers_of(variable, "valid_range")
     ends = (valid[:1], valid[1:2]) if len(valid) == 2 else [_numbers_of(variable, f"valid_{e}") for e in ("min", "max")]
     for end, is_beyond in zip(ends, (np.less, np.greater), strict=True):
@@ -122,7 +123,8 @@ def numbers(variable: Any, index: Any = ...) -> np.ndarray:
         elif len(end):
             is_own_type = stored.dtype.kind == "f" or end.dtype.itemsize == stored.dtype.itemsize
             is_missing |= is_beyond(packed, end.astype(packed.dtype)[0] if is_own_type else end[0])
-    return np.where(is_missing, np.nan, values)
+    values[is_missing] = np.nan
+    return values
 
 
 def cache_chunks(variable: Any, axis: int) -> None:

@@ -49,7 +49,10 @@ class FilePart:
             cache_chunks(file[variable.name], next(iter(index)))
             box = numbers(file[variable.name], tuple(index[place] for place in sorted(index)))
         box = box.transpose(list(index)).reshape(-1, *(int(np.ptp(each)) + 1 for each in indices))
-        return box[(slice(None), *np.ix_(*(each - each.min() for each in indices)))].reshape(len(box), -1)
+        box = box.astype(variable.dtype)
+        for axis, own in enumerate(indices, 1):
+            box = box if (np.diff(own) == 1).all() else box.take(own - own.min(), axis)
+        return box.reshape(len(box), -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +70,8 @@ class LevelSeries:
     def read_into(self, block: np.ndarray, rows: slice | np.ndarray) -> None:
         files, own = self.files[rows], self.rows[rows]
         for file in np.unique(files).tolist():
-            block[files == file] = self.parts[file].read(own[files == file])[:, self.cells]
+            whole = self.parts[file].read(own[files == file])
+            block[files == file] = whole if len(self.cells) == whole.shape[1] else whole.take(self.cells, 1)
 
 
 class NetcdfRows:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -10,8 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
-from somviewer.core.fields.row_shapes import as_picture, field_features, likely_shape
-from somviewer.gui.base.controls import combo, fit_to_screen, label
+from somviewer.core.fields.row_shapes import as_picture, field_features, likely_shape, likely_start
+from somviewer.gui.base.controls import combo, fill_combo, fit_to_screen, having, label
 from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.shapes.plates import Plates, plates_of
@@ -23,10 +24,17 @@ from somviewer.workspace.themes import Theme
 _ROWS, _MOST_OFFERED = 16, 2000
 
 
-def with_shape(entry: DataEntry, shape: tuple[int, ...] | None, start: str | None = None) -> DataEntry:
-    pairs = zip(as_picture(entry.columns, shape, start), entry.columns, strict=True)
-    keys = "role", "reason", "field", "pixel"
-    return entry.changed({new.name: {key: getattr(new, key) for key in keys} for new, old in pairs if new is not old})
+def with_shape(
+    entry: DataEntry, shape: tuple[int, ...] | None, start: str | None = None, alone: bool = False
+) -> DataEntry:
+    """With `alone`, the features that are no pixels become labels."""
+    changes: dict[str, dict[str, Any]] = {}
+    for new, old in zip(as_picture(entry.columns, shape, start), entry.columns, strict=True):
+        if new is not old:
+            changes[new.name] = {key: getattr(new, key) for key in ("role", "reason", "field", "pixel")}
+        if alone and new.role == "feature" and not new.field:
+            changes[new.name] = changes.get(new.name, {}) | {"role": "label"}
+    return entry.changed(changes)
 
 
 class FirstRows(QWidget):
@@ -53,24 +61,29 @@ class PictureDialog(Dialog):
         height, width = own.shape[:2] if own else likely_shape(entry.columns)
         sides = [QSpinBox(minimum=1, maximum=100_000, value=each) for each in (height, width)]
         numbers = [(each.name, each.name) for each in entry.columns[:_MOST_OFFERED] if each.kind == "number"]
-        start, colours = (
-            combo("First pixel", [(None, "Automatic"), *numbers]),
-            QCheckBox("Red, green and blue for each pixel"),
-        )
+        start, colours = combo("First pixel"), QCheckBox("Red, green and blue for each pixel")
+        alone = having(QCheckBox("Make the other features labels"), checked=True)
+        fill_combo(start, [(None, "Automatic"), *numbers], likely_start(entry.columns, height * width))
         colours.setChecked(bool(own and own.is_colour))
         banner, rows = Banner("caution", can_close=False), FirstRows(session.theme)
         about = label("The columns fill the picture line by line, from the top left.", "muted", wrap=True)
         fields = form({"Height": sides[0], "Width": sides[1], "First pixel": start})
         answers = {"Make them a picture": lambda: self._apply()}
         answers |= {"No picture": lambda: self._apply(with_shape(entry, None))} if own else {}
-        super().__init__(session.window, "Columns as a picture", [about, fields, colours, banner, rows], answers)
+        super().__init__(session.window, "Columns as a picture", [about, fields, colours, alone, banner, rows], answers)
         self.sides, self.start, self.colours, self.banner, self.rows = sides, start, colours, banner, rows
-        self._session, self._entry, self.shaped = session, entry, entry
+        self._session, self._entry, self.shaped, self.alone = session, entry, entry, alone
         self._job: Job | None = None
-        for signal in (sides[0].valueChanged, sides[1].valueChanged, start.currentIndexChanged, colours.toggled):
+        for signal in (
+            sides[0].valueChanged,
+            sides[1].valueChanged,
+            start.currentIndexChanged,
+            colours.toggled,
+            alone.toggled,
+        ):
             signal.connect(self._update)
         self.finished.connect(lambda: self._job and self._job.abandon())
-        fit_to_screen(self, 560, 400)
+        fit_to_screen(self, 560, 430)
         self._update()
 
     def _apply(self, shaped: DataEntry | None = None) -> None:
@@ -79,10 +92,10 @@ class PictureDialog(Dialog):
 
     def _update(self) -> None:
         shape = (*(side.value() for side in self.sides), *[3] * self.colours.isChecked())
-        entry, start = self._entry, self.start.currentData()
+        entry, start, alone = self._entry, self.start.currentData(), self.alone.isChecked()
 
         def look(_: Job) -> tuple[DataEntry, Plates]:
-            shaped = with_shape(entry, shape, start)
+            shaped = with_shape(entry, shape, start, alone)
             pixels = {column.name for column in shaped.columns if column.field}
             first = {column.name: column.cells for column in entry.dataset.take(slice(_ROWS)).columns}
             data = Dataset.from_columns([replace(c, cells=first[c.name]) for c in shaped.columns if c.name in pixels])

@@ -12,6 +12,7 @@ from somviewer.core.fields.occurrence import Frequencies
 from somviewer.core.fields.succession import Transitions
 from somviewer.core.maps.map import Map
 from somviewer.core.wording import counted, number, percent
+from somviewer.gui.base.controls import Choices
 from somviewer.gui.base.theme import BROKEN, INK, PALETTES
 from somviewer.gui.rendering.colours import Scale
 from somviewer.gui.rendering.picture import KeyEntry, MapPicture
@@ -23,6 +24,7 @@ from somviewer.gui.views.overlays import layout_for
 from somviewer.gui.widgets.option_box import OptionBox
 from somviewer.workspace.map.field_display import FieldDisplay, period_frequencies, time_of, unit_transitions
 from somviewer.workspace.request import Request
+from somviewer.workspace.workspace import Workspace
 
 _PERIODS = ("month", "by month"), ("season", "by season"), ("year", "by year"), ("trend", "trend")
 _ARROWS = ("common", "10% or more"), ("likeliest", "the likeliest"), ("all", "all")
@@ -30,12 +32,18 @@ _SIGNIFICANT, _COMMON, _MOST_ARROWS = 0.05, 0.1, 300
 _SPANS = {"year": 365 * DAY, "month": 30 * DAY, "day": DAY, "hour": 3600, "minute": 60, "second": 1}
 
 
+def _periods(workspace: Workspace) -> Choices:
+    """A time that is a number has no months."""
+    is_dates = workspace.data and any(column.kind == "date" for column in workspace.data.with_role("time"))
+    return _PERIODS if is_dates else _PERIODS[2:]
+
+
 class FrequenciesView(MapView):
     name, title = "frequencies", "Frequencies"
     about = "How often each unit occurs in each month, season or year, and its trend over the years."
 
     def controls(self) -> list[QWidget]:
-        return [OptionBox(self.session, FieldDisplay, "period", "Show", _PERIODS)]
+        return [OptionBox(self.session, FieldDisplay, "period", "Show", _periods)]
 
     @classmethod
     def pictures(cls, request: Request, som: Map) -> Sequence[MapPicture]:
@@ -86,7 +94,7 @@ def _bars(
     else:
         layout = PanelLayout.of(layout_for(request, som), 1.25, 0.24 * is_small)
         key.append(KeyEntry("text", f"Across: {found.periods[0]} to {found.periods[-1]}. Up: 0 to {percent(top, 0)}."))
-    layers = (BarsLayer(found.shares, top, places, width, names, is_firm, lines),)
+    layers = (BarsLayer(found.shares, top, places, width, names, is_firm, lines, times if is_yearly else None),)
     return MapPicture(
         f"Frequency by {by}",
         som,

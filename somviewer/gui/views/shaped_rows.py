@@ -49,8 +49,10 @@ def pattern_pictures(request: Request, som: Map) -> list[MapPicture]:
 
 
 def field_title(field: Field, is_anomaly: bool) -> str:
-    title = "Codes" if field.is_image else field.title or field.name
-    return f"{title[:1].upper() + title[1:] if ' ' in title else title}{', anomalies' * is_anomaly}"
+    if field.is_image:
+        return f"Codes{', as anomalies' * is_anomaly}"
+    title = field.title or field.name
+    return f"{title[:1].upper() + title[1:] if ' ' in title else title}{' anomalies' * is_anomaly}"
 
 
 def _minus_mean(request: Request, som: Map) -> bool:

@@ -73,7 +73,7 @@ def test_a_file_becomes_a_figure_of_anomalies(weather, tmp_path):
     answer(weather, "Save…")
     choose_file(weather, tmp_path / "types.svg")
     drawing = (tmp_path / "types.svg").read_text("utf-8")
-    for text in ("Sea-level pressure, anomalies", "60°N", *(f"{hits / 1096:.1%}" for hits in evaluation(weather).hits)):
+    for text in ("Sea-level pressure anomalies", "60°N", *(f"{hits / 1096:.1%}" for hits in evaluation(weather).hits)):
         assert text in drawing
     assert "<image" not in drawing
 
@@ -299,3 +299,16 @@ def test_a_folder_of_colour_pictures_trains_and_draws(window, tmp_path):
     train(window)
     assert plates_in(main_view(window)).values.shape[1:] == (4, 6, 3)
     assert b"<image" in figure(window, "codes").encoded(".svg")
+
+
+@pytest.mark.parametrize("place", [0, 16])
+def test_the_classes_beside_nameless_pixels_become_a_label(window, tmp_path, place):
+    pictures = bars()[:, :, :4].reshape(60, -1) * np.r_[0, np.ones(14), 0]
+    np.savetxt(tmp_path / "t.csv", np.insert(pictures, place, np.arange(60) % 4, 1), "%d", ",")
+    if dialog := open_files(window, tmp_path / "t.csv"):
+        dialog.reject()
+    window.commands["picture"].trigger()
+    settle(window)
+    answer(window, "Make them a picture")
+    data = window.workspace.data.resolve()
+    assert (data.row_shape, list(data.labels)) == ((4, 4), [f"column {place + 1}"])

@@ -82,8 +82,9 @@ class PanelLayout(Layout):
     def draw_caption(self, painter: QPainter, frame: Frame, box: QRectF, name: str, value: str) -> None:
         """The name at the left and the value at the right, as far as they fit."""
         height = self.caption * box.width()
-        if (size := min(12, int(height / 1.25))) < 7:
+        if height < 6:
             return
+        size = min(12, max(int(height / 1.25), 7))
         above = QRectF(box.left(), box.top() - 1.35 * size, box.width(), 1.3 * size)
         draw_text(painter, above, value, frame.theme.text, RIGHT, size=size, bold=True)
         if text_width(f"{name}  ", size) + text_width(value, size, True) <= box.width():

@@ -42,9 +42,11 @@ def field_scale(field: Field, values: np.ndarray, is_anomaly: bool, title: str =
     if field.is_colour:
         return None
     finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0, 0)
+    usual = np.quantile(finite[:: 1 + finite.size // 10**6], [0.001, 0.999]).tolist() if finite.size else [0, 0]
     # A few cells, as along a coast, must not flatten all others.
-    ends = np.quantile(finite[:: 1 + finite.size // 10**6], [0.001, 0.999]) if finite.size else (0, 0)
-    low, high = map(float, ends)
+    if 0 < usual[1] - usual[0] < 0.7 * (high - low):
+        low, high = usual
     stops: tuple[str, ...] = ("#000000", "#ffffff") if field.is_image else VIRIDIS
     if is_anomaly or min(-low, high) > 0.25 * max(-low, high):
         low, high, stops = -max(-low, high), max(-low, high), DIVERGING

@@ -16,7 +16,7 @@ from somviewer.gui.rendering.styles import Drawing, FigureStyle
 from somviewer.gui.rendering.ticks import number_texts
 from somviewer.workspace.themes import Theme
 
-_GAP, _CAPTION, _TITLE = 8, 19, 28
+_GAP, _CAPTION, _TITLE, _LINE = 8, 19, 28, 15
 # Narrower than this, as in the inspector, the colour bars give way to a line of text.
 _NARROW = 330
 
@@ -36,7 +36,7 @@ class RowPlates:
     def height_for(self, width: float, theme: Theme, style: FigureStyle) -> float:
         columns = 2 if width < 560 or self.plates.view.aspect > 2 else 4
         lines = math.ceil(4 / columns) * (self._widest(width, columns) / self.plates.view.aspect + _CAPTION + _GAP)
-        return lines + (_CAPTION if width < _NARROW else _TITLE * (style.title != "") + _GAP)
+        return lines + (_LINE * len(self._scales) if width < _NARROW else _TITLE * (style.title != "") + _GAP)
 
     def drawing(self, size: QSizeF, theme: Theme, style: FigureStyle) -> Drawing:
         title = self.title if style.title is None else style.title
@@ -46,7 +46,7 @@ class RowPlates:
     def draw(self, painter: QPainter, size: QSizeF, theme: Theme, vector: bool = False) -> None:
         is_narrow, aspect = size.width() < _NARROW, self.plates.view.aspect
         top: float = 0 if is_narrow else _TITLE * bool(self.title)
-        room = size.height() - top - (_CAPTION if is_narrow else _GAP)
+        room = size.height() - top - (_LINE * len(self._scales) if is_narrow else _GAP)
 
         def width_in(columns: int) -> float:
             return min(self._widest(size.width(), columns), (room / (4 // columns) - _CAPTION - _GAP) * aspect)
@@ -73,10 +73,9 @@ class RowPlates:
             height = min(bottom - top - _CAPTION - 12, 300)
             draw_colour_bar(painter, QRectF(left, bottom - 6 - height, bar_width(scale), height), scale, theme)
             left += bar_width(scale)
-        if is_narrow and self._scales:
-            text = "; residual ".join(_span(scale) for scale in self._scales)
-            below = QRectF(0, bottom + 2, size.width(), _CAPTION)
-            draw_text(painter, below, f"{text} {self.plates.field.unit}", theme.muted, size=11)
+        for line, (name, scale) in enumerate(zip(("Colours", "Residual"), self._scales * is_narrow, strict=False)):
+            below = QRectF(0, bottom + 3 + line * _LINE, size.width(), _LINE)
+            draw_text(painter, below, f"{name}: {_span(scale)} {self.plates.field.unit}", theme.muted, size=11)
 
     @property
     def _scales(self) -> list[Scale]:

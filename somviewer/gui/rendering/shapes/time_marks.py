@@ -24,6 +24,7 @@ class BarsLayer:
     """`shares` is periods x units, drawn from 0 to `top`. `places` are the bars' middles from 0 to 1, `width` apart.
 
     Bars that are not `is_firm` are faint. `trends` is units x 2 ends x (place, share), with NaN for none.
+    With the periods' `times`, round ones take the place of their `names` where those do not fit.
     """
 
     shares: np.ndarray
@@ -33,6 +34,7 @@ class BarsLayer:
     names: Sequence[str]
     is_firm: np.ndarray
     trends: np.ndarray | None = None
+    times: np.ndarray | None = None
 
     def __call__(self, painter: QPainter, frame: Frame) -> None:
         layout, theme, panels = frame.layout, frame.theme, panels_in(frame)
@@ -56,8 +58,11 @@ class BarsLayer:
                 painter.setBrush(QColor(colour))
                 painter.drawRects([QRectF(left, box.bottom() - high, 0.84 * width, high) for left, high in bars])
             if self.trends is not None and np.isfinite(line := self.trends[unit] / (1, self.top)).all():
-                ends = line.clip(0, 1) * (box.width(), -box.height()) + (box.left(), box.bottom())
+                ends = line * (box.width(), -box.height()) + (box.left(), box.bottom())
+                painter.save()
+                painter.setClipRect(box, Qt.ClipOperation.IntersectClip)
                 draw_lines(painter, ends[None], BROKEN, min(1.8, box.width() / 40))
+                painter.restore()
             if any(layout.axes):
                 self._draw_axes(painter, frame, box, *layout.edges_of(unit))
 
@@ -68,9 +73,12 @@ class BarsLayer:
         for value, text in zip(values * at_left, number_texts(values, "percent"), strict=False):
             y = box.bottom() - value / self.top * box.height()
             draw_text(painter, QRectF(box.left() - 83, y - 8, 80, 16), text, colour, RIGHT, size=size)
+        ticks = list(zip(self.places.tolist(), self.names, strict=True))
         room = max(text_width(name, size) for name in self.names) + 1
-        step = int(np.ceil(room * (1.3 if len(self.names[0]) > 3 else 0.8) / (self.width * box.width())))
-        for place, name in list(zip(self.places, self.names, strict=True))[step // 2 :: step] * at_bottom:
+        if self.times is not None and 1.2 * room > self.width * box.width():
+            values = round_values(self.times[0], self.times[-1], box.width() / (1.5 * room))
+            ticks = list(zip(np.interp(values, self.times, self.places).tolist(), number_texts(values), strict=True))
+        for place, name in ticks * at_bottom:
             x = min(max(box.left() + place * box.width(), box.left() + room / 2 - 2), box.right() - room / 2 + 2)
             draw_text(painter, QRectF(x - 40, box.bottom() + 2, 80, size + 2), name, colour, CENTRE, size=size)
 
