@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 import somviewer as sv
 from somviewer.core.training.algorithms import snapshots
@@ -186,7 +187,7 @@ def test_a_map_opens_alone_and_takes_data_later(window, tmp_path):
     assert main_view(window).canvas.pictures[0].values.shape == (6,)
     drop(window, tmp_path / "d.dat")
     assert window.toolbar.values["Quantization error"].text() == "0.2500"
-    assert "r0 c2 at 0.250" in [side(window).facts.itemAt(i).widget().text() for i in range(8)]
+    assert "r0 c2 at 0.250" in [each.text() for each in side(window).findChildren(QLabel) if each.isVisible()]
     assert "flatter" in window.cautions.banner.message.text()
 
 
