@@ -4,11 +4,20 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QPoint, QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeySequence,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from somviewer.gui.base.command import Actions, Command
 from somviewer.gui.base.controls import column, fit_to_screen, frame, having, literal
+from somviewer.gui.base.presenting import magnify
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import apply_theme, icon, preferred_theme
 from somviewer.gui.files.exports import Exports
@@ -138,6 +147,14 @@ class MainWindow(QMainWindow):
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         self.tasks.current.fold(not was_presenting)
         self.session.noticed.emit("" if was_presenting else "F11 ends the presentation.")
+        self._magnify()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._magnify()
+
+    def _magnify(self) -> None:
+        if magnify(self):
+            self.workspace.touch()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -67,12 +67,12 @@ class MapCanvas(GestureArea):
     @property
     def sheet(self) -> PictureSheet | None:
         if self.pictures and not self._sheet:
-            size, scroll = QSizeF(self.viewport().size()), self.verticalScrollBar().value()
+            size, scroll = self.room, self.verticalScrollBar().value()
             self._sheet = PictureSheet(self.pictures, size, self.theme, self.camera, scroll=scroll)
         return self._sheet
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
+        with self.painter() as painter:
             if not (sheet := self.sheet):
                 self.draw_message(painter, self.message)
                 return
@@ -84,11 +84,11 @@ class MapCanvas(GestureArea):
             self.draw_lasso(painter)
 
     def _draw_sheet(self, painter: QPainter, sheet: PictureSheet) -> None:
-        ratio = self.devicePixelRatioF()
+        ratio = self.pixel_ratio
         is_current = self._drawn and self._drawn[0] is sheet and self._drawn[1].devicePixelRatio() == ratio
         if not self._drawn or not (is_current or (self._is_slow and self._gesture.isActive())):
             started = time.perf_counter()
-            image = QImage(self.viewport().size() * ratio, QImage.Format.Format_RGB32)
+            image = QImage((self.room * ratio).toSize(), QImage.Format.Format_RGB32)
             image.setDevicePixelRatio(ratio)
             with QPainter(image) as offscreen:
                 sheet.draw(offscreen)
@@ -162,7 +162,7 @@ class MapCanvas(GestureArea):
         self.viewport().update()
 
     def _fit_scroll_bar(self) -> None:
-        self.verticalScrollBar().setPageStep(self.viewport().height())
+        self.verticalScrollBar().setPageStep(round(self.room.height()))
         self.verticalScrollBar().setMaximum(self.sheet.overflow if self.sheet else 0)
 
     def _tile_at(self, place: QPointF) -> Tile | None:

@@ -3,11 +3,23 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter, QPolygonF, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPolygonF,
+    QResizeEvent,
+    QSinglePointEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from somviewer.gui.base.controls import mode_of
+from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.theme import HALO, font
 from somviewer.gui.rendering.marks import CENTRE, pen
 from somviewer.workspace.selection import Mode
@@ -21,7 +33,7 @@ _SLIP_PIXELS = 20
 class GestureArea(QAbstractScrollArea):
     """Left button: click or lasso. Right or middle button: pan. Wheel or pinch: zoom; or scroll, if there is more.
 
-    A subclass gives the gestures their meaning.
+    A subclass gives the gestures their meaning. Places are in the pixels of `room`, which a presentation enlarges.
     """
 
     stepped = Signal(int, int)
@@ -36,6 +48,20 @@ class GestureArea(QAbstractScrollArea):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setMinimumSize(160, 120)
         self.viewport().setMouseTracking(True)
+
+    @property
+    def room(self) -> QSizeF:
+        return QSizeF(self.viewport().size()) / magnification(self)
+
+    @property
+    def pixel_ratio(self) -> float:
+        """The screen's pixels to each of `room`."""
+        return self.devicePixelRatioF() * magnification(self)
+
+    def painter(self) -> QPainter:
+        painter = QPainter(self.viewport())
+        painter.scale(magnification(self), magnification(self))
+        return painter
 
     def responds_at(self, place: QPointF) -> bool:
         raise NotImplementedError
@@ -57,10 +83,11 @@ class GestureArea(QAbstractScrollArea):
         raise NotImplementedError
 
     def draw_message(self, painter: QPainter, message: str) -> None:
-        painter.fillRect(self.rect(), QColor(self.theme.surface))
+        box = QRectF(QPointF(), self.room)
+        painter.fillRect(box, QColor(self.theme.surface))
         painter.setPen(QColor(self.theme.muted))
         painter.setFont(font(14))
-        painter.drawText(self.rect().adjusted(30, 0, -30, 0), CENTRE | Qt.TextFlag.TextWordWrap, message)
+        painter.drawText(box.adjusted(30, 0, -30, 0), CENTRE | Qt.TextFlag.TextWordWrap, message)
 
     def draw_lasso(self, painter: QPainter) -> None:
         if len(self._trail) > 1:
@@ -70,10 +97,10 @@ class GestureArea(QAbstractScrollArea):
             painter.drawPolygon(QPolygonF(self._trail))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._start, self._trail = event.position() if self.responds_at(event.position()) else None, []
+        self._start, self._trail = self._place(event) if self.responds_at(self._place(event)) else None, []
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        here, start = event.position(), self._start
+        here, start = self._place(event), self._start
         if start is None or not event.buttons():
             self.point_at(here)
             return
@@ -97,10 +124,10 @@ class GestureArea(QAbstractScrollArea):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         scrolls = self.verticalScrollBar().maximum() and not event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        if scrolls or not self.responds_at(event.position()):
+        if scrolls or not self.responds_at(self._place(event)):
             super().wheelEvent(event)
         else:
-            self.zoom_at(event.position(), 1.25 ** (event.angleDelta().y() / 120))
+            self.zoom_at(self._place(event), 1.25 ** (event.angleDelta().y() / 120))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
@@ -117,9 +144,18 @@ class GestureArea(QAbstractScrollArea):
         if event.type() == QEvent.Type.Leave:
             self.point_at(None)
         elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            self.zoom_at(event.position(), 1 + event.value())
+            self.zoom_at(self._place(event), 1 + event.value())
             return True
         return super().viewportEvent(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            # The magnification has changed, and with it the room.
+            self.resizeEvent(QResizeEvent(self.size(), self.size()))
+
+    def _place(self, event: QSinglePointEvent) -> QPointF:
+        return event.position() / magnification(self)
 
 
 def is_slip(start: QPointF, trail: Sequence[QPointF]) -> bool:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from somviewer.gui.base.controls import column, described, mode_of
+from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.theme import font
 from somviewer.gui.rendering.charts import LEFT_AXIS, Chart, PlotFrame, PlotLayer, padded
 from somviewer.gui.rendering.legend import draw_key, key_height
@@ -71,16 +72,22 @@ class Plot(QWidget):
     def fit(self) -> None:
         self.box.setRange(xRange=padded(self.chart.x), yRange=padded(self.chart.y), padding=0)
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange and self._styled:
+            self._style(self._styled)
+            self._heading.adjust()
+
     def _style(self, theme: Theme) -> None:
-        self._styled = theme
+        self._styled, scale = theme, magnification(self)
+        self.graphics.getAxis("left").setWidth(LEFT_AXIS * scale)
         self.graphics.setBackground(theme.surface)
         for side in ("left", "bottom"):
             axis = self.graphics.getAxis(side)
             axis.setPen(theme.faint)
             axis.setTextPen(theme.muted)
             axis.enableAutoSIPrefix(False)
-            axis.label.setFont(font(11))
-            axis.setStyle(tickFont=font(11), tickLength=3, maxTickLevel=1, tickTextOffset=4)
+            axis.label.setFont(font(11 * scale))
+            axis.setStyle(tickFont=font(11 * scale), tickLength=3, maxTickLevel=1, tickTextOffset=4)
 
 
 class _Box(pg.ViewBox):
@@ -149,7 +156,8 @@ class _Heading(QWidget):
         self._plot = plot
 
     def adjust(self) -> None:
-        self.setFixedHeight(round(key_height(self._plot.chart.heading, max(self.width(), 120) - 20)))
+        scale = magnification(self)
+        self.setFixedHeight(round(scale * key_height(self._plot.chart.heading, max(self.width() / scale, 120) - 20)))
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -158,4 +166,10 @@ class _Heading(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            draw_key(painter, QRectF(self.rect()).adjusted(10, 3, -10, 0), self._plot.chart.heading, self._plot.theme)
+            painter.scale(scale := magnification(self), scale)
+            draw_key(
+                painter,
+                QRectF(10, 3, self.width() / scale - 20, self.height()),
+                self._plot.chart.heading,
+                self._plot.theme,
+            )

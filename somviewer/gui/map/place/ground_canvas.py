@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Signal
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 
 from somviewer.gui.base.session import Session
@@ -50,8 +50,7 @@ class GroundCanvas(GestureArea):
 
     def set_camera(self, camera: Camera) -> None:
         self.camera = camera
-        size = QSizeF(self.viewport().size())
-        self.sheet = GroundSheet(self.picture, size, self.theme, camera) if self.picture else None
+        self.sheet = GroundSheet(self.picture, self.room, self.theme, camera) if self.picture else None
         self.viewport().update()
         self._draw_rows()
 
@@ -59,7 +58,7 @@ class GroundCanvas(GestureArea):
         self.set_camera(self.camera)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
+        with self.painter() as painter:
             painter.fillRect(self.rect(), QColor(self.theme.surface))
             if not (sheet := self.sheet):
                 return
@@ -126,7 +125,7 @@ class GroundCanvas(GestureArea):
 
     def _draw_rows(self) -> None:
         """One job at a time: first for what is in view, then for the overview."""
-        sheet, ratio = self.sheet, self.devicePixelRatioF()
+        sheet, ratio = self.sheet, self.pixel_ratio
         if self._is_drawing or not sheet:
             return
         is_for_view = not (self._drawn and self._drawn.sheet is sheet)
