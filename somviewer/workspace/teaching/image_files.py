@@ -1,8 +1,9 @@
 """Reading a picture and writing an animation, through Pillow."""
 
 from collections.abc import Callable
+from io import BufferedWriter, FileIO, UnsupportedOperation
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -45,8 +46,7 @@ def write_animation(path: Path, draw: Callable[[int], np.ndarray], count: int) -
             picture = Image.fromarray(draw(index))
         frames.append(picture.quantize(palette=palette, dither=Image.Dither.NONE) if palette else picture)
     durations = [_FIRST, *[_BETWEEN] * (count - 2), _LAST]
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        target = cast(BinaryIO, _Stoppable(file))
+    with replacing(path) as scratch, _StoppableFile(FileIO(scratch, "wb")) as target:
         frames[0].save(
             target, kind, save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False
         )
@@ -62,12 +62,13 @@ def _palette(frames: list[np.ndarray]) -> Image.Image:
     return palette
 
 
-class _Stoppable:
+class _StoppableFile(BufferedWriter):
     """A file whose every write gives the user a chance to stop Pillow."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-
-    def write(self, content: bytes) -> int:
+    def write(self, content: Any) -> int:
         report(0.85)
-        return self._file.write(content)
+        return super().write(content)
+
+    def fileno(self) -> int:
+        # Given the descriptor, Pillow would write past `write`.
+        raise UnsupportedOperation
