@@ -8,13 +8,14 @@ import numpy as np
 from somviewer.core.analysis.samples import sample
 from somviewer.core.caching import cached_property
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.errors import InputError
 from somviewer.core.principal import principal_axes
 from somviewer.core.settings import CommonSettings
 from somviewer.core.training.training_rows import training_rows
-from somviewer.core.wording import percent
+from somviewer.core.wording import counted, percent
 
 HELD_OUT = 500
-_MOST_PAINTED = 4000
+MOST_PAINTED = 4000
 Draw = Callable[[np.random.Generator, int], np.ndarray]
 
 
@@ -24,6 +25,7 @@ class Toy:
 
     The plane on show passes through `origin` along the two orthonormal `axes`. With `same_scale`, a step along one
     axis is drawn as long as a step along the other. The places `in_view` are shown even where no row lies.
+    `names` has one name for each feature.
     """
 
     rows: np.ndarray
@@ -33,13 +35,19 @@ class Toy:
     origin: np.ndarray = field(default_factory=lambda: np.zeros(2))
     axes: np.ndarray = field(default_factory=lambda: np.eye(2))
     in_view: tuple[tuple[float, float], ...] = ()
+    names: tuple[str, ...] = ("x", "y")
 
     @property
-    def is_rgb(self) -> bool:
+    def is_3d(self) -> bool:
         return len(self.origin) == 3
 
     def project(self, vectors: np.ndarray) -> np.ndarray:
         return (vectors - self.origin) @ self.axes.T
+
+    def shares(self, vectors: np.ndarray) -> np.ndarray:
+        """Where the vectors lie between the rows' lowest and highest values, from 0 to 1."""
+        spans = np.ptp(self.rows, axis=0)
+        return (vectors - self.rows.min(0)) / np.where(spans > 0, spans, 1)
 
     def lift(self, places: np.ndarray) -> np.ndarray:
         """The vectors at these places in the plane."""
@@ -88,7 +96,8 @@ def _wave(random: np.random.Generator, count: int) -> np.ndarray:
 
 def _parcels(random: np.random.Generator, count: int) -> np.ndarray:
     """Short and long parcels of any weight, in grams and metres."""
-    return np.column_stack([random.uniform(1000, 5000, count), random.normal(random.choice([0.3, 0.9], count), 0.05)])
+    lengths = random.choice([0.35, 0.85], count) + random.uniform(-0.17, 0.17, count)
+    return np.column_stack([random.uniform(1000, 5000, count), lengths])
 
 
 def _colours(random: np.random.Generator, count: int) -> np.ndarray:
@@ -104,6 +113,7 @@ TOYS: dict[str, tuple[str, Draw]] = {
     "wave": ("Wave", _wave),
     "parcels": ("Grams and metres", _parcels),
     "rgb": ("RGB colours", _colours),
+    "cities": ("Cities", _square),
 }
 
 
@@ -113,15 +123,16 @@ def make_toy(kind: str, count: int) -> Toy:
     rows, held_out = draw(random, count), draw(random, HELD_OUT)
     if kind == "rgb":
         across_grey = np.array([[2, -1, -1], [0, 1, -1]]) / np.sqrt([[6], [2]])
-        return Toy(rows, held_out, "The RGB cube, seen from white to black", True, np.full(3, 0.5), across_grey)
+        caption, names = "The RGB cube, seen from white to black", ("red", "green", "blue")
+        return Toy(rows, held_out, caption, True, np.full(3, 0.5), across_grey, names=names)
     if kind == "parcels":
-        return Toy(rows, held_out, "Weight in grams; upwards, length in metres", same_scale=False)
-    return Toy(rows, held_out)
+        return Toy(rows, held_out, "Weight in grams; upwards, length in metres", False, names=("weight", "length"))
+    return Toy(rows, held_out[:0] if kind == "cities" else held_out)
 
 
 def painted_toy(strokes: Sequence[np.ndarray]) -> Toy:
     rows = np.concatenate([np.empty((0, 2)), *strokes])
-    return Toy(rows[sample(np.arange(len(rows)), _MOST_PAINTED)], rows[:0], in_view=((0, 0), (1, 1)))
+    return Toy(rows[sample(np.arange(len(rows)), MOST_PAINTED)], rows[:0], in_view=((0, 0), (1, 1)))
 
 
 def table_toy(data: Dataset, mask: np.ndarray, most: int) -> Toy:
@@ -134,4 +145,26 @@ def table_toy(data: Dataset, mask: np.ndarray, most: int) -> Toy:
     found = principal_axes(vectors)
     places = (vectors - found.mean) @ found.axes.T
     share = percent(found.variances.sum() / (found.total_variance or 1), 0)
-    return Toy(places[:most], places[most:], f"First two principal components, {share} of the variance")
+    caption = f"First two principal components, {share} of the variance"
+    return Toy(places[:most], places[most:], caption, names=("first component", "second component"))
+
+
+def columns_toy(data: Dataset, names: Sequence[str], most: int) -> Toy:
+    """Up to `most` complete rows of two or three columns, in their own units, seen in the plane of the first two."""
+    if len(set(names)) < len(names):
+        raise InputError("The same column was chosen twice. Choose different ones.")
+    values = np.column_stack([data.column(name).array().astype(float) for name in names])
+    complete = np.flatnonzero(np.isfinite(values).all(1))
+    if len(complete) < 2:
+        raise InputError(f"Fewer than 2 rows have a value in each of {', '.join(names)}. Choose other columns.")
+    rows = values[np.random.default_rng(0).permutation(sample(complete, most + HELD_OUT))]
+    caption = f"{names[0]}; upwards, {names[1]}"
+    if gaps := len(values) - len(complete):
+        caption += f" ({counted(gaps, 'row')} left out)"
+    return own_toy(rows[:most], rows[most:], names, caption, same_scale=False)
+
+
+def own_toy(rows: np.ndarray, held_out: np.ndarray, names: Sequence[str], caption: str, same_scale: bool) -> Toy:
+    """Rows of two or three features, seen in the plane of the first two. That plane lies at the third's mean."""
+    origin, axes = np.append([0, 0], rows[:, 2:].mean(0)), np.eye(len(names))[:2]
+    return Toy(rows, held_out, caption, same_scale, origin, axes, names=tuple(names))

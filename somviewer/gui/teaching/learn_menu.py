@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from somviewer.gui.base.command import Command
 from somviewer.gui.base.session import Session
 from somviewer.gui.views.task import Example
-from somviewer.workspace.teaching.titles import LESSON_TITLES
+from somviewer.workspace.teaching.titles import CHAPTERS
 
 if TYPE_CHECKING:
     from somviewer.gui.teaching.classroom import Classroom
@@ -21,11 +21,13 @@ def learn_menu(session: Session) -> list[Command | Example]:
         rooms[kind].come_forward()
         return rooms[kind]
 
-    def playground(lesson: str = "") -> None:
+    def playground(lesson: str = "") -> Any:
         from somviewer.gui.teaching.playground_window import PlaygroundWindow
         from somviewer.workspace.teaching.lessons import LESSONS
 
-        enter(PlaygroundWindow).teach(LESSONS.get(lesson))
+        room = enter(PlaygroundWindow)
+        room.teach(LESSONS.get(lesson))
+        return room
 
     def colours() -> None:
         from somviewer.gui.teaching.colours_window import ColoursWindow
@@ -33,11 +35,13 @@ def learn_menu(session: Session) -> list[Command | Example]:
         enter(ColoursWindow)
 
     lessons = [
-        Command(f"lesson_{name}", "Learn", f"&{number}  {title}", partial(playground, name), starts_group=number == 1)
-        for number, (name, title) in enumerate(LESSON_TITLES.items(), 1)
+        Command(f"lesson_{name}", "Learn", title, partial(playground, name), starts_group=not place)
+        for chapter in CHAPTERS
+        for place, (name, title) in enumerate(chapter.items())
     ]
     commands = [
         Command("playground", "Learn", "Pla&yground", playground, "Ctrl+L"),
+        Command("open_setup", "Learn", "&Open a set-up…", lambda: playground().browse()),
         *lessons,
         Command("colours", "Learn", "&Colour quantization", colours, starts_group=True),
     ]

@@ -1,4 +1,4 @@
-"""The playground's panels: the lesson, the setup, and the sliders."""
+"""The playground's panels: the setup and the sliders."""
 
 import math
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLabel, QPushButton, QSlider
 
+from somviewer.core.maps.grid import Grid
 from somviewer.core.teaching.toys import TOYS
 from somviewer.core.wording import number
 from somviewer.gui.base.controls import (
@@ -23,24 +24,33 @@ from somviewer.gui.base.controls import (
     having,
     label,
     row,
-    scrolling,
 )
 from somviewer.gui.widgets.asking import form
-from somviewer.workspace.teaching.lessons import LESSONS
 from somviewer.workspace.teaching.playground_state import SPEEDS, Playground
-from somviewer.workspace.teaching.run import RELATIVES
-from somviewer.workspace.teaching.titles import LESSON_TITLES
+from somviewer.workspace.teaching.run import OWN_DATA, RELATIVES
+from somviewer.workspace.teaching.scene import MAP_VIEWS
 
-_FREE_PLAY = "Press Play to watch the map learn, and click among the points to place the probe. Or choose a lesson."
-_SIZES = (4, 4), (6, 6), (6, 8), (8, 8), (10, 10), (15, 15), (20, 20), (1, 15), (1, 30), (1, 40), (1, 100)
+_SHEETS = (2, 3), (4, 4), (6, 6), (6, 8), (8, 8), (10, 10), (15, 15), (20, 20)
+_SIZES = [
+    *(Grid(rows, cols) for rows, cols in _SHEETS),
+    *(Grid(1, units) for units in (15, 30, 40, 100, 400)),
+    *(Grid(1, units, shape="cylinder") for units in (30, 60)),
+]
+
+
+def size_name(grid: Grid) -> str:
+    return f"{grid.rows} × {grid.cols}" if grid.rows > 1 else f"{'ring' if grid.wraps[0] else 'chain'} of {grid.cols}"
+
+
 _CHOICES: dict[str, tuple[str, Choices, str]] = {
     "data": (
         "Data",
-        [*((kind, title) for kind, (title, _) in TOYS.items()), ("painted", "Paint your own"), ("table", "Your table")],
-        "Your table is the data that is open in the main window, seen through its first two principal components.",
+        [*((kind, title) for kind, (title, _) in TOYS.items()), *OWN_DATA.items()],
+        "Your columns are two or three of the table in the main window. Your whole table is seen through its first "
+        "two principal components.",
     ),
-    "points": ("Rows", [(count, f"{count:,}") for count in (40, 200, 500, 2000)], ""),
-    "size": ("Map", [(f"{r} {c}", f"{r} × {c}" if r > 1 else f"chain of {c}") for r, c in _SIZES], ""),
+    "points": ("Rows", [(count, f"{count:,}") for count in (12, 30, 40, 200, 500, 2000)], ""),
+    "size": ("Map", [(size_name(grid), size_name(grid)) for grid in _SIZES], ""),
     "lattice": ("Lattice", [("hex", "hexagonal"), ("rect", "rectangular")], ""),
     "algorithm": (
         "Training",
@@ -59,6 +69,7 @@ _LAYERS = {
     "voronoi": ("Voronoi cells", "The region in which each unit wins. (V)"),
     "errors": ("Topographic errors", "Where a sample's two best units would not be neighbours. (T)"),
     "held_out": ("Held-out rows", "Rows from the same source that the map does not train on. (H)"),
+    "numbers": ("Numbers of a slow step", "A table of the distances, weights and moves. (N)"),
 }
 
 
@@ -76,29 +87,8 @@ class PlaygroundPanel(QFrame):
         self.changed.emit()
 
 
-class LessonPanel(PlaygroundPanel):
-    def __init__(self, playground: Playground, back: QPushButton, onward: QPushButton) -> None:
-        super().__init__(playground)
-        self.box = combo("Lesson", [("", "Free play"), *LESSON_TITLES.items()])
-        self.text, self.page = label(wrap=True), label(role="muted")
-        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.turning = frame(row(back, STRETCH, self.page, STRETCH, onward))
-        self.setLayout(column(self.box, scrolling(self.text, "Lesson text"), self.turning, spacing=8))
-
-    def magnify(self, pixels: float) -> None:
-        if (style := f"font-size: {round(pixels)}px;") != self.text.styleSheet():
-            self.text.setStyleSheet(style)
-
-    def refresh(self) -> None:
-        lesson, page = self.playground.lesson, self.playground.page
-        self.box.setCurrentIndex([None, *LESSONS.values()].index(lesson))
-        self.text.setText(lesson[page].text if lesson else _FREE_PLAY)
-        self.page.setText(f"{page + 1} of {len(lesson)}" if lesson else "")
-        self.turning.setVisible(lesson is not None)
-
-
 class SetupPanel(PlaygroundPanel):
-    table_wanted = Signal()
+    table_wanted = Signal(str)
 
     def __init__(self, playground: Playground) -> None:
         super().__init__(playground)
@@ -118,17 +108,23 @@ class SetupPanel(PlaygroundPanel):
         self.layers = {name: described(QCheckBox(title), title, about) for name, (title, about) in _LAYERS.items()}
         for name, check in self.layers.items():
             check.clicked.connect(lambda on, name=name: self.do(playground.show, **{name: on}))
+        self.view = combo("Map as", list(MAP_VIEWS.items()), "What the map's cells show. (M)")
+        self.view.activated.connect(lambda: self.do(playground.show, view=self.view.currentData()))
         fields = form({_CHOICES[name][0]: box for name, box in self.boxes.items()})
         fields.setVerticalSpacing(3)
         fields.insertRow(1, self.tools)
         beside = label("BESIDE THE SOM", "heading"), row(*self.beside.values())
-        self.setLayout(column(fields, *beside, label("SHOW", "heading"), *self.layers.values(), STRETCH, spacing=4))
+        shown = label("SHOW", "heading"), form({"Map as": self.view})
+        self.setLayout(column(fields, *beside, *shown, *self.layers.values(), STRETCH, spacing=4))
 
     def refresh(self) -> None:
         playground, setup = self.playground, self.playground.setup
-        values = vars(setup) | {"size": f"{setup.grid.rows} {setup.grid.cols}", "lattice": setup.grid.lattice}
+        values = vars(setup) | {"size": size_name(setup.grid), "lattice": setup.grid.lattice}
         for name, box in self.boxes.items():
-            fill_combo(box, _CHOICES[name][1], values[name])
+            choices, value = _CHOICES[name][1], values[name]
+            # A saved set-up may have a size or a number of rows that the list lacks.
+            fill_combo(box, choices if value in dict(choices) else [*choices, (value, str(value))], value)
+        fill_combo(self.view, list(MAP_VIEWS.items()), playground.layers.view)
         self.boxes["points"].setEnabled(setup.data in TOYS)
         self.tools.setVisible(setup.data == "painted")
         for name, check in self.beside.items():
@@ -138,12 +134,13 @@ class SetupPanel(PlaygroundPanel):
         self.layers["held_out"].setEnabled(len(playground.toy.held_out) > 0)
 
     def _choose(self, name: str, index: int) -> None:
+        if index >= len(_CHOICES[name][1]):
+            return
         value, playground = _CHOICES[name][1][index][0], self.playground
-        if value == "table":
-            self.table_wanted.emit()
+        if value in ("table", "columns"):
+            self.table_wanted.emit(value)
         elif name == "size":
-            rows, cols = _SIZES[index]
-            self.do(playground.change, grid=replace(playground.setup.grid, rows=rows, cols=cols))
+            self.do(playground.change, grid=replace(_SIZES[index], lattice=playground.setup.grid.lattice))
         elif name == "lattice":
             self.do(playground.change, grid=replace(playground.setup.grid, lattice=value))
         else:
@@ -207,7 +204,8 @@ class Transport(PlaygroundPanel):
         for dial in (self.radius, self.rate):
             dial.changed.connect(self.changed)
         speed = frame(row(label("Speed", "muted"), self.speed, self.pace))
-        self.setLayout(column(row(*buttons, self.time, self.progress), row(speed, self.radius, self.rate, spacing=20)))
+        self.sliders = frame(row(speed, self.radius, self.rate, spacing=20))
+        self.setLayout(column(row(*buttons, self.time, self.progress), self.sliders))
 
     def refresh(self) -> None:
         playground, run = self.playground, self.playground.run

@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QWidget
 from somviewer.core.maps.map import Map
 from somviewer.core.teaching.probing import ErrorRegions, regions
 from somviewer.core.teaching.toys import Toy
+from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.charts import PlotFrame
 from somviewer.gui.rendering.marks import draw_cloud
-from somviewer.gui.teaching.backdrop import Backdrops, blank_image
-from somviewer.gui.teaching.board import Board
+from somviewer.gui.teaching.drawing.backdrop import Backdrops, blank_image
+from somviewer.gui.teaching.drawing.board import Board
 from somviewer.gui.widgets.gestures import ARROWS
 from somviewer.workspace.teaching.playground_state import Playground
 from somviewer.workspace.teaching.scene import spelled_out
@@ -34,8 +35,8 @@ class Stage(QWidget):
         super().__init__(accessibleName="Input space, the map and the error curves", mouseTracking=True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(460, 380)
-        self.magnification, self.has_brush = 1.0, True
+        self.setMinimumSize(400, 300)
+        self.has_brush = True
         self.backdrops = Backdrops()
         self._fine: dict[tuple[Any, ...], ErrorRegions | None] = {}
         self._session, self._playground = session, playground
@@ -45,6 +46,12 @@ class Stage(QWidget):
         self._stroke: list[np.ndarray] = []
         self._image = QImage()
         self._random = np.random.default_rng(0)
+
+    @property
+    def magnification(self) -> float:
+        """The window's, or less where the picture would otherwise have too little room."""
+        least_height = 440 if self._playground.scene.worked else 300
+        return min(magnification(self), self.width() / 480, self.height() / least_height)
 
     @property
     def view(self) -> np.ndarray:
@@ -69,7 +76,8 @@ class Stage(QWidget):
         """Put what the picture says under it into words for a screen reader."""
         scene = self._playground.scene
         sums = [" ".join(spelled_out(each.som, each.probe)) for each in self.board.panes(scene) if each.probe]
-        self.setAccessibleDescription(scene.slow.sentence if scene.slow else " ".join(sums) or scene.progress)
+        sums += [scene.worked.formula] if scene.worked else []
+        self.setAccessibleDescription(" ".join([scene.slow.sentence, *sums] if scene.slow else sums) or scene.headline)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._image.size() != self.size() * self.devicePixelRatioF():

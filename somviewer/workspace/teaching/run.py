@@ -1,9 +1,9 @@
 """A training run that can be stepped, steered and wound back."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,11 +18,32 @@ from somviewer.core.training.snapshot import Snapshot
 
 SAMPLES, EPOCHS, MARKS = 20_000, 40, 200
 RELATIVES = {"cells": "Growing cells", "mscl": "MSCL"}
+# The kinds of data that are not generated.
+OWN_DATA = {"painted": "Paint your own", "columns": "Your columns…", "table": "Your whole table"}
+
+
+@dataclass(frozen=True)
+class Dials:
+    """The radius and the learning rate at which the user holds them. None follows the schedule."""
+
+    radius: float | None = None
+    rate: float | None = None
+
+
+class Hold(NamedTuple):
+    """The dials as they stood from the step `start` up to the step `stop`."""
+
+    start: int
+    stop: int
+    dials: Dials
 
 
 @dataclass(frozen=True)
 class Setup:
-    """All that decides a run, but for the sliders. `radius` is (first, last); a first of 0 is half the long side."""
+    """All that decides a run, but for the sliders. `radius` is (first, last); a first of 0 is half the long side.
+
+    `holds` repeat what was done with the sliders in a saved run. A later one overrides an earlier one.
+    """
 
     data: str = "square"
     points: int = 2000
@@ -34,6 +55,7 @@ class Setup:
     ignored: int | None = None
     beside: tuple[str, ...] = ()
     seed: int = 0
+    holds: tuple[Hold, ...] = ()
 
     @property
     def is_batch(self) -> bool:
@@ -50,14 +72,6 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Dials:
-    """The radius and the learning rate at which the user holds them. None follows the schedule."""
-
-    radius: float | None = None
-    rate: float | None = None
-
-
-@dataclass(frozen=True)
 class _Steered:
     """The schedule for the rest of a run of which `done` steps are over."""
 
@@ -66,25 +80,40 @@ class _Steered:
     done: int
 
     def radii(self, step: np.ndarray, steps: int) -> np.ndarray:
-        return _held(self.setup.decay.radii(step + self.done, self.setup.steps), self.dials.radius)
+        return self._held("radius", self.setup.decay.radii, step + self.done)
 
     def learning_rates(self, step: np.ndarray, steps: int) -> np.ndarray:
-        return _held(self.setup.decay.learning_rates(step + self.done, self.setup.steps), self.dials.rate)
+        return self._held("rate", self.setup.decay.learning_rates, step + self.done)
+
+    def _held(self, dial: str, schedule: Callable[[np.ndarray, int], np.ndarray], step: np.ndarray) -> np.ndarray:
+        values = schedule(step, self.setup.steps)
+        for start, stop, dials in (*self.setup.holds, Hold(0, self.setup.steps, self.dials)):
+            if (value := getattr(dials, dial)) is not None:
+                values = np.where((start <= step) & (step < stop), value, values)
+        return values
 
 
-def _held(scheduled: np.ndarray, value: float | None) -> np.ndarray:
-    return scheduled if value is None else np.full(len(scheduled), value)
+def _with_hold(holds: tuple[Hold, ...], new: Hold) -> tuple[Hold, ...]:
+    if new.dials == Dials() or new.start == new.stop:
+        return holds
+    if holds and (holds[-1].stop, holds[-1].dials) == (new.start, new.dials):
+        return *holds[:-1], holds[-1]._replace(stop=new.stop)
+    return *holds, new
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """The SOM, then its relatives, after `step` steps. `last` is the SOM's last step, whose sample is `row`."""
+    """The SOM, then its relatives, after `step` steps. `last` is the SOM's last step, whose sample is `row`.
+
+    `holds` are what was done with the sliders on the way here.
+    """
 
     step: int
     maps: tuple[Map, ...]
     toy: Toy
     last: Snapshot | None = None
     row: int | None = None
+    holds: tuple[Hold, ...] = ()
 
     @cached_property
     def errors(self) -> np.ndarray:
@@ -171,7 +200,16 @@ class Run:
         )  # fmt: skip
         _, last = next(run), next(run)
         maps = last.map, *(each.at((done + last.step) / setup.steps) for each in self._relatives)
-        return Moment(done + last.step, maps, self.toy, last, None if last.row is None else int(order[last.row]))
+        row, holds = None if last.row is None else int(order[last.row]), self.now.holds
+        return Moment(
+            done + last.step, maps, self.toy, last, row, _with_hold(holds, Hold(done, done + last.step, dials))
+        )
+
+    def repeatable(self, dials: Dials) -> Setup:
+        """The setup that repeats the run as far as it has gone, and goes on from there with these dials."""
+        latest = max(self.now, self.history[-1], key=lambda moment: moment.step)
+        holds = _with_hold(latest.holds, Hold(latest.step, self.setup.steps, dials))
+        return replace(self.setup, holds=(*self.setup.holds, *holds))
 
     def enter(self, moment: Moment) -> None:
         """Go on to a moment that lies `ahead`. It replaces whatever had been recorded beyond the present."""

@@ -3,72 +3,38 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.maps.map import Map
-from somviewer.core.maps.neighbourhood import kernel_weights
 from somviewer.core.teaching.probing import Point, Probe
+from somviewer.core.teaching.tours import greedy_tour, ring_tour, tour_length
 from somviewer.core.teaching.toys import Toy
-from somviewer.core.wording import number, percent
+from somviewer.core.wording import number
 from somviewer.workspace.teaching.run import RELATIVES, Moment, Setup
+from somviewer.workspace.teaching.slow_steps import SlowUpdate
 
-PARTS = ("Draw a sample", "Find the winner", "Light the neighbourhood", "Move the units")
-MOVE_SECONDS = 0.7
+MAP_VIEWS = {
+    "places": "colours of places",
+    "u-matrix": "U-matrix",
+    "hits": "hits",
+    "components": "component planes",
+    "errors": "both errors",
+}
 
 
 @dataclass(frozen=True)
 class Layers:
-    """What is shown besides the rows and the maps."""
+    """What is shown besides the rows and the net. `numbers` are those of a slow step; `view` is one of `MAP_VIEWS`."""
 
     probe: Point | None = None
     voronoi: bool = False
     errors: bool = False
     held_out: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class SlowStep:
-    """The step from one moment to the next, `seconds` into one of its four `PARTS`."""
-
-    before: Moment
-    after: Moment
-    part: int = 0
-    seconds: float = 0.0
-
-    @property
-    def facts(self) -> tuple[int, int, float, float]:
-        """The sample's row, its winner, the radius and the rate, as training reported them."""
-        row, last = self.after.row, self.after.last
-        assert last and row is not None and last.bmu is not None
-        assert last.radius is not None and last.learning_rate is not None
-        return row, last.bmu, last.radius, last.learning_rate
-
-    @property
-    def neighbourhood(self) -> np.ndarray:
-        """How strongly each unit follows the winner, from 0 to 1."""
-        som, (_, winner, radius, _) = self.after.maps[0], self.facts
-        assert som.grid
-        return kernel_weights(som.kernel, som.grid.squared_distances(winner, np.arange(som.units)), radius)
-
-    @property
-    def prototypes(self) -> np.ndarray:
-        """Where the units are drawn: in the last part they glide to their new places."""
-        before, after = self.before.maps[0].prototypes, self.after.maps[0].prototypes
-        return before + (after - before) * (self.part == 3) * min(self.seconds / MOVE_SECONDS, 1)
-
-    @property
-    def sentence(self) -> str:
-        row, winner, radius, rate = self.facts
-        return (
-            f"Row {row + 1:,} is the next sample. The map learns from one row at a time, in random order.",
-            f"Unit {self.after.maps[0].graph.unit_name(winner)} lies nearest to the sample in input space. "
-            "It is the winner, or best-matching unit (BMU).",
-            f"Units near the winner on the map share its win, wherever they lie in input space. "
-            f"The radius is {number(radius, 2)} units.",
-            f"The winner moves {percent(rate, 0 if rate >= 0.1 else 1)} of the way to the sample, which is the "
-            "learning rate. The others move less, the fainter their light.",
-        )[self.part]
+    numbers: bool = False
+    view: str = "places"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +50,7 @@ class Scene:
     marks: Sequence[int]
     errors: np.ndarray
     layers: Layers
-    slow: SlowStep | None = None
+    slow: SlowUpdate | None = None
     is_moving: bool = False
 
     @property
@@ -94,6 +60,24 @@ class Scene:
     @property
     def shows_held_out(self) -> bool:
         return self.layers.held_out and len(self.toy.held_out) > 0
+
+    @property
+    def worked(self) -> SlowUpdate | None:
+        """The slow step, if its numbers are on show."""
+        return self.slow if self.layers.numbers else None
+
+    @cached_property
+    def tour(self) -> np.ndarray | None:
+        """The order in which a ring visits the cities."""
+        is_tour = self.setup.data == "cities" and self.setup.grid.shape == "cylinder"
+        return ring_tour(self.now.maps[0], self.toy.rows) if self.now and is_tour else None
+
+    @property
+    def headline(self) -> str:
+        if self.tour is None:
+            return self.progress
+        length, greedy = tour_length(self.toy.rows, self.tour), _greedy_length(self.toy)
+        return f"The tour is {length:.2f} long. Always going to the nearest city: {greedy:.2f}"
 
     @property
     def figures(self) -> np.ndarray:
@@ -113,6 +97,11 @@ class Scene:
             return "The units start at random."
         rate = "" if last.learning_rate is None else f", learning rate {number(last.learning_rate, 2)}"
         return f"Radius {number(last.radius, 2)}{rate}"
+
+
+@lru_cache(maxsize=1)
+def _greedy_length(toy: Toy) -> float:
+    return tour_length(toy.rows, greedy_tour(toy.rows))
 
 
 def spelled_out(som: Map, probe: Probe) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from somviewer.core.errors import InputError
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.teaching.probing import probe, regions
-from somviewer.core.teaching.toys import TOYS, make_toy, painted_toy, table_toy
+from somviewer.core.teaching.toys import TOYS, columns_toy, make_toy, painted_toy, table_toy
 
 # A chain bent into a U, whose two ends lie close together.
 BENT = Map(Grid(1, 4, "rect"), [[0, 0], [0, 4], [1, 4], [1, 0]])
@@ -17,7 +17,7 @@ def test_a_toy_is_the_same_every_time_and_lies_in_its_bounds(kind):
     toy = make_toy(kind, 300)
     assert np.array_equal(toy.rows, make_toy(kind, 300).rows)
     places = toy.project(np.concatenate([toy.rows, toy.held_out]))
-    assert len(np.unique(places, axis=0)) == 800
+    assert len(np.unique(places, axis=0)) == (300 if kind == "cities" else 800)
     assert ((places > toy.bounds[0]) & (places < toy.bounds[1])).all()
     assert toy.project(toy.lift(places)) == pytest.approx(places)
 
@@ -60,3 +60,15 @@ def test_regions_have_their_top_row_first():
     assert found.bmu.tolist() == [[1, 1, 2, 2], [0, 0, 3, 3]]
     assert found.is_error.tolist() == [[False] * 4, [True] * 4]
     assert found.is_border.tolist() == [[True] * 4, [False, True, False, False]]
+
+
+def test_own_columns_keep_their_units_and_leave_out_rows_with_gaps():
+    values = np.arange(40.0).reshape(10, 4)
+    values[2, 3] = values[5, 1] = np.nan
+    data = Dataset(values)
+    toy = columns_toy(data, [data.names[3], data.names[0], data.names[2]], 6)
+    assert sorted(np.vstack([toy.rows, toy.held_out]).tolist()) == np.delete(values, 2, 0)[:, [3, 0, 2]].tolist()
+    assert np.array_equal(toy.project(toy.rows), toy.rows[:, :2])
+    assert (len(toy.rows), "1 row left out" in toy.caption) == (6, True)
+    with pytest.raises(InputError, match="chosen twice"):
+        columns_toy(data, data.names[:1] * 2, 6)

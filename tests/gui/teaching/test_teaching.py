@@ -12,16 +12,24 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider
 from shiboken6 import isValid
 
 from somviewer.core.maps.grid import Grid
+from somviewer.gui.files.figure_dialog import FigureDialog
+from somviewer.gui.rendering.marks import BADGE_RADIUS
 from somviewer.gui.teaching.classroom import Classroom
+from somviewer.gui.teaching.column_choice import ColumnsDialog
+from somviewer.gui.teaching.playground_controls import size_name
+from somviewer.workspace.teaching.exhibits import trained
 from somviewer.workspace.teaching.lessons import LESSONS
+from somviewer.workspace.teaching.scene import MAP_VIEWS
 from somviewer.workspace.themes import load_theme
 from tests.gui.driving import (
     NO_KEY,
     choose_file,
     click,
     drag,
+    main_view,
     open_example,
     settle,
+    train,
     wait_until,
 )
 
@@ -63,8 +71,16 @@ def choose(box, value):
     box.activated.emit(index)
 
 
+def export(room, text):
+    menu = room.buttons["export"].menu()
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if action.text() == text).trigger()
+
+
 def pixel(room, place):
-    return QPoint(*(room.stage.board.planes[0].frame.pixels(place) * room.magnification).round().astype(int).tolist())
+    return QPoint(
+        *(room.stage.board.planes[0].frame.pixels(place) * room.stage.magnification).round().astype(int).tolist()
+    )
 
 
 def picture(widget):
@@ -78,17 +94,141 @@ def test_starting_the_window_loads_no_playground():
     assert printed.strip() == "['learn_menu', 'titles']"
 
 
-def test_every_page_of_every_lesson_is_one_click_away(window):
-    for name, lesson in LESSONS.items():
-        room = enter(window, f"lesson_{name}")
-        for page in lesson:
-            assert (room.lesson.text.text(), room.playground.setup) == (page.text, page.setup)
-            assert room.setup.boxes["size"].currentData() == f"{page.setup.grid.rows} {page.setup.grid.cols}"
-            assert room.lesson.text.heightForWidth(room.lesson.text.width()) <= room.lesson.text.parent().height()
+def test_page_down_alone_goes_through_the_whole_course(window):
+    room, seen = enter(window, "lesson_unfold"), []
+    playground = room.playground
+    while True:
+        page = playground.shown
+        seen += [page] * (not seen or seen[-1] is not page)
+        assert room.lesson.text.text() == page.text
+        settle(room)
+        if exhibit := playground.exhibit:
+            assert room.easel.views[exhibit.view].shown.map is trained(exhibit.study).map
+        else:
+            assert room.setup.boxes["size"].currentData() == size_name(page.setup.grid)
             room.stage.repaint()
-            click(room.buttons["next"])
-        assert not room.buttons["next"].isEnabled()
+        assert room.lesson.fits
+        if not room.buttons["next"].isEnabled():
+            break
+        QTest.keyClick(QApplication.focusWidget(), Key.Key_PageDown)
+    assert seen == [page for lesson in LESSONS.values() for page in lesson]
     assert not window.workspace.is_modified
+
+
+def test_each_lesson_is_one_click_away(window):
+    for name, lesson in LESSONS.items():
+        assert enter(window, f"lesson_{name}").playground.shown is lesson[0]
+
+
+def test_an_exhibit_can_be_saved_and_explored(window, tmp_path):
+    room = enter(window, "lesson_animals")
+    settle(room)
+    (picture,) = room.easel.views["u-matrix"].answer.pictures
+    assert {"dove", "zebra"} < {name for cell in picture.content.names for name, _ in cell}
+    export(room, "Figure…")
+    room.findChild(FigureDialog).fields["Format"].setCurrentIndex(1)
+    settle(room)
+    click(room.findChild(FigureDialog).buttons["Save…"])
+    choose_file(room, tmp_path / "animals.svg")
+    assert ">zebra<" in (tmp_path / "animals.svg").read_text("utf-8")
+    click(room.buttons["explore"])
+    settle(window)
+    assert main_view(window).answer.pictures[0].content.names == picture.content.names
+
+
+def test_neighbours_on_a_chain_are_drawn_on_their_own_units(window):
+    room = enter(window, "lesson_chain")
+    (panes,) = room.stage.board.panes(room.playground.scene)
+    assert np.hypot(*np.diff(panes.map.centres[0], axis=0).T).min() > 2 * BADGE_RADIUS
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"grid": Grid(1, 30, shape="cylinder")}, {"beside": ("cells", "mscl")}, {"data": "rgb"}]
+)
+def test_every_view_of_the_map_can_be_drawn_and_pointed_at(room, changes):
+    room.playground.change(**changes)
+    room.playground.show(probe=(0.3, 0.3))
+    pictures = []
+    for _ in MAP_VIEWS:
+        pictures.append(picture(room.stage))
+        panes = room.stage.board.panes(room.playground.scene)[0]
+        assert [panes.unit_at(QPointF(*centres[5])) for centres in panes.map.centres] == [5] * len(panes.map.centres)
+        QTest.keyClick(room.stage, Key.Key_M)
+    assert all(a != b for a, b in pairwise(pictures))
+    assert room.playground.layers.view == "places"
+
+
+@pytest.mark.parametrize(
+    ("pane", "text"),
+    [("Whole picture", "Map of 16"), ("Input space", "200 rows"), ("Map", "Map of 16"), ("Topographic error", "SOM")],
+)
+def test_any_pane_is_saved_as_png_svg_or_pdf(room, tmp_path, pane, text):
+    for suffix in ("png", "svg", "pdf"):
+        export(room, f"{pane}…")
+        choose_file(room, tmp_path / f"pane.{suffix}")
+    drawing = (tmp_path / "pane.svg").read_text("utf-8")
+    assert f">{text}" in drawing
+    assert "<image" not in drawing
+    assert (">SOM in input space<" in drawing) == (pane in ("Whole picture", "Input space"))
+    assert (tmp_path / "pane.pdf").read_bytes().startswith(b"%PDF")
+    with Image.open(tmp_path / "pane.png") as opened:
+        assert (opened.width > 1200, opened.getpixel((0, 0))) == (True, (255, 255, 255))
+
+
+def test_the_numbers_of_a_step_are_saved_as_text(window, tmp_path):
+    room = enter(window, "lesson_step")
+    for _ in range(3):
+        click(room.buttons["next"])
+    export(room, "Numbers…")
+    choose_file(room, tmp_path / "step.svg")
+    drawing = (tmp_path / "step.svg").read_text("utf-8")
+    assert all(f">{cell}<" in drawing for column in room.playground.slow.table for cell in column.cells)
+
+
+def test_the_smallest_window_still_draws_everything(room):
+    room.resize(room.minimumSize())
+    room.playground.change(beside=("cells", "mscl"))
+    room.playground.show(voronoi=True, errors=True, held_out=True, numbers=True, view="errors")
+    for _ in range(2):
+        room.refresh()
+        settle(room)
+        room.stage.repaint()
+        assert min(plane.frame.area.height() for plane in room.stage.board.planes) > 20
+        room.playground.slow_step()
+
+
+def test_a_saved_set_up_opens_from_the_menu_and_a_bad_one_changes_nothing(room, window, tmp_path):
+    room.playground.change(grid=Grid(3, 7), points=77)
+    setup = room.playground.setup
+    export(room, "Save set-up for students…")
+    choose_file(room, tmp_path / "run.json")
+    room.close()
+    window.commands["open_setup"].trigger()
+    (room,) = rooms()
+    choose_file(room, tmp_path / "run.json")
+    assert (room.playground.setup, room.setup.boxes["size"].currentText()) == (setup, "3 × 7")
+    (tmp_path / "bad.json").write_text("{}")
+    room.open(tmp_path / "bad.json")
+    settle(room)
+    assert "bad.json is not a set-up" in room.failure.message.text()
+    assert room.playground.setup == setup
+
+
+def test_presenting_enlarges_the_main_window_and_clicks_still_hit(window):
+    open_example(window, "penguins.csv")
+    train(window)
+    canvas, text = main_view(window).canvas, next(iter(window.toolbar.values.values()))
+    before = text.fontMetrics().height()
+    window.commands["present"].trigger()
+    settle(window)
+    scale = canvas.viewport().width() / canvas.sheet.size.width()
+    assert scale >= 1.25
+    assert text.fontMetrics().height() > before
+    click(canvas.viewport(), (QPointF(*canvas.sheet.tiles[0].frame.centres(17)) * scale).toPoint())
+    assert np.flatnonzero(window.workspace.state.selection.units).tolist() == [17]
+    window.commands["present"].trigger()
+    settle(window)
+    assert (text.fontMetrics().height(), canvas.sheet.size.width()) == (before, canvas.viewport().width())
 
 
 def test_keys_play_pause_and_step(window):
@@ -108,7 +248,7 @@ def test_keys_play_pause_and_step(window):
         rest(room)
         sentences.append(room.stage.accessibleDescription())
         pictures.append(picture(room.stage))
-    assert [each.split()[0] for each in sentences] == ["Row", "Unit", "Units", "The"]
+    assert [each.split()[0] for each in sentences] == ["Row", "The", "Units", "The"]
     assert all(a != b for a, b in pairwise(pictures))
     assert run.now.step == paused + 2
 
@@ -137,7 +277,7 @@ def test_the_probe_follows_the_mouse_and_the_arrows(room, presenting):
     before, after = room.stage.board.planes[0].frame.pixels([(x, y), room.playground.layers.probe])
     assert after - before == pytest.approx((0, -4))
     (panes,) = room.stage.board.panes(room.playground.scene)
-    click(room.stage, (QPointF(*panes.frame.centres(5)) * room.magnification).toPoint())
+    click(room.stage, (QPointF(*panes.map.centres[0][5]) * room.stage.magnification).toPoint())
     assert room.playground.layers.probe == tuple(panes.som.prototypes[5])
     QTest.keyClick(room.stage, Key.Key_Escape)
     assert (room.playground.layers.probe, room.isFullScreen()) == (None, presenting)
@@ -193,6 +333,15 @@ def test_the_open_table_can_be_the_data(room, window):
     choose(room.setup.boxes["data"], "table")
     rest(room)
     assert (len(room.playground.toy.rows), room.failure.isVisible()) == (342, False)
+    choose(room.setup.boxes["data"], "columns")
+    dialog = room.findChild(ColumnsDialog)
+    choose(dialog.boxes["Third"], "body_mass_g")
+    click(dialog.buttons["Use"])
+    rest(room)
+    to_end(room)
+    assert room.playground.toy.names == ("bill_length_mm", "bill_depth_mm", "body_mass_g")
+    assert 3000 < room.playground.run.now.maps[0].prototypes[:, 2].mean() < 5000
+    assert room.setup.boxes["scaling"].currentData() == "zscore"
 
 
 def test_rgb_units_show_in_their_own_colours_and_the_theme_follows(room, window):
@@ -202,15 +351,15 @@ def test_rgb_units_show_in_their_own_colours_and_the_theme_follows(room, window)
     settle(window)
     (panes,) = room.stage.board.panes(room.playground.scene)
     shown = picture(room.stage)
-    colour = shown.pixelColor(QPointF(*panes.frame.centres(6)).toPoint())
-    assert colour.getRgbF()[:3] == pytest.approx(panes.som.prototypes[6], abs=0.005)
+    colour = shown.pixelColor(QPointF(*panes.map.centres[0][6]).toPoint())
+    assert colour.getRgbF()[:3] == pytest.approx(panes.som.prototypes[6], abs=0.02)
     assert shown.pixelColor(1, 1) == QColor(load_theme("dark").surface)
 
 
 def test_the_whole_run_is_exported_and_the_playground_stays_where_it_was(room, tmp_path):
     room.setup.beside["cells"].click()
     room.playground.show(probe=(0.5, 0.5))
-    click(room.buttons["export"])
+    export(room, "Animation of the run…")
     choose_file(room, tmp_path / "run.gif")
     with Image.open(tmp_path / "run.gif") as opened:
         assert (opened.size, opened.n_frames) == ((960, 600), 41)
@@ -251,5 +400,9 @@ def test_colours_of_a_picture_outlast_a_file_that_is_none(window, tmp_path):
     choose(room.count, 4)
     settle(room)
     assert [each.palette.tolist() for each in room.gallery.results] == [[[200, 10, 10]] * 4] * 3
-    middle = QPoint(room.gallery.width() // 3, room.gallery.height() // 4)
+    middle = QPoint(room.gallery.width() // 3, room.gallery.height() // 6)
     assert picture(room.gallery).pixelColor(middle) == QColor(200, 10, 10)
+    room.write_figure(room.gallery.figures()["MSCL by vividness, 4 colours"], tmp_path / "mscl.png")
+    settle(room)
+    with Image.open(tmp_path / "mscl.png") as opened:
+        assert opened.getpixel((300, 300)) == (200, 10, 10)

@@ -1,52 +1,20 @@
 """Each lesson shows what its text says."""
 
-from functools import cache
-
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
 
-from somviewer.core.teaching.probing import probe
-from somviewer.core.teaching.toys import make_toy
+from somviewer.core.maps.grid import Grid
 from somviewer.workspace.teaching.lessons import LESSONS
-from somviewer.workspace.teaching.run import Dials, Run
-from somviewer.workspace.teaching.titles import LESSON_TITLES
+from somviewer.workspace.teaching.run import Setup
+from tests.workspace.teaching.stages import Shown, Worked, finished
 
 
-@cache
-def finished(setup):
-    run = Run(setup, make_toy(setup.data, setup.points))
-    run.finish(Dials())
-    return run
-
-
-class Shown:
-    """A page of a lesson at the end of its run."""
-
-    def __init__(self, name, number):
-        self.page = LESSONS[name][number - 1]
-        self.run = finished(self.page.setup)
-        self.som, self.toy = self.run.now.maps[0], self.run.toy
-        (self.qe, self.te), (self.new_qe, self.new_te) = self.run.now.errors[0]
-
-    def probe(self, up=0):
-        x, y = self.page.layers.probe
-        return probe(self.som, self.toy, (x, y + up))
-
-    def says(self, *figures):
-        return all(figure in self.page.text for figure in figures)
-
-    @property
-    def flipped(self):
-        """The share of the net's squares that face the other way than most do."""
-        corners = self.som.codebook.reshape(self.som.grid.rows, -1, 2)
-        a, b = corners[1:, 1:] - corners[:-1, :-1], corners[1:, :-1] - corners[:-1, 1:]
-        share = (a[..., 0] * b[..., 1] > a[..., 1] * b[..., 0]).mean()
-        return min(share, 1 - share)
-
-
-def test_every_lesson_is_in_the_menu():
-    assert list(LESSONS) == list(LESSON_TITLES)
+def test_every_lesson_ends_in_its_one_exercise():
+    for lesson in LESSONS.values():
+        assert [page.is_exercise for page in lesson] == [False] * (len(lesson) - 1) + [True]
+        assert "?" in lesson[-1].text
+        assert lesson[-1].outcome
 
 
 def test_a_map_unfolds():
@@ -54,6 +22,35 @@ def test_a_map_unfolds():
     assert end.run.errors[0, 0, 0, 1] > 0.9
     assert np.ptp(end.run.history[20].maps[0].codebook, axis=0).max() < 0.6 < np.ptp(end.som.codebook, axis=0).min()
     assert (end.flipped, end.probe().steps) == (0, 1)
+    other = Shown("unfold", 5)
+    # Yellow is the colour of a high x and a low y.
+    assert [np.argmax(each.som.codebook @ (1, -1)) for each in (end, other)] == [0, 99]
+    assert other.flipped == 0
+    assert other.says(f"{other.qe:.3f}", f"{end.qe:.3f}")
+
+
+def test_one_step_in_numbers():
+    wide, narrow = Worked("step", 1), Worked("step", 3)
+    _, winner, radius, rate = wide.slow.facts
+    shares = ((wide.new - wide.old) / (wide.slow.sample - wide.old))[:, 0]
+    beside = np.flatnonzero(wide.slow.map_distances == 1)[0]
+    assert shares[winner] == pytest.approx(0.5)
+    assert wide.says(
+        f"radius is {radius:g}", f"rate is {rate:g}", f"h = {wide.table['weight h'][beside]}", f"{shares[beside]:.0%}"
+    )
+    assert narrow.table["move"][winner] == wide.table["move"][winner]
+    assert narrow.says(f"from {wide.table['weight h'][beside]}", f"to {narrow.table['weight h'][beside]}")
+    end = Shown("step", 2)
+    assert end.says(f"{end.run.now.step:,} times", f"{end.run.now.last.learning_rate:.3f}")
+
+
+def test_one_epoch_in_numbers():
+    wide, alone, end = Worked("epoch", 1), Worked("epoch", 3), Shown("epoch", 2)
+    assert wide.says(f"all {wide.slow.hits.sum()} rows", f"radius of {wide.slow.radius:g}")
+    assert np.array_equal(wide.old, Worked("step", 1).old)
+    assert wide.new.std(0).sum() < 0.5 * wide.old.std(0).sum()
+    assert end.som.codebook.std(0).sum() > 1.5 * wide.new.std(0).sum()
+    assert alone.table["new w"] == alone.table["mean m"]
 
 
 def test_only_the_topographic_error_reveals_the_twist():
@@ -64,6 +61,8 @@ def test_only_the_topographic_error_reveals_the_twist():
     assert whole.says(f"again {whole.qe:.3f}", f"radius of {whole.page.setup.decay.radius[0]:g}")
     assert whole.flipped == 0
     assert whole.te < 0.01
+    narrow = Shown("twist", 4)
+    assert narrow.says(f"{narrow.te:.0%}", f"{narrow.qe:.3f} once more")
 
 
 def test_the_path_jumps_between_the_folds_of_a_chain():
@@ -77,16 +76,26 @@ def test_the_path_jumps_between_the_folds_of_a_chain():
     early_qe, early_te = near.run.errors[70, 0, 0]
     assert early_qe > 2 * near.qe
     assert early_te < 0.02
+    longer = Shown("chain", 5)
+    assert longer.says(f" {longer.te:.0%}")
+    assert (
+        longer.som.distances(np.arange(99), np.arange(1, 100)).sum()
+        > near.som.distances(np.arange(39), np.arange(1, 40)).sum()
+    )
 
 
-def test_held_out_rows_expose_too_many_units():
-    many, few = Shown("overfit", 2), Shown("overfit", 4)
-    assert many.says(f"{many.qe:.3f}", f"{many.te * 40:g} row in 40")
+def test_the_error_on_seen_rows_stops_telling_the_truth():
+    few, many, judged, fed = (Shown("overfit", number) for number in (1, 2, 3, 4))
+    assert all(each.page.layers.held_out for each in (few, many, judged, fed))
+    assert few.says(f"{few.qe:.2f} on its own", f"{few.new_qe:.2f} on the new")
+    assert many.says(f"to {many.qe:.3f}", f"at {many.new_qe:.3f}")
     assert many.new_qe / many.qe == pytest.approx(20, abs=2)
-    assert many.new_te == pytest.approx(0.25, abs=0.03)
-    assert few.says(f"{few.qe:.2f} on its own", f"{few.new_qe:.2f} on new")
-    assert Shown("overfit", 1).says(f"{few.qe:.2f}")
-    assert few.new_te < 0.02
+    assert many.hits.max() == 1
+    assert judged.new_qe < few.new_qe
+    assert judged.says(f"{judged.te:.1%}", f"{judged.new_te:.0%}")
+    assert fed.says(
+        f"{fed.qe:.4f} on its own", f"{fed.new_qe:.4f} on new", f"{fed.hits.mean():g} instead of {many.hits.mean():g}"
+    )
 
 
 def test_only_the_scaled_map_finds_both_groups():
@@ -95,6 +104,15 @@ def test_only_the_scaled_map_finds_both_groups():
     assert raw.probe().first == raw.probe(up=-0.6).first
     is_long = scaled.som.prototypes[scaled.som.evaluate(scaled.toy.rows).bmu, 1] > 0.6
     assert np.array_equal(is_long, scaled.toy.rows[:, 1] > 0.6)
+    assert raw.says(f"{raw.te:.0%}")
+    assert scaled.te < 0.01
+
+
+def test_z_scores_change_only_the_ruler_of_a_square():
+    scaled, raw = Shown("scaling", 4), finished(Setup(grid=Grid(8, 8))).now
+    assert scaled.says(*(f"spread, {each:.2f}" for each in scaled.toy.rows.std(0)))
+    assert scaled.says(f"be {raw.errors[0, 0, 0]:.3f}", f"reads {scaled.qe:.2f}", f"reads {0.053 / 0.29:.2f}")
+    assert scaled.som.prototypes == pytest.approx(raw.maps[0].prototypes, abs=0.03)
 
 
 def test_a_masked_feature_has_no_say_but_is_learnt():
@@ -105,17 +123,9 @@ def test_a_masked_feature_has_no_say_but_is_learnt():
         np.abs(y - 0.5 - 0.25 * np.sin(2 * np.pi * x)).max() for x, y in (masked.som.codebook.T, both.som.codebook.T)
     ]
     assert off_middle[0] < 0.03 < 0.1 < off_middle[1]
-
-
-def test_both_errors_and_goodness():
-    pages = [Shown("errors", number) for number in range(1, 7)]
-    twisted, whole = pages[4:]
-    assert [page.probe().steps for page in pages] == [1, 1, 6, 6, 6, 1]
-    assert pages[3].says(f" {twisted.te:.0%}")
-    assert all(page.says(f"{page.run.now.goodness[0][0]:.2f}") for page in (twisted, whole))
-    assert twisted.flipped > 0.25
-    assert whole.flipped == whole.te == 0
-    assert 0.9 < whole.qe / twisted.qe < 1
+    x, y = Shown("mask", 4).som.codebook.T
+    assert abs(np.sign(np.diff(y)).sum()) == 29
+    assert np.ptp(x) < 0.6
 
 
 def test_the_relatives_fit_blobs_more_closely():
@@ -126,3 +136,7 @@ def test_the_relatives_fit_blobs_more_closely():
     assert (som.evaluate(shown.toy.rows).hits == 0).sum() > 3
     assert connected_components(cells.edge_matrix)[0] == 3
     assert (shown.run.now.errors[1:, 0, 0] < shown.qe).all()
+    ring = Shown("relatives", 3)
+    inside = [np.hypot(*(each.codebook - 0.5).T) < 0.25 for each in ring.run.now.maps]
+    assert [each.any() for each in inside] == [True, False, False]
+    assert (ring.hits[inside[0]] == 0).any()

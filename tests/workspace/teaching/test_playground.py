@@ -13,11 +13,7 @@ from somviewer.workspace.teaching.lessons import LESSONS
 from somviewer.workspace.teaching.playground_state import PART_SECONDS, Playground
 from somviewer.workspace.teaching.run import MARKS, Dials, Run, Setup
 from somviewer.workspace.teaching.scene import spelled_out
-
-
-def come_to_rest(playground):
-    while playground.is_moving:
-        playground.tick(0.1)
+from tests.workspace.teaching.stages import come_to_rest
 
 
 def go_to(playground, mark):
@@ -81,6 +77,51 @@ def test_a_slow_step_shows_the_move_that_is_then_made(playground):
     sample = playground.toy.rows[row]
     assert (winner, radius, playground.run.now.step) == (np.hypot(*(before - sample).T).argmin(), 1, 1)
     assert slow.prototypes == pytest.approx(before + rate * slow.neighbourhood[:, None] * (sample - before))
+
+
+@pytest.mark.parametrize("algorithm", ["sequential", "batch"])
+@pytest.mark.parametrize(
+    "changes", [{}, {"kernel": "bubble"}, {"data": "parcels", "scaling": "zscore", "ignored": 0}, {"data": "rgb"}]
+)
+def test_the_worked_numbers_add_up_to_what_training_did(playground, algorithm, changes):
+    playground.change(algorithm=algorithm, **changes)
+    go_to(playground, 3)
+    formulas = []
+    for _ in range(4):
+        playground.slow_step()
+        formulas.append(playground.slow.formula)
+    slow, new = playground.slow, playground.run.now.maps[0].codebook
+    weights, old = slow.neighbourhood, slow.som.codebook
+    if algorithm == "batch":
+        assert new[slow.centre] == pytest.approx(
+            weights * slow.hits @ np.nan_to_num(slow.means) / (weights @ slow.hits)
+        )
+    else:
+        assert slow.distances.argmin() == slow.centre
+        assert new == pytest.approx(old + slow.facts[3] * weights[:, None] * (slow.sample - old))
+    cells = slow.table[-1].cells
+    shown = np.array([cell.strip("()").replace("−", "-").split(",") for cell in cells], float)
+    assert shown == pytest.approx(new[slow.listed], abs=0.05 * np.abs(new - old).max())
+    assert formulas[-1].rpartition("= ")[2] in cells
+
+
+def test_an_outcome_shows_only_beside_the_run_that_it_describes(playground):
+    playground.teach(LESSONS["overfit"], 3)
+    assert (playground.awaits_prediction, playground.is_moving, playground.outcome) == (True, False, "")
+    playground.next_move()
+    assert (playground.is_playing, playground.outcome) == (True, "")
+    playground.next_move()
+    come_to_rest(playground)
+    assert playground.outcome == LESSONS["overfit"][3].outcome
+    go_to(playground, 5)
+    assert playground.outcome == ""
+    playground.hold(radius=3.0)
+    go_to(playground, -1)
+    assert (playground.has_strayed, playground.outcome) == (True, "")
+    playground.next_move()
+    assert playground.shown is LESSONS["scaling"][0]
+    playground.turn(-1)
+    assert playground.awaits_prediction
 
 
 def test_the_slowest_speed_plays_the_parts_in_turn(playground):

@@ -14,12 +14,12 @@ from somviewer.gui.rendering.charts import Chart
 from somviewer.gui.rendering.legend import draw_key, key_height
 from somviewer.gui.rendering.marks import draw_lines
 from somviewer.gui.rendering.picture import KeyEntry
-from somviewer.gui.teaching.backdrop import Backdrop, Backdrops
-from somviewer.gui.teaching.panes import HELD_OUT
+from somviewer.gui.teaching.drawing.backdrop import Backdrop, Backdrops
+from somviewer.gui.teaching.drawing.panes import HELD_OUT
 from somviewer.workspace.teaching.scene import Scene
 from somviewer.workspace.themes import Theme
 
-_TITLES = "Quantization error", "Topographic error"
+ERROR_TITLES = "Quantization error", "Topographic error"
 _RELATIVES = {"cells": CLASSES[2], "mscl": CLASSES[3]}
 
 
@@ -33,13 +33,15 @@ class ErrorCurves:
     axes: Backdrop
 
     @classmethod
-    def of(cls, scene: Scene, which: int, theme: Theme, box: QRectF, ratio: float, made: Backdrops) -> "ErrorCurves":
+    def of(
+        cls, scene: Scene, which: int, theme: Theme, box: QRectF, ratio: float | None, made: Backdrops
+    ) -> "ErrorCurves":
         highest = np.fmax.reduce(scene.errors[..., 0], axis=None, initial=0) or 1
         # The axis grows in steps, or it would be drawn again for every frame.
         top = 105 if which else 1.05 * 1.5 ** math.ceil(math.log(highest, 1.5))
-        lines = key_height(_key(scene, which, theme), box.width() - 20) - key_height([KeyEntry("text", "")], 100)
+        lines = key_height(_key(scene, which, theme), box.width() - 20)
         chart = Chart("", (0, scene.setup.steps), (0, top))
-        return cls(which, theme, box, made.get(chart, "x", theme, box.adjusted(0, lines, 0, 0), ratio))
+        return cls(which, theme, box, made.get(chart, theme, box.adjusted(0, lines, 0, 0), ratio))
 
     def draw(self, painter: QPainter, scene: Scene) -> None:
         self.axes.draw(painter)
@@ -68,7 +70,7 @@ def _series(scene: Scene, theme: Theme) -> list[tuple[int, int, str, str]]:
 
 
 def _key(scene: Scene, which: int, theme: Theme) -> list[KeyEntry]:
-    entries = [KeyEntry("title", _TITLES[which])]
+    entries = [KeyEntry("title", ERROR_TITLES[which])]
     for lane, rows, name, colour in _series(scene, theme) if scene.now else ():
         value = scene.figures[lane, rows, which]
         figure = "n/a" if math.isnan(value) else percent(value) if which else number(value, 3)

@@ -1,10 +1,11 @@
-"""A run as an animated picture."""
+"""What a lecturer takes away from the playground: any pane as a figure, and the run as an animation."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage
 
 from somviewer.core.maps.map import Map
@@ -12,16 +13,29 @@ from somviewer.core.progress import observing
 from somviewer.core.teaching.probing import ErrorRegions, regions
 from somviewer.core.teaching.toys import Toy
 from somviewer.gui.base.session import Session
+from somviewer.gui.files.figures import Figure
 from somviewer.gui.rendering.charts import PlotFrame
-from somviewer.gui.teaching.backdrop import blank_image
-from somviewer.gui.teaching.board import Board
+from somviewer.gui.teaching.classroom import figure_of
+from somviewer.gui.teaching.drawing.backdrop import Backdrops, blank_image
+from somviewer.gui.teaching.drawing.board import Board, Part
 from somviewer.gui.teaching.stage import Stage
 from somviewer.workspace.teaching.image_files import write_animation
 from somviewer.workspace.teaching.playground_state import Playground
 from somviewer.workspace.teaching.scene import Scene
+from somviewer.workspace.themes import load_theme
 
 SIZE = QSizeF(960, 600)
 MOST_FRAMES = 100
+
+
+def pane_figures(scene: Scene, view: np.ndarray) -> dict[str, Figure]:
+    """The whole picture and each pane by title, on white and in one size whatever the window's."""
+    scene, theme = replace(scene, is_moving=False), load_theme("light")
+    board = Board.of(scene, theme, SIZE, None, view, Backdrops())
+    sharp = partial(_regions, ratio=3)
+    whole: Part = QRectF(QPointF(), SIZE), partial(board.paint, scene=scene, find_regions=sharp)
+    parts = {"Whole picture": whole} | board.parts(scene, sharp)
+    return {title: figure_of(title, box, draw, theme) for title, (box, draw) in parts.items()}
 
 
 def export_animation(session: Session, playground: Playground, stage: Stage, path: Path) -> None:
@@ -53,8 +67,8 @@ def export_animation(session: Session, playground: Playground, stage: Stage, pat
     session.run("Finishing the run", lambda _: run.finish(dials), film)
 
 
-def _regions(som: Map, toy: Toy, frame: PlotFrame) -> ErrorRegions:
-    return regions(som, toy, frame.x, frame.y, round(frame.area.width()), round(frame.area.height()))
+def _regions(som: Map, toy: Toy, frame: PlotFrame, ratio: float = 1) -> ErrorRegions:
+    return regions(som, toy, frame.x, frame.y, round(ratio * frame.area.width()), round(ratio * frame.area.height()))
 
 
 def _pixels(image: QImage) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from somviewer.core.caching import cached_property
 from somviewer.gui.rendering.charts import Chart, PlotFrame
 from somviewer.workspace.themes import Theme
 
@@ -22,14 +23,22 @@ def blank_image(size: QSizeF, ratio: float) -> QImage:
 
 @dataclass(frozen=True, eq=False)
 class Backdrop:
-    """A chart as an image for `box`, and the frame in which to draw over it."""
+    """A chart in `box`, and the frame in which to draw over it. Without an `image` it is drawn as shapes."""
 
     box: QRectF
-    image: QImage
-    frame: PlotFrame
+    chart: Chart
+    theme: Theme
+    image: QImage | None = None
+
+    @cached_property
+    def frame(self) -> PlotFrame:
+        return replace(self.chart.frame_in(self.box), vector=self.image is None)
 
     def draw(self, painter: QPainter) -> None:
-        painter.drawImage(self.box.topLeft(), self.image)
+        if self.image is None:
+            self.chart.draw(painter, self.box, self.theme)
+        else:
+            painter.drawImage(self.box.topLeft(), self.image)
 
 
 class Backdrops:
@@ -38,14 +47,12 @@ class Backdrops:
     def __init__(self) -> None:
         self._made: dict[Hashable, Backdrop] = {}
 
-    def get(self, chart: Chart, zoom: str, theme: Theme, box: QRectF, ratio: float, *content: Hashable) -> Backdrop:
-        """`content` stands for what the chart's layers draw."""
+    def get(self, chart: Chart, theme: Theme, box: QRectF, ratio: float | None, *content: Hashable) -> Backdrop:
+        """`content` stands for what the chart's layers draw. Without a `ratio` of pixels, it is for a figure."""
+        if ratio is None:
+            return Backdrop(box, chart, theme)
         key = chart.title, chart.x, chart.y, box.getRect(), theme, ratio, content
-        self._made[key] = (
-            self._made.pop(key)
-            if key in self._made
-            else _draw(replace(chart, equal=zoom == "equal"), theme, box, ratio)
-        )
+        self._made[key] = self._made.pop(key) if key in self._made else _draw(chart, theme, box, ratio)
         if len(self._made) > _KEPT:
             del self._made[next(iter(self._made))]
         return self._made[key]
@@ -57,4 +64,4 @@ def _draw(chart: Chart, theme: Theme, box: QRectF, ratio: float) -> Backdrop:
     with QPainter(image) as painter:
         painter.translate(-box.topLeft())
         chart.draw(painter, box, theme)
-    return Backdrop(box, image, replace(chart.frame_in(box), vector=False))
+    return Backdrop(box, chart, theme, image)

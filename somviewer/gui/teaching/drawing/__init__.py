@@ -1,0 +1,1 @@
+"""The playground's picture, for the screen, animations and figures alike."""
