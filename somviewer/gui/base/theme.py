@@ -60,6 +60,8 @@ def apply_theme(theme: Theme) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
+    # Replacing one style sheet by another restyles each widget again for every parent, and takes four times as long.
+    application.setStyleSheet("")
     application.setPalette(palette)
     application.setStyleSheet(style)
 
