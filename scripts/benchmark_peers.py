@@ -1,46 +1,62 @@
-"""Time somviewer against fastersom, XPySom and MiniSom. docs/performance.md says how to install them.
+"""Time somviewer against fastersom, ubukit, XPySom and MiniSom. docs/performance.md says how to install them.
 
-Every side gets the same rows, grid, kernel, radii and epochs. The peers are handed somviewer's PCA start for free,
-while somviewer's time includes checking and scaling the data and finding that start.
+Every side gets the same rows, grid, kernel and radii, and the peers run 20 epochs on all rows. They are handed
+somviewer's scaled rows and PCA start for free, while somviewer's time includes checking and scaling the data and
+finding that start. Default training does less work than theirs, so its table also compares its errors with exact ones.
 """
 
+import sys
+from functools import partial
 from statistics import geometric_mean
 
 import numpy as np
-from benchmark_tools import CASES, EPOCHS, best_of, case_name, clustered, print_header, print_row, run
+import ubukit
+from benchmark_tools import best_of, case_name, clustered, print_header, print_row, run, square_cases
 from fastersom import SOM
 from minisom import MiniSom
 from xpysom import XPySom
 
 import somviewer as sv
 from somviewer.core.training.algorithms import snapshots
+from somviewer.core.training.defaults import EPOCHS
 
-OTHER_CASES = [(150, 4, 8), (2_000, 10, 12), (10_000, 100, 10), (200_000, 2, 50), (5_000, 3_000, 8)]
 
+def peers(start, side, first, last):
+    """For each peer, a function that trains on some rows."""
+    # These radii fall geometrically towards a value that they would reach one epoch after the last.
+    beyond = last * (last / first) ** (1 / (EPOCHS - 1))
 
-def compare(values, side, with_xpysom):
-    """Cells for the training table and for the evaluation table, each ending in somviewer's lead."""
-    grid, first = sv.Grid(side, side, "rect", diagonals=True), side / 4
-    start = next(snapshots(values, grid)).map.codebook.astype(np.float32)
-    # The peers' radius falls geometrically towards a value that it would reach one epoch after the last.
-    beyond = first ** (-1 / (EPOCHS - 1))
-
-    def train_xpysom():
-        som = XPySom(side, side, values.shape[1], first, beyond, std_coeff=1, xp=np)
+    def xpysom(rows):
+        som = XPySom(side, side, rows.shape[1], first, beyond, std_coeff=1, xp=np)
         som._weights = start.reshape(side, side, -1).copy()
-        som.train(values, EPOCHS)
-        return sv.Map(grid, som.get_weights())
+        som.train(rows, EPOCHS)
 
-    ours, som = best_of(lambda: sv.train(values, grid, epochs=EPOCHS, radius=(first, 1)))
-    theirs, peer = best_of(lambda: SOM(side, side, EPOCHS, first, beyond, init=start, device="cpu").fit(values))
-    our_errors, (qe, te) = best_of(lambda: errors(som.evaluate(values)))
-    their_errors, found = best_of(lambda: (peer.quantization_error(values), peer.topographic_error(values)))
-    slower, slower_cell = np.inf, "not run"
-    if with_xpysom:
-        slower, other = best_of(train_xpysom)
-        slower_cell = timed(slower, other.evaluate(values).quantization_error)
+    return {
+        "fastersom": lambda rows: SOM(side, side, EPOCHS, first, beyond, init=start, device="cpu").fit(rows),
+        "ubukit": lambda rows: ubukit.batch_som(
+            rows, (side, side), epochs=EPOCHS, sigma=first, sigma_end=last, init=start
+        ),
+        "XPySom": xpysom,
+    }
+
+
+def compare(values, side):
+    """One case's cells for the tables of default training, of exact training and of both errors."""
+    grid = sv.Grid(side, side, "rect", diagonals=True)
+    start = next(snapshots(values, grid)).map
+    scaled, radius = start.scaling.apply(values).astype(np.float32), start.settings["radius"]
+    rivals = peers(start.codebook.astype(np.float32), side, radius["first"], radius["last"])
+    theirs = {name: best_of(partial(train, scaled), 3, 1) for name, train in rivals.items()}
+    (fastersom, peer), fastest = theirs["fastersom"], min(theirs, key=lambda name: theirs[name][0])
+
+    default, quick = best_of(lambda: sv.train(values, grid), 3, 1)
+    exact, som = best_of(lambda: sv.train(values, grid, epochs=EPOCHS), 3, 1)
+    our_errors, (qe, te) = best_of(lambda: errors(som.evaluate(values)), 3, 0.5)
+    their_errors, found = best_of(lambda: (peer.quantization_error(scaled), peer.topographic_error(scaled)), 3, 0.5)
+    least = theirs[fastest][0]
     return (
-        [timed(ours, qe), timed(theirs, found[0]), slower_cell, min(theirs, slower) / ours],
+        [default, fastersom, *excess(quick.evaluate(values), som.evaluate(values)), fastersom / default],
+        [timed(exact, qe), timed(fastersom, found[0]), f"{fastest} {least:.3g}", least / exact],
         [timed(our_errors, qe, te), timed(their_errors, *found), their_errors / our_errors],
     )
 
@@ -49,20 +65,28 @@ def errors(evaluation):
     return evaluation.quantization_error, evaluation.topographic_error
 
 
+def excess(quick, exact):
+    return [f"{getattr(quick, name) / getattr(exact, name) - 1:+.1%}" for name in ("quantization_error", "goodness")]
+
+
 def timed(seconds, *measures):
     return f"{seconds:.3g} ({', '.join(f'{measure:.4g}' for measure in measures)})"
 
 
-def batch(title, cases, clusters, with_xpysom):
-    results = [compare(clustered(rows, features, clusters), side, with_xpysom) for rows, features, side in cases]
+def batch():
+    results = {}
+    for name, values, side in square_cases():
+        results[name] = compare(values, side)
+        print(f"{name}: leads", *(f"{cells[-1]:.3g}" for cells in results[name]), file=sys.stderr, flush=True)
     tables = {
-        f"{title}: training, s (qe)": ["somviewer", "fastersom", "XPySom"],
-        f"{title}: both errors, s (qe, te)": ["somviewer", "fastersom"],
+        "Default training, s": ["somviewer", "fastersom", "qe against exact", "goodness against exact"],
+        "Exact training, s (qe)": ["somviewer", "fastersom", "fastest peer"],
+        "Both errors, s (qe, te)": ["somviewer", "fastersom"],
     }
-    for (heading, sides), table in zip(tables.items(), zip(*results, strict=True), strict=True):
+    for (heading, sides), table in zip(tables.items(), zip(*results.values(), strict=True), strict=True):
         print_header(heading, *sides, "lead")
-        for case, cells in zip(cases, table, strict=True):
-            print_row(case_name(*case), *cells)
+        for name, cells in zip(results, table, strict=True):
+            print_row(name, *cells)
         print_row("geometric mean", *[""] * len(sides), geometric_mean(cells[-1] for cells in table))
 
 
@@ -84,13 +108,8 @@ def sequential():
 
 
 def main():
-    parts = {
-        "clustered": lambda: batch("20 clusters", CASES, 20, with_xpysom=True),
-        "round": lambda: batch("One cluster", CASES, 1, with_xpysom=False),
-        "shapes": lambda: batch("Other shapes", OTHER_CASES, 20, with_xpysom=True),
-        "sequential": sequential,
-    }
-    run(parts, __doc__, "fastersom", "torch", "xpysom", "minisom")
+    parts = {"batch": batch, "sequential": sequential}
+    run(parts, __doc__, "fastersom", "torch", "ubukit", "xpysom", "minisom")
 
 
 if __name__ == "__main__":

@@ -210,8 +210,12 @@ def _staged(steps: Sequence[tuple[Step, ...]]) -> list[_Stage]:
 def _through(stages: list[_Stage], values: np.ndarray, order: Literal["C", "F", "K"]) -> np.ndarray:
     scaled = np.array(values, float, order=order)
     for method, features, params in stages:
-        function = ROW_STEPS.get(method) or COLUMN_STEPS[method].apply
-        scaled[..., features] = function(scaled[..., features], params)
+        if method == "zscore" and isinstance(features, slice):
+            scaled -= params[0]
+            scaled /= params[1]
+        else:
+            function = ROW_STEPS.get(method) or COLUMN_STEPS[method].apply
+            scaled[..., features] = function(scaled[..., features], params)
     return scaled
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.chunks import even_size, map_chunks, ranges, sample
+from somviewer.core.chunks import map_chunks, ranges, sample
 from somviewer.core.data.dataset import Dataset, require_finite
 from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.data.subsets import subset
@@ -15,6 +15,7 @@ from somviewer.core.maps.paths import path_lengths, path_steps
 from somviewer.core.maps.topology import MOST_ROWS, NEIGHBOURS, rank_measures
 from somviewer.core.prediction.target import Predictions
 from somviewer.core.search import Search
+from somviewer.core.search.pruning import chunk_rows, nearest_two
 from somviewer.core.search.scores import layout
 
 if TYPE_CHECKING:
@@ -241,9 +242,9 @@ def evaluate(som: "Map", data: Dataset) -> Evaluation:
         values = data.values[rows]
         if isinstance(data.values, LazyMatrix):
             require_finite(values, data.names, rows.start)
-        units.T[rows], distances.T[rows] = search.nearest(som.scaling.apply(values, layout(values.shape[1])))
+        units.T[rows], distances.T[rows] = nearest_two(search, som.scaling.apply(values, layout(values.shape[1])))
 
-    list(map_chunks(find, len(data), even_size(len(data), search.chunk_rows)))
+    list(map_chunks(find, len(data), chunk_rows(search, len(data))))
     return Evaluation(som, data, *units, *distances)
 
 

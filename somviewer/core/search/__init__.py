@@ -27,6 +27,11 @@ def _alike_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("...k,...k->...", a, b)
 
 
+def _with_distances(units: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    squares[units[:, 0] < 0] = np.nan
+    return units, np.sqrt(squares)
+
+
 class Search:
     """Finds the nearest units of one codebook under one mask. Threads may share it."""
 
@@ -57,22 +62,24 @@ class Search:
 
         A row with no known value under the mask gets -1 and NaN. Ties go to the lowest unit.
         """
-        if len(scaled) * self.codebook.size <= _FEW:
-            squares = self._squares(scaled[:, None] - self.codebook, True)
-            units = np.argsort(squares, axis=1, kind="stable")[:, :count]
-            squares = np.take_along_axis(squares, units, 1)
-            units[np.isnan(scaled[:, self.mask > 0]).all(1)] = -1
-        else:
+        if len(scaled) * self.codebook.size > _FEW:
             points = self.frame.points(scaled, np.float32)
-            units = self.winners(points, scaled.__getitem__, count)
-            squares = self._measure(scaled, units, bool(points.gaps), row_products)
-            # The ranking is sure of which units are nearest, but not of their order.
-            if len(close := np.flatnonzero((squares[:, 1:] <= squares[:, :-1] * (1 + 1e-9)).any(1))):
-                exact = self._measure(scaled[close], units[close], bool(points.gaps), _alike_products)
-                order = np.lexsort((units[close], exact))
-                units[close], squares[close] = (np.take_along_axis(each, order, 1) for each in (units[close], exact))
-        squares[units[:, 0] < 0] = np.nan
-        return units, np.sqrt(squares)
+            return self.measured(scaled, self.winners(points, scaled.__getitem__, count), bool(points.gaps))
+        squares = self._squares(scaled[:, None] - self.codebook, True)
+        units = np.argsort(squares, axis=1, kind="stable")[:, :count]
+        squares = np.take_along_axis(squares, units, 1)
+        units[np.isnan(scaled[:, self.mask > 0]).all(1)] = -1
+        return _with_distances(units, squares)
+
+    def measured(self, scaled: np.ndarray, units: np.ndarray, has_gaps: bool) -> tuple[np.ndarray, np.ndarray]:
+        """What `nearest` gives, from the rows' `winners`."""
+        squares = self._measure(scaled, units, has_gaps, row_products)
+        # The ranking is sure of which units are nearest, but not of their order.
+        if len(close := np.flatnonzero((squares[:, 1:] <= squares[:, :-1] * (1 + 1e-9)).any(1))):
+            exact = self._measure(scaled[close], units[close], has_gaps, _alike_products)
+            order = np.lexsort((units[close], exact))
+            units[close], squares[close] = (np.take_along_axis(each, order, 1) for each in (units[close], exact))
+        return _with_distances(units, squares)
 
     def winners(self, points: Points, scaled: Fetch, count: int = 1) -> np.ndarray:
         """Rows x count: the nearest units of `points` in no set order, or -1."""

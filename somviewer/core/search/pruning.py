@@ -11,8 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from somviewer.core.caching import cached_property
 from somviewer.core.chunks import even_size, map_chunks, map_items, ranges, thread_count
-from somviewer.core.progress import report
+from somviewer.core.progress import report, stage
 from somviewer.core.search import Fetch, Search
 from somviewer.core.search.ranking import product, rank
 from somviewer.core.search.scores import Points, Scorer
@@ -28,6 +29,9 @@ _INSIDE = 0.96
 _STEPS = 4
 # From this share of complete rows, it is quicker to keep the cells for them and search the others in full.
 _MOSTLY = 0.5
+# The most that one thread sorts into cells for a single search.
+_CHUNK_VALUES = 2**21
+_CHUNK_ROWS = 2**17
 
 
 def cell_count(rows: int, features: int, units: int, searches: int) -> int:
@@ -36,10 +40,28 @@ def cell_count(rows: int, features: int, units: int, searches: int) -> int:
     return count if count >= _FEWEST_CELLS and units >= 128 and units * searches >= 2000 else 0
 
 
-class PrunedRows:
-    """Points in up to `count` cells. Outliers stay outside, and with 0 all rows do."""
+def chunk_rows(search: Search, rows: int) -> int:
+    """How many of so many rows to give `nearest_two` at once: enough to fill cells, where those pay."""
+    units, features = search.codebook.shape
+    size = even_size(rows, min(_CHUNK_VALUES // features, _CHUNK_ROWS))
+    return size if cell_count(size, features, units, 1) else even_size(rows, search.chunk_rows)
 
-    def __init__(self, points: Points, count: int) -> None:
+
+def nearest_two(search: Search, scaled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same as `search.nearest(scaled)`, but quicker for many rows on a large map."""
+    if not (cells := cell_count(len(scaled), len(search.mask), len(search.codebook), 1)):
+        return search.nearest(scaled)
+    with stage(0, 0):
+        points = search.frame.points(scaled, np.float32)
+        pruned = PrunedRows(points, cells, places=2)
+    return search.measured(scaled, pruned.winners(search, scaled.__getitem__), bool(points.gaps))
+
+
+class PrunedRows:
+    """Points in up to `count` cells, to find their nearest `places` units. Outliers stay outside, and with 0 all do."""
+
+    def __init__(self, points: Points, count: int, places: int = 1) -> None:
+        self._places = places
         self._order: np.ndarray | None = None
         self._points, self._starts = points, [0]
         if not count:
@@ -48,7 +70,8 @@ class PrunedRows:
         is_whole = fits & np.concatenate([points.matrix[part, terms:].all(1) for part in ranges(len(points), 2**14)])
         self._gaps = () if is_whole.mean() >= _MOSTLY else points.gaps
         terms, fits = terms + len(self._gaps), fits if self._gaps else is_whole
-        if fits.mean() < 0.25:
+        # Landmarks can only tell which units are not the very nearest.
+        if fits.mean() < 0.25 or (self._gaps and places > 1):
             return
         whole = Points(points.matrix[:, :terms], points.length, self._gaps)
         picked = np.random.default_rng(0).integers(len(points), size=16 * count)
@@ -64,10 +87,20 @@ class PrunedRows:
         self._order = np.argsort(cell, kind="stable")
         self._points = _reordered(points, self._order)
 
+    def take(self, rows: np.ndarray) -> Points:
+        """The points at some indices in the rows' own order."""
+        return self._points[rows if self._order is None else self._place[rows]]
+
+    @cached_property
+    def _place(self) -> np.ndarray:
+        place = np.empty(len(self._points), np.int32)
+        place[self._order] = np.arange(len(place))
+        return place
+
     def winners(self, search: Search, scaled: Fetch) -> np.ndarray:
-        """Each row's BMU or -1, in the rows' own order."""
+        """Rows x places, in the rows' own order: each one's nearest units in no set order, or -1."""
         order, cells, inside = self._order, len(self._starts) - 1, self._starts[-1]
-        bmu = np.empty(len(self._points), np.int32)
+        bmu = np.empty((len(self._points), self._places), np.int32)
         landmarks = _Landmarks(search, self._gaps) if cells and self._gaps else None
 
         def work(task: tuple[slice, slice | None]) -> None:
@@ -77,8 +110,10 @@ class PrunedRows:
             def fetch(doubtful: np.ndarray) -> np.ndarray:
                 return scaled(own[doubtful])
 
-            points = self._points[rows]
-            bmu[own] = (self._in_cells(search, part, fetch, landmarks) if part else search.winners(points, fetch))[:, 0]
+            if part:
+                bmu[own] = self._in_cells(search, part, fetch, landmarks)
+            else:
+                bmu[own] = search.winners(self._points[rows], fetch, self._places)
 
         size = max(1, min(-(-cells // (3 * thread_count())), 8 * search.chunk_rows * cells // max(inside, 1)))
         in_cells = [(slice(self._starts[part.start], self._starts[part.stop]), part) for part in ranges(cells, size)]
@@ -89,17 +124,19 @@ class PrunedRows:
     def _in_cells(self, search: Search, cells: slice, scaled: Fetch, landmarks: "_Landmarks | None") -> np.ndarray:
         scorer, starts = search.scorer(np.float32, self._gaps), self._starts[cells.start : cells.stop + 1]
         points = self._points[starts[0] : starts[-1]]
-        matrix, slack = points.matrix[:, : scorer.weights.shape[1]], scorer.slack(points.length)
-        bmu, doubts = np.empty((len(points), 1), np.int32), []
+        matrix, slack = points.matrix[:, : scorer.weights.shape[1]], scorer.slack(points.length, self._places)
+        bmu, doubts = np.empty((len(points), self._places), np.int32), []
+        # A copy of a unit is never the BMU, but may be the second.
+        counts = search.is_original if self._places == 1 else True
         parts = [slice(start - starts[0], stop - starts[0]) for start, stop in pairwise(starts)]
         if landmarks:
             kept: Iterable[np.ndarray] = (landmarks.may_win(points[rows]) for rows in parts)
         else:
-            kept = _may_win(self._centres[cells], self._radii[cells], scorer)
+            kept = _may_win(self._centres[cells], self._radii[cells], scorer, self._places)
         for rows, may_win in zip(parts, kept, strict=True):
             report(rows.start / max(len(points), 1))
-            units = (may_win & search.is_original).nonzero()[0]
-            best, _, (row, unit) = rank(matrix[rows], scorer.weights.take(units, axis=0), slack[rows])
+            units = (may_win & counts).nonzero()[0]
+            best, _, (row, unit) = rank(matrix[rows], scorer.weights.take(units, axis=0), slack[rows], self._places)
             bmu[rows] = units.take(best)
             if len(row):
                 doubts.append([row + rows.start, np.where(unit < 0, -1, units[unit])])
@@ -137,15 +174,20 @@ class _Landmarks:
         return margins.min(1)[self._landmark] <= self._apart
 
 
-def _may_win(centres: np.ndarray, radii: np.ndarray, scorer: Scorer) -> np.ndarray:
-    """Cells x units. Every rounding error counts in favour of the unit."""
-    weights = scorer.weights
+def _may_win(centres: np.ndarray, radii: np.ndarray, scorer: Scorer, places: int) -> np.ndarray:
+    """Cells x units: those that do not lose to all of the centre's `places` nearest. Rounding counts for them."""
+    weights, cells = scorer.weights, np.arange(len(centres))
     scores = product(centres, weights.T)
-    nearest = weights[scores.argmin(1)]
-    reach = np.linalg.norm(centres[:, :-1], axis=1) + radii + np.sqrt(nearest[:, -1])
-    error = 4 * scorer.rounding * (weights[:, -1] + np.square(reach)[:, None]) + 1e-30
-    apart = product(np.column_stack([nearest[:, :-1] / -2, centres[:, -1]]), weights.T) + nearest[:, -1:] + error
-    return scores <= scores.min(1, keepdims=True) + 2 * radii[:, None] * np.sqrt(apart) + error
+    may_win = np.zeros(scores.shape, bool)
+    for _ in range(places):
+        best = scores.argmin(1)
+        nearest, lowest = weights[best], scores[cells, best, None]
+        reach = np.linalg.norm(centres[:, :-1], axis=1) + radii + np.sqrt(nearest[:, -1])
+        error = 4 * scorer.rounding * (weights[:, -1] + np.square(reach)[:, None]) + 1e-30
+        apart = product(np.column_stack([nearest[:, :-1] / -2, centres[:, -1]]), weights.T) + nearest[:, -1:] + error
+        may_win |= scores <= lowest + 2 * radii[:, None] * np.sqrt(apart) + error
+        scores[cells, best] = np.inf
+    return may_win
 
 
 def _nearest(points: Points, scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:

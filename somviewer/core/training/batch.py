@@ -6,54 +6,80 @@ from itertools import pairwise
 
 import numpy as np
 
+from somviewer.core.chunks import map_chunks, thread_count
 from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.data.statistics import scan_rows
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.neighbourhood import smooth
 from somviewer.core.progress import report, stage
+from somviewer.core.search import Search
+from somviewer.core.search.pruning import cell_count
 from somviewer.core.sums import tree_sum
-from somviewer.core.training.blocks import Block, Plan, block_ranges
+from somviewer.core.training.blocks import Block, Plan, block_ranges, leaf_rows
 from somviewer.core.training.training_rows import TrainingRows
 
-# The sums of each block of the data, in order, for a codebook.
-BlockSums = Callable[[np.ndarray], Iterator[np.ndarray]]
+# What a block adds up for a search: `Block.sums` or `Block.hits`.
+Tally = Callable[[Block, Search], np.ndarray]
+# That of each block of the data, in order, for a codebook.
+BlockSums = Callable[[Tally, np.ndarray], Iterator[np.ndarray]]
 
 # A smaller sum of weights is on its way to underflow, and dividing by it would give noise.
 _NO_WEIGHT = 1e-290
 
 
-def local_sums(rows: TrainingRows, plan: Plan, searches: int) -> BlockSums:
+class LocalRows:
     """Rows in memory are prepared once. Those of a lazy matrix are read anew in each epoch, a block at a time."""
-    values = rows.data.values
-    is_lazy = isinstance(values, LazyMatrix)
-    parts = block_ranges(len(values), len(rows.mask), plan.units)
-    kept: dict[int, Block] = {}
+
+    def __init__(self, rows: TrainingRows, plan: Plan, searches: int) -> None:
+        self._rows, self._plan, self._searches = rows, plan, searches
+        self._parts = block_ranges(len(rows.data), len(rows.mask), plan.units)
+        self._kept: dict[int, Block] = {}
+
+    def sums(self, tally: Tally, codebook: np.ndarray) -> Iterator[np.ndarray]:
+        """The `BlockSums` of all rows."""
+        return _sums(self._plan, self._parts, self._block, tally, codebook)
+
+    def whole(self) -> Block | None:
+        """The block of all rows, if they are in memory and make just one."""
+        is_whole = len(self._parts) == 1 and isinstance(self._rows.data.values, np.ndarray)
+        return self._block(self._parts[0]) if is_whole else None
+
+    def _block(self, part: slice) -> Block:
+        values, shares = self._rows.data.values, self._rows.shares
+        if isinstance(values, LazyMatrix):
+            return Block.of(self._plan, _read(values, part), shares(part), 1)
+        if part.start not in self._kept:
+            self._kept[part.start] = Block.of(self._plan, values[part], shares(part), self._searches)
+        return self._kept[part.start]
+
+
+def sample_sums(rows: TrainingRows, plan: Plan, picked: np.ndarray, whole: Block | None) -> BlockSums:
+    """The sums of the rows at the rising indices `picked`, without weights. Given the `whole`, they come from there."""
+    values, features = rows.data.values, len(rows.mask)
 
     def block(part: slice) -> Block:
-        if is_lazy:
-            return Block(plan, _read(values, part), rows.shares(part), 1)
-        if part.start not in kept:
-            kept[part.start] = Block(plan, values[part], rows.shares(part), searches)
-        return kept[part.start]
+        return whole.sample(plan, picked[part]) if whole else Block.of(plan, _read(values, picked[part]), None, 1)
 
-    return partial(_sums, plan, parts, block)
+    def by_leaf(tally: Tally, codebook: np.ndarray) -> Iterator[np.ndarray]:
+        """A leaf is gathered, scaled, searched and summed while it is in the cache, and each core takes its own."""
+        search = plan.search(codebook)
+        return map_chunks(lambda part: tally(block(part), search), len(picked), leaf)
 
-
-def sample_sums(rows: TrainingRows, plan: Plan, picked: np.ndarray) -> BlockSums:
-    """The sums of the rows at the rising indices `picked`, without weights."""
-    parts = block_ranges(len(picked), len(rows.mask), plan.units)
-    return partial(_sums, plan, parts, lambda part: Block(plan, _read(rows.data.values, picked[part]), None, 1))
+    leaf = leaf_rows(features, plan.units)
+    if len(picked) >= 2 * thread_count() * leaf and not cell_count(len(picked), features, plan.units, 1):
+        return by_leaf
+    return partial(_sums, plan, block_ranges(len(picked), features, plan.units), block)
 
 
 def _sums(
-    plan: Plan, parts: list[slice], block: Callable[[slice], Block], codebook: np.ndarray
+    plan: Plan, parts: list[slice], block: Callable[[slice], Block], tally: Tally, codebook: np.ndarray
 ) -> Iterator[np.ndarray]:
     search = plan.search(codebook)
     for index, part in enumerate(parts):
         with stage(index / len(parts), (index + 1) / len(parts)):
             with stage(0, 0):
                 ready = block(part)
-            result = ready.sums(search)
+            result = tally(ready, search)
             del ready
         yield result
 
@@ -77,8 +103,8 @@ def _read(values: np.ndarray | LazyMatrix, rows: slice | np.ndarray) -> np.ndarr
 def unit_sums(codebook: np.ndarray, competitors: np.ndarray, block_sums: BlockSums) -> np.ndarray:
     """The sums of all blocks when only the `competitors` can win rows."""
     if len(competitors) == len(codebook):
-        return tree_sum(block_sums(codebook))
-    won = tree_sum(block_sums(codebook[competitors]))
+        return tree_sum(block_sums(Block.sums, codebook))
+    won = tree_sum(block_sums(Block.sums, codebook[competitors]))
     sums = np.zeros((len(codebook), won.shape[1]))
     sums[competitors] = won
     return sums

@@ -70,10 +70,18 @@ class Plan:
 class Block:
     """A range of rows, held ready for a number of searches."""
 
-    def __init__(self, plan: Plan, values: np.ndarray, weights: np.ndarray | None, searches: int) -> None:
+    def __init__(
+        self, plan: Plan, values: np.ndarray, points: Points, weights: np.ndarray | None, searches: int
+    ) -> None:
+        """`values` are the rows as they are summed, and `points` the rows as they are searched."""
+        self._plan, self._values, self._weights = plan, values, weights
+        self._cells = PrunedRows(points, cell_count(len(values), len(plan.mask), plan.units, searches))
+
+    @classmethod
+    def of(cls, plan: Plan, values: np.ndarray, weights: np.ndarray | None, searches: int) -> "Block":
+        """From rows in the data's own units."""
         rows, features = values.shape
-        self._plan, self._weights = plan, weights
-        self._values = values if plan.scaling.linear else np.empty(values.shape)
+        summed = values if plan.scaling.linear else np.empty(values.shape)
         points = Points.empty(rows, features, np.float32, plan.gaps)
 
         def prepare(chunk: slice) -> None:
@@ -81,10 +89,14 @@ class Block:
                 scaled = plan.scaling.apply(values[part], layout(features))
                 plan.frame.fill(points[part], scaled)
                 if not plan.scaling.linear:
-                    self._values[part] = scaled
+                    summed[part] = scaled
 
         list(map_chunks(prepare, rows, even_size(rows, 2**20 // features)))
-        self._cells = PrunedRows(points, cell_count(rows, features, plan.units, searches))
+        return cls(plan, summed, points, weights, searches)
+
+    def sample(self, plan: Plan, rows: np.ndarray) -> "Block":
+        """Some of its rows, without weights and for one search. They need not be scaled again."""
+        return Block(plan, self._values[rows], self._cells.take(rows), None, 1)
 
     def __sizeof__(self) -> int:
         """Tells a cluster's scheduler that it is cheaper to send work to a block than the block to the work."""
@@ -93,7 +105,7 @@ class Block:
     def sums(self, search: Search) -> np.ndarray:
         """Units x columns: the sum of each unit's rows, their weight, and their weight in each feature with gaps."""
         with stage(0, 0.8):
-            bmu = self._cells.winners(search, self._scaled)
+            bmu = self._cells.winners(search, self._scaled)[:, 0]
         units, features = search.codebook.shape
         leaf, sums = leaf_rows(features, self._plan.units), np.empty((units, features + 1 + len(self._plan.gaps)))
         width = even_size(features, max(8, BAND_VALUES // units))
@@ -101,9 +113,17 @@ class Block:
         for done, band in enumerate(bands):
             with stage(0.8 + 0.2 * done / len(bands), 0.8 + 0.2 * (done + 1) / len(bands)):
                 sums[:, band] = tree_sum(map_chunks(partial(self._add_up, bmu, units, band), len(bmu), leaf))
-        hits = (np.bincount(bmu[rows] + 1, self._weights_of(rows), units + 1) for rows in ranges(len(bmu), leaf))
-        sums[:, features] = tree_sum(hits)[1:]
+        sums[:, features] = self._count(bmu, units)
         return sums
+
+    def hits(self, search: Search) -> np.ndarray:
+        """The weight of each unit's rows."""
+        return self._count(self._cells.winners(search, self._scaled)[:, 0], len(search.codebook))
+
+    def _count(self, bmu: np.ndarray, units: int) -> np.ndarray:
+        leaves = ranges(len(bmu), leaf_rows(len(self._plan.mask), self._plan.units))
+        counts = (np.bincount(bmu[rows] + 1, self._weights_of(rows), units + 1) for rows in leaves)
+        return tree_sum(counts)[1:].astype(float)
 
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
         return self._plan.scaling.apply(self._values[rows]) if self._plan.scaling.linear else self._values[rows]

@@ -15,7 +15,7 @@ from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.data.statistics import scan_rows
 from somviewer.core.errors import InputError
 from somviewer.core.progress import report
-from somviewer.core.training.batch import BlockSums
+from somviewer.core.training.batch import BlockSums, Tally
 from somviewer.core.training.blocks import Block, Plan, block_ranges
 from somviewer.core.training.training_rows import TrainingRows
 
@@ -46,13 +46,13 @@ class DaskWorkers:
     def block_sums(self, rows: TrainingRows, plan: Plan, searches: int) -> BlockSums:
         shared = self._submit(_same, plan)
         blocks = [
-            self._submit(Block, shared, values, rows.shares(part), searches)
+            self._submit(Block.of, shared, values, rows.shares(part), searches)
             for values, part in zip(self._values, self._parts, strict=True)
         ]
 
-        def sums(codebook: np.ndarray) -> Iterator[np.ndarray]:
+        def sums(tally: Tally, codebook: np.ndarray) -> Iterator[np.ndarray]:
             sent = self._submit(_same, codebook)
-            return map(np.array, _in_order([self._submit(_sums, block, shared, sent) for block in blocks]))
+            return map(np.array, _in_order([self._submit(_tally, tally, block, shared, sent) for block in blocks]))
 
         return sums
 
@@ -90,5 +90,5 @@ def _scan(function: Callable[[np.ndarray, int], T], values: np.ndarray, first_ro
     return [function(values[part], first_row + part.start) for part in ranges(len(values), scan_rows(values.shape[1]))]
 
 
-def _sums(block: Block, plan: Plan, codebook: np.ndarray) -> np.ndarray:
-    return block.sums(plan.search(codebook))
+def _tally(tally: Tally, block: Block, plan: Plan, codebook: np.ndarray) -> np.ndarray:
+    return tally(block, plan.search(codebook))

@@ -15,8 +15,8 @@ from somviewer.core.maps.grid import Grid
 from somviewer.core.progress import stage
 from somviewer.core.settings import BatchSettings, SequentialSettings
 from somviewer.core.sums import tree_sum
-from somviewer.core.training.batch import local_sums, next_codebook, sample_sums, unit_sums
-from somviewer.core.training.blocks import Plan
+from somviewer.core.training.batch import LocalRows, next_codebook, sample_sums, unit_sums
+from somviewer.core.training.blocks import Block, Plan
 from somviewer.core.training.defaults import (
     default_epochs,
     default_first_radius,
@@ -91,16 +91,20 @@ class _Run:
         rows, grid, hits = self.rows, self.grid, None
         plan, full = Plan.of(rows, grid.units), full_effort(grid, len(rows.usable))
         efforts = self._quick_efforts() if self.settings.effort == "quick" else []
-        exact = self.steps - len(efforts)
-        searches = exact + sum(each.units for each in efforts if each.rows == full.rows) // full.units
-        all_rows = (workers.block_sums if workers else local_sums)(rows, plan, searches)
         # Counting the hits at the end is one more search.
-        done, total = 0, sum(map(self._work, efforts)) + (exact + 1) * self._work(full)
+        exact = self.steps - len(efforts) + 1
+        searches = exact + sum(each.units for each in efforts if each.rows == full.rows) // full.units
+        local = LocalRows(rows, plan, searches)
+        all_rows = workers.block_sums(rows, plan, searches) if workers else local.sums
+        with stage(0, 0), one_blas_thread:
+            whole = local.whole() if efforts and not workers else None
+        done, total = 0, sum(map(self._work, efforts)) + exact * self._work(full)
         for step in range(self.steps):
             radius = float(self.schedule.radii(np.array([step]), self.steps)[0])
             effort, block_sums = efforts[step] if step < len(efforts) else full, all_rows
             if effort.rows < full.rows:
-                block_sums = sample_sums(rows, replace(plan, units=effort.units), drawn_rows(rows, effort.rows, random))
+                picked = drawn_rows(rows, effort.rows, random)
+                block_sums = sample_sums(rows, replace(plan, units=effort.units), picked, whole)
             before, done = done, done + self._work(effort)
             with stage(before / total, done / total), one_blas_thread:
                 sums = unit_sums(codebook, effort.competitors(grid), block_sums)
@@ -108,7 +112,7 @@ class _Run:
                 del sums
             if step + 1 == self.steps:
                 with stage(done / total, 1), one_blas_thread:
-                    shares = tree_sum(all_rows(codebook))[:, len(plan.mask)]
+                    shares = tree_sum(all_rows(Block.hits, codebook))
                 hits, done = shares * (1 if rows.weights is None else min(rows.weights.max(), 1e100)), total
             yield replace(self.snapshot(codebook, step + 1, hits, radius), share_of_work=done / total)
 

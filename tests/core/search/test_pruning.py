@@ -11,8 +11,10 @@ from tests.core import slow
 
 def assert_cells_change_nothing(values, codebook, mask):
     search = Search(codebook, mask, SearchSpace.around(np.nan_to_num(values), mask))
-    found = pruning.PrunedRows(search.frame.points(values, np.float32), 24).winners(search, values.__getitem__)
-    assert_array_equal(found, Search(codebook, mask).nearest(values, 1)[0][:, 0])
+    points = search.frame.points(values, np.float32)
+    for places in (1, 2):
+        found = pruning.PrunedRows(points, 24, places).winners(search, values.__getitem__)
+        assert_array_equal(np.sort(found), np.sort(Search(codebook, mask).nearest(values, places)[0]))
 
 
 @pytest.mark.parametrize("gaps", [0, 0.02, 0.1, 0.5])
@@ -57,3 +59,16 @@ def test_training_passes_over_most_units_and_gives_the_same_map(monkeypatch, gap
     assert np.mean(scored[-10:]) < grid.units / 2
     monkeypatch.setattr(blocks, "cell_count", lambda *_: 0)
     assert_array_equal(sv.train(values, grid, epochs=4, kernel=kernel).codebook, som.codebook)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.01, 0.4])
+def test_a_large_map_is_evaluated_in_cells_with_the_same_result(gaps, monkeypatch):
+    values = slow.with_gaps(slow.clustered(16_000, 6), gaps)
+    som = sv.train(values, sv.Grid(45, 50), kernel="bubble", epochs=2)
+    monkeypatch.setattr(pruning, "_LEAST_WORK", 2**20)
+    search = Search(som.codebook, som.mask)
+    assert pruning.cell_count(pruning.chunk_rows(search, len(values)), 6, som.units, 1)
+    ev = som.evaluate(values)
+    units, distances = search.nearest(som.scaling.apply(values))
+    assert_array_equal([ev.bmu, ev.second_bmu], units.T)
+    np.testing.assert_allclose([ev.distance, ev.second_distance], distances.T, 1e-14)
