@@ -183,8 +183,8 @@ def read_data(
         [p.name for p in paths],
         [f"{p.absolute().parent.name}/{p.name}" for p in paths],
     )
-    if all(map(is_raster, paths)):
-        if unknown := [key for key, value in options.items() if value not in (None, False)]:
+    if all(map(is_raster, paths)) or options.get("holds") == "pixels":
+        if unknown := [key for key, value in options.items() if value not in (None, False, "pixels")]:
             raise InputError(f"The option {listed(unknown)} does not apply to rasters. Leave it out.")
         data = _function(_RASTER_READER)(*paths, missing=missing).named(name or joint_name(spellings[0]))
         return data.with_roles(roles) if roles else data

@@ -133,8 +133,10 @@ def test_zoom_keeps_the_pixel_under_the_pointer_and_clicks_stay_true(scene):
     assert ground.camera.zoom == 1
 
 
-def test_a_raster_of_classes_joins_the_open_scene_as_one_step_of_undo(scene, tmp_path):
-    drop(scene, write_tiff(tmp_path / "classes.tif", truth()))
+@pytest.mark.parametrize(("name", "write"), [("classes.tif", write_tiff), ("classes.npy", np.save)])
+def test_a_raster_of_classes_joins_the_open_scene_as_one_step_of_undo(scene, tmp_path, name, write):
+    write(tmp_path / name, truth())
+    drop(scene, tmp_path / name)
     answer(scene, "Add as a layer")
     assert np.array_equal(scene.workspace.data.dataset.labels["classes"].astype(int), truth()[2:].ravel())
     assert evaluation(scene)

@@ -61,7 +61,8 @@ def read_arrays(
             "for data, as pictures x height x width, or as rows x cols x features for a map."
         )
     name = choose(names, dataset, "arrays of numbers")
-    holds = _holding(arrays[name].shape, want, holds, bool(grid)) if kinds[name] == "cube" else None
+    if (kinds[name], holds) != ("table", "pixels"):
+        holds = _holding(arrays[name].shape, want, holds, bool(grid)) if kinds[name] == "cube" else None
     if want and (want == "map") != (holds == "map"):
         raise InputError(
             f"The array has the shape {arrays[name].shape}, but data is rows x features and a map is rows x cols x "

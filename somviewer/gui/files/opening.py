@@ -19,7 +19,7 @@ from somviewer.gui.base.session import Session
 from somviewer.gui.fields.netcdf_dialog import NetcdfDialog
 from somviewer.gui.files.choices import ask_choices
 from somviewer.gui.files.importing import ImportDialog
-from somviewer.gui.files.raster_dialogs import ask_to_add_layers, may_be_layers
+from somviewer.gui.files.raster_dialogs import ask_to_add_layers, may_be_a_band, may_be_layers
 from somviewer.gui.files.recent import remember_file
 from somviewer.gui.files.saving import Saving
 from somviewer.gui.files.table_questions import ask_about_classes, ask_about_tables
@@ -148,12 +148,15 @@ class Opening(QObject):
 
         def done(project: Project) -> None:
             unrecorded = FORMATS[suffix_of(source)].unrecorded if isinstance(source, Path) and project.maps else {}
+            entry, take = self._workspace.data, partial(self._take, project, source, options, stamp, go_on)
             if unrecorded and not options.keys() & unrecorded.keys():
                 self._follow(
                     ask_choices(self._window, name, unrecorded, vars(project.maps[0].graph), read_again), go_on
                 )
+            elif isinstance(source, Path) and entry and may_be_a_band(entry, project.datasets, source):
+                self._follow(ask_to_add_layers(self._session, entry, [source], lambda: go_on(False), take), go_on)
             else:
-                self._take(project, source, options, stamp, go_on)
+                take()
 
         self._session.run(f"Opening {name}", lambda _: _load(source, options), done, refused=refused)
 

@@ -10,6 +10,7 @@ from somviewer.core.errors import InputError
 from somviewer.core.places.row_places import pixel_grid_of
 from somviewer.core.places.row_results import MAP_COLOURS
 from somviewer.core.wording import listed
+from somviewer.formats.registry import format_of
 from somviewer.gui.base.controls import combo, fill_combo, label
 from somviewer.gui.base.session import Session
 from somviewer.gui.widgets.asking import Dialog, ask, form
@@ -21,6 +22,13 @@ def may_be_layers(entry: DataEntry, opened: Dataset) -> bool:
     """Whether a raster that has just been read lies on the pixels of an open table."""
     own, other = pixel_grid_of(entry.columns), pixel_grid_of(opened.columns)
     return bool(own and other and other.can_lie_on(own))
+
+
+def may_be_a_band(entry: DataEntry, opened: Sequence[Dataset], path: Path) -> bool:
+    """Whether a file of arrays gave a matrix with one number for each pixel of an open table."""
+    grid = pixel_grid_of(entry.columns)
+    fits = grid and [data.values.shape for data in opened] == [(grid.height, grid.width)]
+    return bool(fits) and "holds" in format_of(path).options
 
 
 def ask_to_add_layers(

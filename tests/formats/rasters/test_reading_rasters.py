@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
+from scipy.io import savemat
 
 import somviewer as sv
 from somviewer.core.places.row_places import pixel_grid_of, places_of
@@ -210,3 +211,11 @@ def test_a_damaged_georeference_is_reported(tmp_path):
         start = file.pages[0].tags[33922].offset + 8
     path.write_bytes(path.read_bytes()[:start] + b"\xff" * 4 + path.read_bytes()[start + 4 :])
     assert "damaged" in sv.read_data(path).notes[0]
+
+
+def test_bands_and_classes_may_come_in_a_matlab_file_each(tmp_path):
+    savemat(tmp_path / "site.mat", {"site": bands()})
+    savemat(tmp_path / "site_gt.mat", {"site_gt": np.pad(truth()[1:], ((1, 0), (0, 0)))})
+    data = sv.read_data([tmp_path / "site.mat", tmp_path / "site_gt.mat"], holds="pixels")
+    assert np.array_equal(data.values, bands().reshape(-1, 3))
+    assert data.labels["site_gt"].tolist() == [""] * WIDTH + truth()[1:].ravel().astype(str).tolist()

@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.no_data import Declared
 from somviewer.core.errors import InputError
+from somviewer.core.places.row_places import places_of
 from somviewer.core.progress import stage
-from somviewer.formats.files import naming, suffix_of
+from somviewer.formats.files import naming, stem_of, suffix_of
 from somviewer.formats.geo.rasters.geotiff import read_geotiff
 from somviewer.formats.geo.rasters.photos import PICTURE_FORMATS, read_photo
-from somviewer.formats.geo.rasters.raster_layers import RasterLayer, pixel_table, with_layers
+from somviewer.formats.geo.rasters.raster_layers import RasterBand, RasterLayer, pixel_table, with_layers
+from somviewer.formats.registry import is_raster, read_data
 
 
 def read_raster(*paths: Path, missing: Declared = None) -> Dataset:
@@ -33,5 +38,21 @@ def _layers(paths: Sequence[Path]) -> list[RasterLayer]:
         if not path.is_file():
             raise InputError(f"{path} does not exist, or is no file. Check the path.")
         with naming(path), stage(0.3 * index / len(paths), 0.3 * (index + 1) / len(paths)):
-            layers.append((read_geotiff if suffix_of(path) in PICTURE_FORMATS["TIFF"].split() else read_photo)(path))
+            is_tiff = suffix_of(path) in PICTURE_FORMATS["TIFF"].split()
+            layers.append((read_geotiff if is_tiff else read_photo if is_raster(path) else _array_layer)(path))
     return layers
+
+
+def _array_layer(path: Path) -> RasterLayer:
+    """The arrays in a NumPy, HDF5 or MATLAB file, which may be just a matrix of classes."""
+    data = read_data(path, holds="pixels", missing=())
+    places = places_of(data.columns)
+
+    def band(column: Column) -> RasterBand:
+        if not isinstance(cells := column.cells, Categories):
+            return RasterBand(places.raster(column.array()), column.name)
+        codes = np.array([*map(float, cells.names), np.nan], np.float32)
+        return RasterBand(places.raster(codes[cells.codes]), column.name, classes={})
+
+    bands = [band(column) for column in data.columns if column.role != "place"]
+    return RasterLayer(stem_of(path), places.require_grid(), bands)

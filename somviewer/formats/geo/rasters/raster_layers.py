@@ -256,7 +256,7 @@ def _column(aligned: _Aligned, pixels: np.ndarray) -> Column:
     groups = Categories.of([*(band.classes[code] or str(code) for code in codes), ""])
     # NaN sorts after every code, where the empty text stands.
     parts = map_chunks(lambda rows: groups.codes[np.searchsorted(codes, values[rows])], len(values), CHUNK_ROWS)
-    return Column(band.name, Categories(np.concatenate(list(parts)), groups.names), "label", "classes")
+    return Column(band.name, Categories(np.concatenate(list(parts)), groups.names), "label", "class codes")
 
 
 def _declaring(bands: Sequence[_Aligned]) -> set[str]:
