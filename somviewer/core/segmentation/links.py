@@ -92,18 +92,20 @@ def _sampled_points(som: Map, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _spread_ties(scaled: np.ndarray, random: np.random.Generator) -> None:
-    """Spread each repeated value over its step, so that the gaps in a rating scale do not pass for valleys."""
+    """Spread each repeated value halfway to the next, so that the gaps in a rating scale do not pass for valleys."""
     repeats = np.diff(np.sort(sample(scaled, 200), axis=0), axis=0) == 0
     for feature in np.flatnonzero(4 * repeats.sum(0) > len(repeats)):
         report(1)
         known = np.flatnonzero(~np.isnan(scaled[:, feature]))
         cells = scaled[known, feature]
         values, counts = np.unique(cells, return_counts=True)
-        gaps = np.diff(values, prepend=-np.inf, append=np.inf)
-        steps = np.minimum(gaps[:-1], gaps[1:])
+        steps = np.diff(values)
         # A longer step, as to the 1 of a rare flag, is a real gap on the map.
-        steps[(counts == 1) | (steps > 2.5 * cells.std())] = 0
-        scaled[known, feature] += steps[np.searchsorted(values, cells)] * random.uniform(-0.5, 0.5, len(cells))
+        steps[steps > 2.5 * cells.std()] = 0
+        below, above = np.append(steps[:1], steps), np.append(steps, steps[-1:])
+        if len(steps):
+            place, share = np.searchsorted(values, cells), random.random(len(cells))
+            scaled[known, feature] += (counts > 1)[place] * (share * (below + above)[place] - below[place]) / 2
 
 
 def _fill_gaps(scaled: np.ndarray, codebook: np.ndarray, bmu: np.ndarray, random: np.random.Generator) -> None:

@@ -172,3 +172,9 @@ def test_validity_equals_the_definitions():
                 scores.append((outer - inner) / max(outer, inner) * (len(group) > 1))
         assert found.silhouette[count - 1] == pytest.approx(np.mean(scores))
         assert found.davies_bouldin[count - 1] == pytest.approx(np.mean(ratios))
+
+
+def test_uneven_steps_of_a_scale_are_no_borders():
+    rows, levels = np.random.default_rng(0).random((6000, 2)), np.array([0.15, 0.45, 0.55, 0.62, 0.68, 0.9])
+    rows[:, 0] = levels[np.abs(rows[:, :1] - levels).argmin(1)]
+    assert not sv.segment(sv.train(rows), rows).segments.natural
