@@ -193,6 +193,12 @@ def test_the_place_and_its_colouring_come_back_with_the_project(sites, new_windo
     assert main_view(other).answer.title == "Map colours"
 
 
+def test_the_report_shows_the_places(sites, tmp_path):
+    sites.exports.write_report(tmp_path / "report.html")
+    settle(sites)
+    assert "The rows at their places" in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_a_table_without_coordinates_has_no_place_tab(trained):
     assert not trained.tasks.current.main.buttons["place"].isVisible()
     assert not trained.commands["export_raster"].isEnabled()

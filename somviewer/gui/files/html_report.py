@@ -93,6 +93,7 @@ def _pictures(request: Request) -> dict[str, str]:
         "u-matrix",
         *["codes"] * bool(som.recipe.fields),
         "clusters",
+        "place",
         "overview",
         "net",
         "errors",

@@ -28,6 +28,7 @@ def test_all_results_lie_on_the_original(ev, tmp_path):
     assert [column.name for column in sv.read_data(path).columns if column.role != "place"] == [
         *("bmu", "quantization_error", "confidence_classes", "segment", "topographic_error", "predicted_classes")
     ]
+    assert sv.read_data([tmp_path / "a.tif", path]).names == ("a",)
 
 
 def test_segments_alone_have_their_colours_and_names(ev, tmp_path):

@@ -33,6 +33,7 @@ GEO_TAGS = {
     "key_texts": (34737, "s"),
 }
 GDAL_METADATA, GDAL_NO_DATA = 42112, 42113
+SOFTWARE = "somviewer"
 _RGB, _PALETTE, _YCBCR = 2, 3, 6
 _ALPHAS = (1, 2)
 _LONGEST_WORLD_FILE = 2000
@@ -144,6 +145,7 @@ def _bands(planes: list[np.ndarray], page: Any) -> Iterator[RasterBand]:
             float(own.get("offset", 0)),
             own.get("unittype", ""),
             names if names or is_thematic or page.photometric == _PALETTE else None,
+            page.software == SOFTWARE,
         )
 
 

@@ -20,7 +20,7 @@ from somviewer.core.segmentation.segmenting import segment
 from somviewer.core.wording import listed
 from somviewer.formats.atomic import replacing
 from somviewer.formats.files import naming, suffix_of
-from somviewer.formats.geo.rasters.geotiff import GDAL_METADATA, GDAL_NO_DATA, GEO_TAGS, tiff_library
+from somviewer.formats.geo.rasters.geotiff import GDAL_METADATA, GDAL_NO_DATA, GEO_TAGS, SOFTWARE, tiff_library
 
 RASTER_SUFFIXES = (".tif", ".tiff")
 _TILE = 256
@@ -106,7 +106,7 @@ def _write(
     with naming(path), replacing(path) as scratch, stage(0.1, 1):
         tiff_library().imwrite(
             scratch, tiles(), shape=shape, dtype=dtype, tile=(_TILE, _TILE), compression="zlib",
-            compressionargs={"level": 1}, maxworkers=1, extratags=tags, metadata=None, software="somviewer",
+            compressionargs={"level": 1}, maxworkers=1, extratags=tags, metadata=None, software=SOFTWARE,
             bigtiff=math.prod(shape) * dtype.itemsize > 2**32 - 2**26, **layout,
         )  # fmt: skip
 

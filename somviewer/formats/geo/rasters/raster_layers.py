@@ -12,6 +12,7 @@ from somviewer.core.chunks import map_chunks
 from somviewer.core.data.columns import Categories, Column, distinct_names
 from somviewer.core.data.dataset import MAX_ONE_HOT, Dataset
 from somviewer.core.data.no_data import Declared, coded, with_missing
+from somviewer.core.data.roles import RESULT
 from somviewer.core.data.subsets import subset
 from somviewer.core.errors import InputError
 from somviewer.core.limits import require_cells
@@ -32,6 +33,7 @@ class RasterBand:
     """Height x width `cells` as stored. A value is `scale` x cell + `offset`, and missing where the cell is `no_data`.
 
     `name` is '' where the file gives none. `classes` marks a band of class codes, and has such names as they have.
+    `is_result` marks one that somviewer wrote.
     """
 
     cells: np.ndarray
@@ -41,6 +43,11 @@ class RasterBand:
     offset: float = 0.0
     unit: str = ""
     classes: Mapping[int, str] | None = None
+    is_result: bool = False
+
+    @property
+    def is_feature(self) -> bool:
+        return self.classes is None and not self.is_result
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,18 +94,20 @@ def names_classes(name: str) -> bool:
 
 
 def pixel_table(layers: Sequence[RasterLayer], missing: Declared = None) -> Dataset:
-    """The pixels that have a value in some feature. Bands of classes are labels, and the rest features.
+    """The pixels that have a value in some feature. Bands of classes or of results are labels, and the rest features.
 
     The grid is the finest among the layers of features, and of equals the commonest. `missing` is as in `read_data`.
     """
     layers = [_with_classes(layer) for layer in layers]
     if isinstance(missing, list | tuple) and not missing:
-        layers = [replace(each, bands=[replace(band, no_data=None) for band in each.bands]) for each in layers]
-    if not any(band.classes is None for layer in layers for band in layer.bands):
-        layers = [replace(each, bands=[replace(band, classes=None) for band in each.bands]) for each in layers]
+        layers = _changed(layers, no_data=None)
+    for cleared in ({"is_result": False}, {"classes": None}):
+        # Where there is nothing else to map, these are the features.
+        if not any(band.is_feature for layer in layers for band in layer.bands):
+            layers = _changed(layers, **cleared)
     grid, notes = _common_grid(layers), [note for layer in layers for note in layer.notes]
     bands = [band for layer in _named(layers) for band in _aligned(layer, grid, notes)]
-    features = [each for each in bands if each.band.classes is None]
+    features = [each for each in bands if each.band.is_feature]
     with stage(0, 0.3):
         pixels = _pixels_with_data(features, grid)
     if not len(pixels):
@@ -109,7 +118,7 @@ def pixel_table(layers: Sequence[RasterLayer], missing: Declared = None) -> Data
         matrix = _read(features, pixels, dtype)
     with stage(0.7, 0.9):
         own = [Column(each.band.name, matrix[:, at], unit=each.band.unit) for at, each in enumerate(features)]
-        labels = [_column(each, pixels) for each in bands if each.band.classes is not None]
+        labels = [_column(each, pixels) for each in bands if not each.band.is_feature]
         data = Dataset.from_columns([*own, *labels, *_place_columns(grid, pixels)], notes=notes, values=matrix)
     with stage(0.9, 1):
         return without_no_data(data, missing, _declaring(bands))
@@ -150,6 +159,10 @@ def with_layers(data: Dataset, layers: Sequence[RasterLayer]) -> Dataset:
     added = [replace(_column(each, pixels), name=name) for each, name in zip(bands, names[-len(bands) :], strict=True)]
     added, told = coded(added, _unlabelled(added, _declaring(bands)), ())
     return Dataset.from_columns([*data.columns, *added], name=data.name, notes=[*notes, *told])
+
+
+def _changed(layers: Sequence[RasterLayer], **changes: Any) -> list[RasterLayer]:
+    return [replace(layer, bands=[replace(band, **changes) for band in layer.bands]) for layer in layers]
 
 
 def _with_classes(layer: RasterLayer) -> RasterLayer:
@@ -193,7 +206,7 @@ def _named(layers: Sequence[RasterLayer], are_added: bool = False) -> list[Raste
 
 
 def _common_grid(layers: Sequence[RasterLayer]) -> PixelGrid:
-    grids = [layer.grid for layer in layers if any(band.classes is None for band in layer.bands)]
+    grids = [layer.grid for layer in layers if any(band.is_feature for band in layer.bands)]
     grids = [grid for grid in grids if grid.is_georeferenced] or [
         layer.grid for layer in layers if layer.grid.is_georeferenced and not layer.grid.offset_from(grids[0])
     ] or grids  # fmt: skip
@@ -251,7 +264,9 @@ def _read(bands: Sequence[_Aligned], pixels: np.ndarray, dtype: np.dtype) -> np.
 def _column(aligned: _Aligned, pixels: np.ndarray) -> Column:
     band, values = aligned.band, _read([aligned], pixels, aligned.float_type)[:, 0]
     if band.classes is None:
-        return Column(band.name, values, unit=band.unit)
+        return (
+            Column(band.name, values, "label", RESULT) if band.is_result else Column(band.name, values, unit=band.unit)
+        )
     codes = sorted(band.classes)
     groups = Categories.of([*(band.classes[code] or str(code) for code in codes), ""])
     # NaN sorts after every code, where the empty text stands.
