@@ -61,8 +61,8 @@ def _dates(data: Dataset, name: str) -> Column:
     dated = [column for column in data.columns if column.kind == "date"]
     if not dated:
         raise InputError(
-            f"Anomalies by month need dates, and {data.name} has none. Add a column of dates, or take anomalies from "
-            "the mean."
+            f"Anomalies by month need dates, and {data.name} has none. Add a column of dates, or choose other "
+            "anomalies or none."
         )
     return min(dated, key=lambda column: (column.name != name, column.role != "time"))
 

@@ -14,6 +14,7 @@ from somviewer.core.limits import memory
 from somviewer.formats.atomic import stamp_of
 from somviewer.formats.extras import from_extra
 from somviewer.formats.files import naming, parsing
+from somviewer.formats.geo.classic_headers import require_whole
 
 # The library is not thread-safe, and may crash on a file that is open twice.
 LOCK = threading.RLock()
@@ -50,9 +51,10 @@ def let_go(paths: Iterable[Path]) -> None:
 
 def _open(path: Path) -> Any:
     # The library would take some paths for addresses, so it gets only the absolute one of a file that has been read.
-    with path.open("rb") as raw:
-        is_classic = raw.read(3) == b"CDF"
     netcdf = library()
+    with path.open("rb") as raw, parsing(path, "a NetCDF file"):
+        if is_classic := raw.read(3) == b"CDF":
+            require_whole(raw)
     if not is_classic:
         from somviewer.formats.arrays.hdf5 import open_hdf5
 
@@ -61,13 +63,6 @@ def _open(path: Path) -> Any:
     with parsing(path, "a NetCDF file"):
         file = netcdf.Dataset(str(path))
         file.set_auto_maskandscale(False)
-        # The library reads zeros beyond the end of such a file.
-        if (
-            is_classic
-            and sum(each.size * each.dtype.itemsize for each in file.variables.values()) > path.stat().st_size
-        ):
-            file.close()
-            raise ValueError("its values end early")
     return file
 
 

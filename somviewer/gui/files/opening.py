@@ -218,6 +218,9 @@ class Opening(QObject):
 
         def add() -> None:
             maps = project.maps if is_project else map(as_its_tool_counts, project.maps)
+            if project.datasets and (before := self._workspace.data) and before.path and is_netcdf(before.path):
+                # Those were chosen along with that file.
+                set_anomalies(self._workspace, None)
             edits.add(self._workspace, project.datasets, maps, path=path, parts=parts, read_options=options)
             if not self._workspace.map:
                 self._workspace.set(Pages, **vars(Pages(task="data")))

@@ -44,7 +44,7 @@ def path(tmp_path):
     return tmp_path / "a.nc"
 
 
-@pytest.mark.parametrize("kind", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF4"])
+@pytest.mark.parametrize("kind", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4"])
 def test_a_time_step_is_a_row_and_cells_count_by_their_area(path, kind):
     values = write(path, kind=kind, units="K")
     data = sv.read_data(path)
@@ -281,6 +281,23 @@ def test_a_file_cut_short_is_refused(path, kind, kept):
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(sv.InputError, match=r"a\.nc is damaged"):
         sv.read_data(path)
+
+
+@pytest.mark.parametrize("kind", ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA"])
+@pytest.mark.parametrize("names", ["t", "tu"])
+def test_a_file_of_records_is_read_whole_or_refused(path, kind, names):
+    with netCDF4.Dataset(path, "w", format=kind) as file:
+        for name, size in (("time", None), ("y", 3), ("x", 3)):
+            file.createDimension(name, size)
+        for name in names:
+            file.createVariable(name, "i2", ("time", "y", "x"))[:] = np.arange(45).reshape(5, 3, 3)
+    assert sv.read_data(path, variable="t").values.ravel().tolist() == list(range(45))
+    whole = path.read_bytes()
+    # The second claims two billion dimensions.
+    for damaged in (whole[:-4], whole[:12] + b"\x7f" * 8 + whole[20:]):
+        path.write_bytes(damaged)
+        with pytest.raises(sv.InputError, match="damaged"):
+            sv.read_data(path, variable="t")
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):

@@ -312,3 +312,10 @@ def test_the_classes_beside_nameless_pixels_become_a_label(window, tmp_path, pla
     answer(window, "Make them a picture")
     data = window.workspace.data.resolve()
     assert (data.row_shape, list(data.labels)) == ((4, 4), [f"column {place + 1}"])
+
+
+def test_the_next_table_does_not_inherit_a_files_anomalies(weather):
+    open_files(weather, resource("examples", "iris.csv"))
+    answer(weather, "Add it to this one")
+    train(weather)
+    assert len(weather.workspace.map.names) == 4 and "anomalies" not in weather.workspace.map.settings
