@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from somviewer.core.data.expressions.conditions import rows_where
+from somviewer.core.data.expressions.conditions import renamed_condition, rows_where
+from somviewer.core.data.renaming import renamed_columns
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
 from somviewer.workspace.state import DataEntry
@@ -33,6 +34,9 @@ def set_training_rows(workspace: Workspace, rows: str | np.ndarray | None, *, is
 def with_rows_of(data: DataEntry, som: Map) -> DataEntry:
     """The table with the rows that a map of it was trained on as its choice."""
     rows = som.settings.get("rows")
+    if isinstance(rows, str) and (names := som.recipe.own_names(data.dataset)):
+        own = {name: theirs for theirs, name in names.items()}
+        rows = renamed_condition(renamed_columns(data.columns, names), rows, own)
     is_own = som.training.data_name == data.name and not (
         isinstance(rows, np.ndarray) and len(rows) > len(data.dataset)
     )

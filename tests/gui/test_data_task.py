@@ -264,3 +264,30 @@ def test_the_toolboxs_log_is_offered_only_for_a_map_that_has_it(page):
     click(page.panel.departure.other)
     settle(page.window)
     assert scalings.currentData() == "log"
+
+
+def prepared_elsewhere(path):
+    """A map of the file whose names, formula and codes the plain table has not."""
+    data = sv.read_data(path, roles={"kind": "feature"}, missing={"year": [2003]}).with_names({"age": "years"})
+    data = data.with_column("rate", "income / years").with_roles({"year": "feature"})
+    return sv.train(data, rows="years > 30", transforms={"rate": "rank"})
+
+
+def test_a_plain_table_takes_all_that_an_exported_map_was_prepared_with(page, path):
+    edits.add(page.window.workspace, maps=[som := prepared_elsewhere(path)])
+    settle(page.window)
+    assert (page.text("kind", ROLE), page.model.entry.training_rows.strip("`")[:3]) == ("Feature", "age")
+    assert "the calculated 'rate'" in page.panel.departure.message.text()
+    click(page.panel.departure.other)
+    settle(page.window)
+    assert not page.panel.departure.isVisible()
+    assert_array_equal(page.trained().codebook, som.codebook)
+
+
+def test_the_reports_code_prepares_a_plain_table_as_the_map_did(page, path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    som, entry = prepared_elsewhere(path), page.window.workspace.data
+    exec(reproducing_code(som, entry, True), names := {})
+    assert_array_equal(names["som"].codebook, som.codebook)
+    reordered = sv.train(entry.dataset.with_columns(entry.dataset.columns[::-1]))
+    assert "read_map" in reproducing_code(reordered, entry, True)

@@ -13,6 +13,7 @@ from somviewer.gui.base.session import Session
 from somviewer.gui.data.formula_dialog import FormulaDialog
 from somviewer.workspace import edits
 from somviewer.workspace.data import column_edits
+from somviewer.workspace.data.map_choices import with_map_columns
 from somviewer.workspace.data.overview import Field
 
 
@@ -27,6 +28,17 @@ def rename(session: Session, column: Column, name: str) -> None:
 
 def remove(session: Session, column: Column) -> None:
     _remake(session, "removing a column", lambda data: data.without_column(column.name))
+
+
+def revert(session: Session) -> None:
+    """Go back to the active map's choices, which may take its formulas and no-data codes."""
+    workspace = session.workspace
+    if (entry := workspace.data) and (som := workspace.map):
+        session.run(
+            "Changing the columns",
+            lambda _: with_map_columns(entry.dataset, som),
+            lambda new: column_edits.revert_to_map(workspace, entry.dataset, new),
+        )
 
 
 def _change(session: Session, columns: Sequence[Column], field: Field, value: Any) -> None:

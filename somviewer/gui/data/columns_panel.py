@@ -22,6 +22,7 @@ from somviewer.gui.base.controls import (
 )
 from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Session
+from somviewer.gui.data import column_actions
 from somviewer.gui.data.column_table import ColumnTable
 from somviewer.gui.data.formula_dialog import FormulaDialog
 from somviewer.gui.panels.rows_to_train import RowsToTrain
@@ -123,7 +124,7 @@ class ColumnsPanel(AnswerPanel[Answer]):
         )
         self.problem.say(found.problem)
         train = "Train", partial(self.session.commanded.emit, "train")
-        revert = "Revert", partial(column_edits.revert_to_map, self.workspace)
+        revert = "Revert", partial(column_actions.revert, self.session)
         self.departure.say("" if found.problem else found.departure, train, revert if found.can_revert else None)
 
     def explain(self, problem: str) -> None:

@@ -16,6 +16,8 @@ from somviewer.workspace.state import DataEntry
 from somviewer.workspace.view_options import Display, TrainingForm
 from somviewer.workspace.workspace import Workspace
 
+_OVERTAKEN = "The table changed in the meantime, and was left as it is. Try again."
+
 
 def set_transforms(workspace: Workspace, transforms: Mapping[str, str]) -> None:
     """Give columns a transform for the next map, or "auto" for none of the user's own."""
@@ -38,11 +40,17 @@ def set_weights(workspace: Workspace, names: Iterable[str], weight: float) -> No
         workspace.change_data("change of weight", data.changed(changes))
 
 
-def revert_to_map(workspace: Workspace) -> None:
-    """Give the table the active map's roles, weights and transforms, and the form its scaling."""
+def revert_to_map(workspace: Workspace, old: Dataset, new: Dataset) -> None:
+    """Give the table the active map's roles, weights and transforms, and the form its scaling.
+
+    `new` is the active table, `old`, with the map's calculated columns and no-data codes.
+    """
     if not ((data := workspace.data) and (som := workspace.map)):
         return
-    if (adopted := with_map_choices(data, som)) is not data:
+    if data.dataset is not old:
+        raise InputError(_OVERTAKEN)
+    remade = data if new is old else replace(data, dataset=new, read_options=_with_codes(data, new))
+    if (adopted := with_map_choices(remade, som)) is not data:
         workspace.change_data("return to the map's choices", adopted)
     if "scaling" in som.settings:
         set_scaling(workspace, som.settings["scaling"])
@@ -57,7 +65,7 @@ def set_scaling(workspace: Workspace, scaling: str | None) -> None:
 def replace_table(workspace: Workspace, action: str, old: Dataset, new: Dataset) -> None:
     """Put a table with other calculated columns or no-data codes in the place of the one that it was made from."""
     if not (data := next((each for each in workspace.state.datasets if each.dataset is old), None)):
-        raise InputError("The table changed in the meantime, and was left as it is. Try again.")
+        raise InputError(_OVERTAKEN)
     names = {column.name for column in new.columns}
     changed = replace(
         data,

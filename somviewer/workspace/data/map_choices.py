@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from somviewer.core.data.alignment.conforming import codes_for
 from somviewer.core.data.columns import Column, name_key
+from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.expressions.calculated import Calculation, sources_of, with_calculations
+from somviewer.core.data.expressions.formulas import Formula
+from somviewer.core.data.no_data import with_missing
 from somviewer.core.maps.map import Map
 from somviewer.workspace.row_choice import with_rows_of
 from somviewer.workspace.state import DataEntry
@@ -19,11 +24,15 @@ class ColumnUse:
 
 @dataclass(frozen=True, eq=False)
 class MapChoices:
-    """`uses` go by the table's names. `lacking` are the map's columns that the table has not, or not as such."""
+    """`uses` go by the table's names. `lacking` are the map's columns that the table has not, or not as such.
+
+    `calculated` are those that it has not either, but which the map calculates for itself.
+    """
 
     uses: dict[str, ColumnUse]
     targets: frozenset[str]
     lacking: tuple[str, ...]
+    calculated: tuple[str, ...]
     row_scaling: str | None
 
     def role_of(self, column: Column) -> str:
@@ -57,12 +66,29 @@ def map_choices(som: Map, entry: DataEntry) -> MapChoices | None:
         else:
             lacking.append(source)
     targets = frozenset(column.name for name in som.targets if (column := find(name)))
-    return MapChoices(uses, targets, tuple(dict.fromkeys(lacking)), som.scaling.rows)
+    made = {each.name for each in som.recipe.calculations if all(map(find, sources_of(som.recipe.calculations)))}
+    calculated = tuple(name for name in lacking if name in made)
+    absent = tuple(name for name in dict.fromkeys(lacking) if name not in made)
+    return MapChoices(uses, targets, absent, calculated, som.scaling.rows)
+
+
+def with_map_columns(data: Dataset, som: Map) -> Dataset:
+    """The table, under its own names, with the map's no-data codes and calculated columns. This reads its rows."""
+    own = {name: theirs for theirs, name in som.recipe.own_names(data).items()}
+    columns = {name_key(column.name): column for column in data.columns}
+    found = ((columns.get(name_key(own.get(source.name, source.name))), source) for source in som.recipe.sources)
+    if codes := {column.name: codes_for(column, source) for column, source in found if column}:
+        data = with_missing(data, codes)
+    wanted = [
+        Calculation(own.get(c.name, c.name), Formula(c.formula).renamed(own).text) for c in som.recipe.calculations
+    ]
+    made = with_calculations(data.columns, wanted)
+    return data if made == list(data.columns) else data.with_columns(made)
 
 
 def with_map_choices(entry: DataEntry, som: Map) -> DataEntry:
     """The table with the map's choices in place of its own. It stays as it is if it lacks some of the map's columns."""
-    if not (choices := map_choices(som, entry)) or choices.lacking:
+    if not (choices := map_choices(som, entry)) or choices.lacking or not choices.uses:
         return entry
     entry, changes = with_rows_of(entry, som), {}
     for column in entry.columns:

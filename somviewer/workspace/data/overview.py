@@ -180,6 +180,8 @@ def _departure(som: Map, choices: MapChoices, entry: DataEntry, form: TrainingFo
         parts.append(
             f"the row scaling '{ROW_SCALINGS[choices.row_scaling]}'" if choices.row_scaling else "no row scaling"
         )
+    if choices.calculated:
+        parts.append(f"the calculated {listed(choices.calculated, 3)}")
     if parts and choices.lacking:
         parts.append(f"also {listed(choices.lacking, 3)}")
     return f"{som.name} uses {' and '.join(parts)}. The next map gets the choices shown." if parts else ""

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.no_data import find_codes
 from somviewer.core.data.statistics import data_hash
 from somviewer.core.data.subsets import row_mask
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
+from somviewer.workspace.data.map_choices import with_map_columns
 from somviewer.workspace.state import DataEntry
 
 _FUNCTIONS = {"cells": "grow_cells", "mscl": "train_mscl"}
@@ -20,25 +22,17 @@ _MOST_LISTED_ROWS = 500
 
 def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
     """Code that trains the map exactly where that is possible, and else loads it from a saved project."""
-    settings = dict(som.settings)
-    roles, formulas = _roles(som, data), [column for column in data.dataset.columns if column.formula]
-    # A project holds its columns under their new names.
-    is_table = data.parts or (data.path and suffix_of(data.path) != PROJECT_SUFFIX)
-    names = {c.former_name: c.name for c in data.columns if is_table and c.former_name and not c.formula}
-    reading = dict(data.read_options) | ({} if formulas or names else roles)
-    source = data.path.name if data.path else [path.name for path in data.parts] or f"{data.name}.csv"
-    pasted = [] if data.path or data.parts else ["# The data came from no file. Save it under this name first."]
-    lines = ["import somviewer as sv", "", *pasted, _call("data = sv.read_data", [repr(source)], reading)]
-    lines += [f"data = data.with_names({names!r})"] if names else []
-    lines += [_call("data = data.with_column", [repr(c.name), repr(c.formula)], {}) for c in formulas]
-    if roles and (formulas or names):
-        lines.append(
-            f"data = data.with_roles({ {names.get(name, name): own for name, own in roles['roles'].items()} })"
-        )
+    settings, table = dict(som.settings), som.recipe.renamed(with_map_columns(data.dataset, som))
+    is_table = bool(data.parts or (data.path and suffix_of(data.path) != PROJECT_SUFFIX))
+    lines = ["import somviewer as sv", "", *_reading(som, data, table, is_table)]
+    # The order of the features decides the rounding, and so the map.
+    sources = set(som.recipe.columns)
+    in_order = tuple(column.name for column in table.columns if column.name in sources)
+    is_training_data &= in_order == som.recipe.columns or som.recipe.goes_by_position(table)
     if isinstance(radius := settings.get("radius"), dict):
         settings["radius"] = radius["first"], radius["last"]
     weights = settings.pop("weights", None)
-    if weights is not None and (column := _column_holding(weights, data.dataset)):
+    if weights is not None and (column := _column_holding(weights, table)):
         settings["weights"], weights = _Code(f"data.column({column!r}).array()"), None
     if isinstance(rows := settings.get("rows"), np.ndarray):
         settings["rows"] = _listed_rows(rows)
@@ -89,17 +83,37 @@ def _listed_rows(mask: np.ndarray) -> np.ndarray | list[int] | _Code:
     return _Code(f"sorted(set(range(len(data))).difference({left_out.tolist()}))")
 
 
-def _roles(som: Map, data: DataEntry) -> dict[str, Any]:
+def _reading(som: Map, data: DataEntry, table: Dataset, is_table: bool) -> list[str]:
+    """The lines that make `table`, the entry's as the map sees it, from its file. A project has the entry's names."""
+    pairs = [(old, new) for old, new in zip(data.dataset.columns, table.columns, strict=False) if not new.formula]
+    in_file = {new.name: (is_table and old.former_name) or old.name for old, new in pairs}
+    names, options = {old: new for new, old in in_file.items() if old != new}, dict(data.read_options)
+    if any(old.missing_codes != new.missing_codes for old, new in pairs):
+        coded = (new for old, new in pairs if old.missing_codes or new.missing_codes or find_codes(new))
+        options["missing"] = {in_file[column.name]: list(column.missing_codes) for column in coded}
+    ready_made = {new.name for old, new in zip(data.dataset.columns, table.columns, strict=False) if not old.formula}
+    formulas = [column for column in table.columns if column.formula and column.name not in ready_made]
+    # A project's roles may have changed by the time that it is saved again, and a joined table's came from its parts.
+    roles = _roles(som, table, is_as_read=is_table and not data.parts)
+    if roles and not (formulas or names):
+        options["roles"], roles = {**(options.get("roles") or {}), **roles}, {}
+    source = data.path.name if data.path else [path.name for path in data.parts] or f"{data.name}.csv"
+    lines = [] if data.path or data.parts else ["# The data came from no file. Save it under this name first."]
+    lines += [_call("data = sv.read_data", [repr(source)], options)]
+    lines += [f"data = data.with_names({names!r})"] if names else []
+    lines += [_call("data = data.with_column", [repr(c.name), repr(c.formula)], {}) for c in formulas]
+    return [*lines, f"data = data.with_roles({roles!r})"] if roles else lines
+
+
+def _roles(som: Map, table: Dataset, is_as_read: bool) -> dict[str, str]:
     """The roles that give the map's features, where reading the file as before would not."""
-    roles, sources = dict(data.read_options.get("roles", {})), set(som.recipe.columns)
-    # A project's roles may have changed by the time that it is saved again.
-    may_change = data.path is None or suffix_of(data.path) == PROJECT_SUFFIX
-    for column in data.dataset.columns if sources & {c.name for c in data.columns} else ():
-        if may_change or column.formula or (column.name in sources) != (column.role == "feature"):
+    roles, sources = dict[str, str](), set(som.recipe.columns)
+    for column in table.columns if sources & {c.name for c in table.columns} else ():
+        if not is_as_read or column.formula or (column.name in sources) != (column.role == "feature"):
             roles[column.name] = (
                 "feature" if column.name in sources else "label" if column.role == "feature" else column.role
             )
-    return {"roles": roles} if roles else {}
+    return roles
 
 
 def _column_holding(values: np.ndarray, data: Dataset) -> str | None:

@@ -52,7 +52,7 @@ def conformed(
 
     columns = {column.name: column for column in data.columns}
     known = {name: source for source in sources if (name := name_of(source.name))}
-    codes = {name: _codes(columns[name], source) for name, source in known.items()}
+    codes = {name: codes_for(columns[name], source) for name, source in known.items()}
     notes = list(data.notes)
     if any(columns[name].missing_codes != each for name, each in codes.items()):
         recoded, notes = coded(data.columns, codes, notes, find_others=False)
@@ -78,7 +78,7 @@ def with_unit(column: Column, unit: str, owner: str, notes: list[str]) -> Column
     return converted or column
 
 
-def _codes(column: Column, source: SourceColumn) -> tuple[float, ...]:
+def codes_for(column: Column, source: SourceColumn) -> tuple[float, ...]:
     """The map's codes and the column's own, but for one that was only guessed and that training saw as a number."""
     own = set(column.missing_codes)
     if source.span and (seen := {code for code in own if source.span[0] <= code <= source.span[1]}):
