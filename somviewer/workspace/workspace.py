@@ -53,6 +53,10 @@ class Workspace:
     def is_modified(self) -> bool:
         return self.state.content != self.saved and not self.is_empty
 
+    def has_left(self, state: State) -> bool:
+        """Whether every map and table of an earlier state has been closed or replaced since."""
+        return bool(earlier := _held(state)) and earlier.isdisjoint(_held(self.state))
+
     def request(self) -> Request:
         """The workspace as it is now, for a job to read."""
         return Request(self.state, dict(self.options), self.theme, self.memo, self.live, self.version, self.revision)
@@ -142,6 +146,7 @@ class Workspace:
         before, self.state = self.state, state
         if self.is_empty:
             self.path = None
+            self.memo.forget(lambda _: True)
         if gone := _held(before) - _held(state):
             self.memo.forget(lambda argument: not gone.isdisjoint(map(id, _parts(argument))))
         self.touch(by_user=by_user)

@@ -67,6 +67,8 @@ class AnswerPanel(Panel, Generic[T]):
         super().catch_up()
         if self.isVisible():
             self._responder.update()
+        else:
+            self._responder.let_go()
 
     @property
     def is_current(self) -> bool:

@@ -148,6 +148,12 @@ class Responder(Generic[T]):
             quiet=True,
         )
 
+    def let_go(self) -> None:
+        """Drop the request and its answer if they are about closed work, which they would keep in memory."""
+        if self._asked and not self._job and self._session.workspace.has_left(self._asked.state):
+            asked, self._asked = self._asked, None
+            self._deliver(asked, InputError(""))
+
     def _end(self) -> None:
         self._job = None
 

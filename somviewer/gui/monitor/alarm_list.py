@@ -43,9 +43,9 @@ class AlarmModel(QAbstractTableModel):
         super().__init__(parent)
         self.alarms: AlarmList | None = None
 
-    def show_alarms(self, alarms: AlarmList) -> None:
+    def show_alarms(self, alarms: AlarmList | None) -> None:
         """The table keeps its place while only its contents change."""
-        if len(alarms.acknowledged) == self.rowCount():
+        if alarms and len(alarms.acknowledged) == self.rowCount():
             self.alarms = alarms
             self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, len(_TITLES) - 1))
         else:

@@ -151,6 +151,7 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
 
     def explain(self, problem: str) -> None:
         self._say("Alarms", problem, 0)
+        self.model.show_alarms(None)
         self.use.hide()
         self.all.hide()
 

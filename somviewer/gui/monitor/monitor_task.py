@@ -90,7 +90,7 @@ def _attach(session: Session) -> list[Command | Example]:
     FilePoller.of(session)
     limits = Responder(session, lambda request: limits_of(request, request.settled.require_map()), keep_limits)
     # Most maps never monitor, so limits are found only once the user does.
-    session.changed.connect(lambda: limits.update() if workspace.get(Pages).task == "monitor" else None)
+    session.changed.connect(lambda: limits.update() if workspace.get(Pages).task == "monitor" else limits.let_go())
     return [
         Command("train_normal", "Map", "Train on the &normal periods", partial(train_on_periods, session), "",
                 lambda: workspace.data and workspace.data.logbook.normal, starts_group=True),

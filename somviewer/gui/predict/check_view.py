@@ -94,6 +94,7 @@ class CheckView(View[Check]):
         self.setFocusProxy(self.matrix if answer.scores.classes else self.plot)
 
     def explain(self, problem: str) -> None:
+        self.plot.show_chart(Chart(), self.session.theme)
         self.message.setText(problem)
         self._pages.setCurrentWidget(self.message)
 

@@ -75,4 +75,6 @@ def validate_when_shown(session: Session) -> None:
             start_validation(session, request, found)
 
     responder = Responder(session, assessment, start)
-    session.changed.connect(lambda: responder.update() if session.workspace.get(Pages).task == "predict" else None)
+    session.changed.connect(
+        lambda: responder.update() if session.workspace.get(Pages).task == "predict" else responder.let_go()
+    )

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedLayout
 
 from somviewer.gui.base.controls import column, frame, having, label, row
 from somviewer.gui.base.session import Session
-from somviewer.gui.rendering.charts import Charts
+from somviewer.gui.rendering.charts import Chart, Charts
 from somviewer.gui.rendering.marks import CENTRE
 from somviewer.gui.views.view import View
 from somviewer.gui.widgets.plot_widget import Plot
@@ -36,6 +36,8 @@ class PlotView(View[C]):
         self._pages.setCurrentIndex(1)
 
     def explain(self, problem: str) -> None:
+        for plot in self.plots:
+            plot.show_chart(Chart(), self.session.theme)
         self.message.setText(problem)
         self._pages.setCurrentIndex(0)
 

@@ -1,6 +1,8 @@
 """The window's frame: what it offers, and that all of it fits."""
 
+import gc
 import re
+import weakref
 
 import pytest
 from PySide6.QtCore import QLocale, QPoint, QRect, Qt
@@ -19,6 +21,7 @@ from PySide6.QtWidgets import (
 from somviewer.gui.base.controls import NumberBox
 from somviewer.gui.shell.toolbar import Toolbar
 from somviewer.gui.tasks import TASKS
+from somviewer.workspace.state import State
 from somviewer.workspace.view_options import Listing
 from tests.gui.driving import main_view, open_example, settle, show, wait_until
 
@@ -127,3 +130,14 @@ def test_the_table_widens_for_a_long_number_that_comes_into_view(window, tmp_pat
     panel = show(window, "data", lower="rows")
     index = next(index for index, each in enumerate(panel.model.columns) if each.title == "a")
     assert panel.table.columnWidth(index) > panel.fontMetrics().horizontalAdvance("1,000,000,000,000,000")
+
+
+def test_no_page_keeps_closed_data_in_memory(trained):
+    list(pages(trained))
+    closed = weakref.ref(trained.workspace.data.dataset.values)
+    trained.workspace.reset(State(), {}, None)
+    settle(trained)
+    trained.recovery.timer.timeout.emit()
+    settle(trained)
+    gc.collect()
+    assert closed() is None
