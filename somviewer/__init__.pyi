@@ -66,15 +66,15 @@ from .formats.geo.rasters.geotiff_writing import write_raster as write_raster
 from .formats.losses import FormatLoss as FormatLoss
 from .formats.profile_workbook import write_segments as write_segments
 from .formats.project.contents import Project as Project
-from .formats.registry import losses as losses
-from .formats.registry import read_data as read_data
-from .formats.registry import read_file as read_file
-from .formats.registry import read_map as read_map
-from .formats.registry import read_project as read_project
-from .formats.registry import write_data as write_data
-from .formats.registry import write_map as write_map
-from .formats.registry import write_project as write_project
-from .formats.registry import write_scaled as write_scaled
+from .formats.reading import read_data as read_data
+from .formats.reading import read_file as read_file
+from .formats.reading import read_map as read_map
+from .formats.reading import read_project as read_project
 from .formats.tables.table_writing import write_table as write_table
+from .formats.writing import losses as losses
+from .formats.writing import write_data as write_data
+from .formats.writing import write_map as write_map
+from .formats.writing import write_project as write_project
+from .formats.writing import write_scaled as write_scaled
 
 __version__: str

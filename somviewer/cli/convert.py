@@ -21,7 +21,8 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
-    from somviewer.formats.registry import format_of, left_behind
+    from somviewer.formats.registry import format_of
+    from somviewer.formats.writing import left_behind
 
     options.require_output(parsed.output, parsed.input, parsed.data)
     target = format_of(parsed.output)

@@ -14,6 +14,7 @@ import somviewer as sv
 from somviewer.cli import options
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted, number, percent
+from somviewer.formats.files import require_suffix
 
 if TYPE_CHECKING:
     from somviewer.core.maps.map import Map
@@ -53,6 +54,7 @@ def run(parsed: argparse.Namespace) -> None:
         raise InputError("--alarms writes its table at the end, which --follow never reaches. Use --json instead.")
     if parsed.alarms:
         options.require_output(parsed.alarms, parsed.map, parsed.data, *parsed.more_data, parsed.reference)
+        require_suffix(parsed.alarms, "table")
     som = _map_with_limit(parsed)
     if parsed.follow:
         _follow(parsed, som)

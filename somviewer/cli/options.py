@@ -235,7 +235,7 @@ def rescaled(parsed: argparse.Namespace, som: "Map") -> "Map":
 
 def save_map(som: "Map", parsed: argparse.Namespace, data: "Dataset | None" = None) -> None:
     """Write a map to the output. One that another command has written there since this one began is kept."""
-    from somviewer.formats.registry import left_behind
+    from somviewer.formats.writing import left_behind
 
     path = parsed.output
     require_kept(som, parsed)
@@ -248,6 +248,13 @@ def save_map(som: "Map", parsed: argparse.Namespace, data: "Dataset | None" = No
             sv.write_map(som, path, data=data)
         else:
             sv.write_project(sv.Project((data,) if data else (), (som,)), path, add=True)
+
+
+def require_map_output(parsed: argparse.Namespace) -> None:
+    from somviewer.formats.registry import writable_format
+
+    require_output(parsed.output, parsed.data, *parsed.more_data)
+    writable_format(parsed.output, "map")
 
 
 def require_kept(som: "Map", parsed: argparse.Namespace) -> None:

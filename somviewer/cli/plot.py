@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import somviewer as sv
 from somviewer.cli import options, patterns
 from somviewer.core.errors import InputError
+from somviewer.formats.files import require_suffix
 
 if TYPE_CHECKING:
     from somviewer.core.data.dataset import Dataset
@@ -94,6 +95,7 @@ def drawing() -> Iterator[None]:
 
 
 def run(parsed: argparse.Namespace) -> None:
+    require_suffix(parsed.output, "figure")
     request = patterns.with_field_options(parsed, request_for(parsed))
     with drawing():
         _plot(parsed, request)

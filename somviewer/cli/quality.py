@@ -9,6 +9,7 @@ import somviewer as sv
 from somviewer.cli import options
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted, number
+from somviewer.formats.files import require_suffix
 
 if TYPE_CHECKING:
     from somviewer.core.maps.evaluation import Evaluation
@@ -47,6 +48,8 @@ def run(parsed: argparse.Namespace) -> None:
         raise InputError("--band needs --raster.")
     for path in outputs:
         options.require_output(path, parsed.map, parsed.data, *parsed.more_data)
+    for path in filter(None, (parsed.rows, parsed.units, parsed.segments)):
+        require_suffix(path, "table")
     som = options.load_map(parsed, parsed.map)
     data = options.load_data(parsed, parsed.data, som)
     with options.progress_bar("Measuring"):

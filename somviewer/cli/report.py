@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from somviewer.cli import options, plot
+from somviewer.formats.files import require_suffix
 
 
 def add_parser(subparsers: options.Subparsers) -> None:
@@ -15,6 +16,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
+    require_suffix(parsed.output, "report")
     request = plot.request_for(parsed)
     with plot.drawing():
         from somviewer.gui.files.html_report import write_report

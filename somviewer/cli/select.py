@@ -48,7 +48,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> int:
-    options.require_output(parsed.output, parsed.data, *parsed.more_data)
+    options.require_map_output(parsed)
     data, lattice, settings = training_input(parsed)
     kind = {name: getattr(lattice, name) for name in ("lattice", "shape", "diagonals")}
     settings |= kind | options.given(parsed, "kernels", "radii", "first_radius", "restarts", "holdout")

@@ -75,7 +75,7 @@ def run(parsed: argparse.Namespace) -> None:
     from somviewer.core.training.defaults import described_grid
     from somviewer.core.training.snapshot import drain
 
-    options.require_output(parsed.output, parsed.data, *parsed.more_data)
+    options.require_map_output(parsed)
     data, lattice, settings = training_input(parsed)
     with options.dask_client(parsed) as cluster, options.progress_bar("Training"):
         is_described = options.given(parsed, *GridSettings.declared())

@@ -12,6 +12,7 @@ from somviewer.core.wording import listed
 # The tables that can be followed as they grow.
 TEXT_SUFFIXES = ".csv", ".tsv", ".txt", ".tab", ".prn"
 PROJECT_SUFFIX = ".som.h5"
+OUTPUT_SUFFIXES = {"table": (".csv", ".tsv", ".xlsx"), "figure": (".png", ".svg", ".pdf"), "report": (".html", ".htm")}
 NETCDF_SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
 
 
@@ -35,6 +36,14 @@ def sibling(path: Path, suffix: str) -> Path:
     """The file of the same name with another suffix: in the letter case that exists, or else in that of `path`."""
     cases = [path.with_suffix(suffix), path.with_suffix(suffix.upper())][:: -1 if path.suffix.isupper() else 1]
     return next((each for each in cases if each.exists()), cases[0])
+
+
+def require_suffix(path: Path, kind: str) -> str:
+    """The suffix of a file to be written, which must be one of the `OUTPUT_SUFFIXES` of its kind."""
+    if (suffix := path.suffix.lower()) not in OUTPUT_SUFFIXES[kind]:
+        *others, last = OUTPUT_SUFFIXES[kind]
+        raise InputError(f"Cannot write a {kind} as '{path.name}'. End the name in {', '.join(others)} or {last}.")
+    return suffix
 
 
 def require_output(path: Path, *inputs: Path | None) -> None:

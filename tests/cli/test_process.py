@@ -75,3 +75,22 @@ def test_a_file_name_in_latin_1_goes_through_every_command(qapp):
     assert main(["convert", som, "whole.som.h5", "--data", data]) == 0
     assert sv.read_data("whole.som.h5").name == "caf?"
     assert "<h1>caf?</h1>" in Path("r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train empty.csv -o {}",
+        "select empty.csv -o {}",
+        "quality m.som.h5 empty.csv --rows {}",
+        "quality m.som.h5 empty.csv --segments {}",
+        "monitor m.som.h5 empty.csv --alarms {}",
+        "plot m.som.h5 empty.csv -o {}",
+        "report m.som.h5 empty.csv -o {}",
+    ],
+)
+def test_an_output_that_cannot_be_written_is_refused_before_the_data_is_read(command, capsys):
+    Path("empty.csv").touch()
+    for output in ("out.doc", "nowhere/out.csv"):
+        assert main(command.format(output).split()) == 2
+        assert "Cannot write" in capsys.readouterr().err

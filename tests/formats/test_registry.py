@@ -13,13 +13,14 @@ from tests.formats.samples import FILES, assert_same_measures, written
 
 
 def test_the_table_loads_no_slow_library():
-    code = "import sys, somviewer.formats.registry; print({'h5py', 'scipy', 'duckdb', 'rdata'} & set(sys.modules))"
+    code = "import sys, somviewer.formats.reading, somviewer.formats.writing; "
+    code += "print({'h5py', 'scipy', 'duckdb', 'rdata'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
 def test_every_function_in_the_table_exists():
     for each in registry.formats():
-        assert all(callable(registry._function(n)) for n in (each.reader, each.data_writer, each.map_writer) if n)
+        assert all(callable(registry.function_named(n)) for n in (each.reader, each.data_writer, each.map_writer) if n)
         assert set(each.unrecorded) <= set(each.options)
 
 

@@ -13,6 +13,7 @@ from somviewer.core.data.columns import Categories, Column, cell_text
 from somviewer.core.errors import InputError
 from somviewer.core.progress import report
 from somviewer.formats.atomic import replacing
+from somviewer.formats.files import require_suffix
 from somviewer.formats.tables.database import connect
 from somviewer.formats.tables.parsing.numbers import number_form
 from somviewer.formats.tables.parsing.words import FORMULA, shape_of
@@ -29,9 +30,7 @@ _EXCEL_ZERO, _EXCEL_FIRST = np.datetime64("1899-12-30", "us"), np.datetime64("19
 
 def write_table(columns: Sequence[Column], path: str | Path) -> None:
     """Write .csv, .tsv or .xlsx, with numbers that read back exactly and text that no spreadsheet runs."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in (*_SEPARATORS, ".xlsx"):
-        raise InputError(f"Cannot write a table as '{Path(path).name}'. End the name in .csv, .tsv or .xlsx.")
+    suffix = require_suffix(Path(path), "table")
     with replacing(path) as scratch:
         if suffix == ".xlsx":
             _write_xlsx(columns, scratch)

@@ -14,7 +14,8 @@ from somviewer.core.fields.compositing import Composites
 from somviewer.core.maps.map import Map
 from somviewer.core.wording import number
 from somviewer.formats.files import NETCDF_SUFFIXES, is_netcdf, stem_of
-from somviewer.formats.registry import formats, read_data
+from somviewer.formats.reading import read_data
+from somviewer.formats.registry import formats
 from somviewer.gui.base.controls import Choices
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import PALETTES, VIRIDIS

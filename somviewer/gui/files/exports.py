@@ -16,7 +16,8 @@ from somviewer.core.data.columns import Column
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted
 from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
-from somviewer.formats.registry import FORMATS, formats, left_behind, losses, write_map, write_scaled
+from somviewer.formats.registry import FORMATS, formats
+from somviewer.formats.writing import left_behind, losses, write_map, write_scaled
 from somviewer.gui.base.session import Session
 from somviewer.gui.files.figure_dialog import FigureDialog
 from somviewer.gui.files.figures import FIGURE_FORMATS, FigureChoice, make_figure

@@ -11,6 +11,7 @@ from PySide6.QtSvg import QSvgGenerator
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.progress import observing
 from somviewer.formats.atomic import replacing
+from somviewer.formats.files import require_suffix
 from somviewer.gui.rendering.styles import Drawing, FigureStyle
 from somviewer.gui.tasks import VIEWS
 from somviewer.workspace.request import NOTHING, Request
@@ -74,7 +75,6 @@ class Figure:
 
     def encoded(self, suffix: str, dpi: float = 2 * SCREEN_DPI) -> bytes:
         """The bytes of a .png, .svg or .pdf file."""
-        require_one_of("kind of figure", suffix, [own[0] for _, own in FIGURE_FORMATS])
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if suffix == ".png":
@@ -105,7 +105,7 @@ class Figure:
         return re.sub(rb'(<[^<>]* font-family="[^"]*)', rb"\1, sans-serif", content) if suffix == ".svg" else content
 
     def write(self, path: Path, dpi: float) -> None:
-        content = self.encoded(path.suffix.lower(), dpi)
+        content = self.encoded(require_suffix(path, "figure"), dpi)
         with replacing(path) as scratch:
             scratch.write_bytes(content)
 

@@ -19,6 +19,7 @@ from somviewer.core.monitoring.episodes import Episodes
 from somviewer.core.progress import report
 from somviewer.core.wording import counted, number, percent
 from somviewer.formats.atomic import replacing
+from somviewer.formats.files import require_suffix
 from somviewer.formats.profile_workbook import shade_colour
 from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.files.figures import FigureChoice, make_figure
@@ -48,8 +49,7 @@ def write_report(request: Request, path: Path) -> None:
     """The findings first, and the measures after them. Any thread may call this."""
     from jinja2 import Environment, StrictUndefined
 
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report is a web page, so the name {path.name} must end in .html.")
+    require_suffix(path, "report")
     som, data = findings.segmented(request, request.require_evaluation().map), request.data
     evaluation = request.require_evaluation().on(som)
     assert data

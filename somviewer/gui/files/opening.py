@@ -14,7 +14,8 @@ from somviewer.core.wording import counted
 from somviewer.formats.atomic import stamp_of
 from somviewer.formats.files import PROJECT_SUFFIX, is_netcdf, suffix_of
 from somviewer.formats.project.contents import Project
-from somviewer.formats.registry import FORMATS, formats, is_raster, read_data, read_file
+from somviewer.formats.reading import read_data, read_file
+from somviewer.formats.registry import FORMATS, formats, is_raster
 from somviewer.gui.base.session import Session
 from somviewer.gui.fields.netcdf_dialog import NetcdfDialog
 from somviewer.gui.files.choices import ask_choices

@@ -16,7 +16,8 @@ from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.errors import InputError
 from somviewer.formats.files import PROJECT_SUFFIX
 from somviewer.formats.project.contents import Project
-from somviewer.formats.registry import read_project, write_project
+from somviewer.formats.reading import read_project
+from somviewer.formats.writing import write_project
 from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.session import Session
 from somviewer.gui.files.saving import Saving

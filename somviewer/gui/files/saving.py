@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from somviewer.core.errors import InputError
 from somviewer.formats.atomic import locked, stamp_of
 from somviewer.formats.files import PROJECT_SUFFIX, stem_of
-from somviewer.formats.registry import write_project
+from somviewer.formats.writing import write_project
 from somviewer.gui.base.session import Session
 from somviewer.gui.files.recent import remember_file
 from somviewer.gui.widgets.asking import ask, ask_to_save

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from somviewer.core.data.dataset import Dataset
-from somviewer.formats.registry import read_data
+from somviewer.formats.reading import read_data
 from somviewer.gui.base.session import Session
 from somviewer.resources import resource
 from somviewer.workspace import edits

@@ -9,7 +9,7 @@ from somviewer.core.maps.grid import Grid
 from somviewer.core.teaching.digits import generated_digits
 from somviewer.core.training.algorithms import snapshots
 from somviewer.core.wording import number, percent
-from somviewer.formats.registry import read_data
+from somviewer.formats.reading import read_data
 from somviewer.resources import resource
 from somviewer.workspace.view_options import Display
 

@@ -15,7 +15,8 @@ from somviewer.formats.files import naming, stem_of, suffix_of
 from somviewer.formats.geo.rasters.geotiff import read_geotiff
 from somviewer.formats.geo.rasters.photos import PICTURE_FORMATS, read_photo
 from somviewer.formats.geo.rasters.raster_layers import RasterBand, RasterLayer, pixel_table, with_layers
-from somviewer.formats.registry import is_raster, read_data
+from somviewer.formats.reading import read_data
+from somviewer.formats.registry import is_raster
 
 
 def read_raster(*paths: Path, missing: Declared = None) -> Dataset:

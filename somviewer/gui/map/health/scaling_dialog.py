@@ -12,7 +12,8 @@ from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
 from somviewer.core.settings import SCALINGS
 from somviewer.core.wording import number
-from somviewer.formats.registry import FORMATS, read_data
+from somviewer.formats.reading import read_data
+from somviewer.formats.registry import FORMATS
 from somviewer.gui.base.controls import (
     button,
     combo,
