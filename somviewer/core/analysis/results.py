@@ -57,7 +57,7 @@ def row_table(
     if som.limit is not None:
         added += _alarms(Monitoring(ev, som.limit), picked)
     if fill_missing:
-        own, filled = _filled(ev, own, first)
+        own, filled = _filled(ev, own, picked)
         added.append(("filled", filled))
     if som.recipe.climatology and len(first):
         own = list(without_anomalies(ev.data.with_columns(own)).columns)
@@ -188,8 +188,18 @@ def _path_texts(som: Map, first: np.ndarray, second: np.ndarray) -> Categories:
     return _lookup([" > ".join([names[unit] for unit in path.tolist()]) or "no path" for path in paths], index)
 
 
-def _filled(ev: Evaluation, columns: list[Column], bmu: np.ndarray) -> tuple[list[Column], Categories]:
+def _estimates(ev: Evaluation, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What the map expects, in the data's own units, and for each of the `rows` that has a gap its index in that."""
+    som = ev.map
+    if not som.scaling.rows:
+        return som.prototypes, ev.bmu[rows]
+    gappy, places = np.unique(np.where(ev.data.missing[rows] > 0, rows, 0), return_inverse=True)
+    return som.scaling.as_values(som.prototypes[ev.bmu[gappy]], ev.data.values[gappy]), places
+
+
+def _filled(ev: Evaluation, columns: list[Column], rows: np.ndarray) -> tuple[list[Column], Categories]:
     """The columns with their gaps filled from each row's BMU, and the names of those filled in each row."""
+    bmu, (estimates, estimate_of) = ev.bmu[rows], _estimates(ev, rows)
     feature = {name: index for index, name in enumerate(ev.data.names)}
     category = {(each.column, each.category): index for index, each in enumerate(ev.data.features)}
     # Each row points at its list of names among `texts`, which rows with the same gaps share.
@@ -206,7 +216,7 @@ def _filled(ev: Evaluation, columns: list[Column], bmu: np.ndarray) -> tuple[lis
                 cells = Categories(np.where(gaps, likeliest[bmu], cells.codes), cells.names)
         elif (gaps := np.isnan(cells := column.array()) & (bmu >= 0)).any():
             cells = cells.copy()
-            cells[gaps] = ev.map.prototypes[bmu[gaps], feature[column.name]]
+            cells[gaps] = estimates[estimate_of[gaps], feature[column.name]]
         if gaps.any():
             result[place] = replace(column, cells=cells)
             earlier, which = np.unique(lists[gaps], return_inverse=True)

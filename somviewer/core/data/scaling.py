@@ -10,7 +10,7 @@ import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.data.preparation.column_steps import COLUMN_STEPS, LINEAR_STEPS
-from somviewer.core.data.preparation.row_steps import ROW_STEPS
+from somviewer.core.data.preparation.row_steps import ROW_STEPS, sized_like
 from somviewer.core.data.statistics import ColumnStatistics
 from somviewer.core.errors import InputError, require_one_of
 
@@ -173,6 +173,16 @@ class Scaling:
     def as_prototypes(self, values: np.ndarray) -> np.ndarray:
         """A float64 copy of `values` (... x features) to set beside prototypes: only a row scaling changes them."""
         return _through(self._row_stages, values, "K")
+
+    def as_values(self, prototypes: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Prototypes in the data's own units: a scaled row takes its size from the same row of `values`."""
+        if not self.rows:
+            return prototypes
+        members = [feature for feature, steps in enumerate(self.steps) if _row_step(steps) >= 0]
+        before = Scaling(tuple(self.steps[at][: _row_step(self.steps[at])] for at in members))
+        result = np.array(prototypes, float)
+        result[:, members] = before.undo(sized_like(self.rows, result[:, members], before.apply(values[:, members])))
+        return result
 
     @cached_property
     def _row_stages(self) -> list[_Stage]:

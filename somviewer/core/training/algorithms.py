@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
+from somviewer.core.data.subsets import row_mask
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
@@ -176,14 +177,17 @@ def _run(
 def retrain(som: Map, data: Any, rows: Any = None) -> Map:
     """Train again with the map's settings, on the `rows` of `data` (indices or a boolean mask), or on its own.
 
-    It learns those of the map's targets that the data has. Unlike `train`, it gives no partial map when cancelled.
+    In another table, its own rows are those that meet its condition, if it has one, and else all. It learns those of
+    the map's targets that the data has. Unlike `train`, it gives no partial map when cancelled.
     """
     if "algorithm" not in som.settings:
         raise InputError("This map does not record how it was trained, so it cannot be trained again.")
     data, settings = som.match(data), {"transforms": {}, **som.settings}
     outcomes = [found for target in som.targets.values() if (found := outcome_in(data, target))]
-    if settings.pop("rows", None) is not None and rows is None:
+    if (own := settings.pop("rows", None)) is not None and rows is None:
         rows = som.training.seen(data)
+        if rows is None and isinstance(own, str):
+            rows = row_mask(data, own)
     if rows is not None:
         if (weights := som.training.weights_of(data)) is not None:
             if len(weights) != len(data):

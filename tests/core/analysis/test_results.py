@@ -98,3 +98,18 @@ def test_bad_arguments_are_named():
         sv.row_table(ev, groups={"cluster": ["a"]})
     with pytest.raises(sv.InputError, match="another map"):
         sv.unit_table(evaluation("chain").map, ev)
+
+
+@pytest.mark.parametrize("method", ["unit", "standard", "sum", "hellinger", "clr"])
+@pytest.mark.parametrize("transform", ["none", "sqrt"])
+def test_a_gap_in_a_scaled_row_is_filled_in_the_datas_own_units(method, transform):
+    random = np.random.default_rng(0)
+    shapes = np.array([[9.0, 1, 4, 6, 2, 7, 5, 3], [1, 8, 4, 2, 9, 3, 5, 7]])
+    whole = shapes[np.arange(60) % 2] * random.uniform(10, 1000, (60, 1))
+    values = whole.copy()
+    values[[4, 7], 2] = np.nan
+    names = list("abcdefgh")
+    options = {"row_scaling": method, "transforms": dict.fromkeys(names, transform), "radius": (0.5, 0.1)}
+    ev = sv.train(sv.Dataset(whole, names), sv.Grid(1, 2), **options).evaluate(sv.Dataset(values, names))
+    filled = next(column for column in sv.row_table(ev, [7, 5, 4], fill_missing=True) if column.name == "c")
+    np.testing.assert_allclose(filled.array(), whole[[7, 5, 4], 2], rtol=1e-6)

@@ -103,3 +103,11 @@ def test_a_small_map_comes_out_sharper_and_stays_in_order():
 def test_a_map_of_the_default_size_ends_at_radius_1(kind):
     for rows in range(2, 300, 3):
         assert default_last_radius(sv.default_grid(RANDOM.normal(size=(rows, 2)), *kind), rows) == 1
+
+
+def test_retraining_on_another_table_keeps_the_condition():
+    values = np.random.default_rng(0).normal(size=(200, 3))
+    old, new = sv.Dataset(values[:100], list("abc")), sv.Dataset(values, list("abc"))
+    som = sv.train(old, rows="a > 0", epochs=2)
+    expected = sv.train(new, som.grid, **som.settings)
+    np.testing.assert_array_equal(sv.retrain(som, new).codebook, expected.codebook)

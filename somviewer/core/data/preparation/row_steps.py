@@ -42,6 +42,16 @@ def _centred_log_ratio(x: np.ndarray, p: np.ndarray) -> np.ndarray:
     return logs - _mean(logs)
 
 
+def sized_like(method: str, scaled: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Rows with the shapes that `scaled` has under this method, and the sizes of what is known of `rows`."""
+    shapes = np.exp(scaled) if method == "clr" else scaled * np.abs(scaled) if method == "hellinger" else scaled
+    known, level = np.where(np.isnan(rows), np.nan, shapes), np.zeros(1)
+    if method == "standard":
+        level, middle = _mean(rows), _mean(known)
+        rows, shapes, known = rows - level, shapes - middle, known - middle
+    return level + _divided(shapes * _mean(np.abs(rows)), _mean(np.abs(known)))
+
+
 ROW_STEPS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "unit": _unit,
     "standard": _standard,
