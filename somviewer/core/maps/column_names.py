@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.data.expressions.calculated import Calculation
+from somviewer.core.data.expressions.calculated import renamed_calculations
 from somviewer.core.data.expressions.conditions import renamed_condition
-from somviewer.core.data.expressions.formulas import Formula
 from somviewer.core.data.renaming import renamed_feature
 from somviewer.core.maps.map import Map
 
@@ -23,9 +22,7 @@ def with_column_names(som: Map, data: Dataset, names: Mapping[str, str]) -> Map:
     recipe = replace(
         recipe,
         features=tuple(renamed_feature(feature, names) for feature in recipe.features),
-        calculations=tuple(
-            Calculation(new(c.name), Formula(c.formula).renamed(names).text) for c in recipe.calculations
-        ),
+        calculations=renamed_calculations(recipe.calculations, names),
         sources=tuple(replace(source, name=new(source.name)) for source in recipe.sources),
         former_names={name: old for name, old in former.items() if name != old},
     )
@@ -36,5 +33,8 @@ def with_column_names(som: Map, data: Dataset, names: Mapping[str, str]) -> Map:
         changes["rows"] = renamed_condition(data.columns, condition, names)
     if isinstance(magnitude := getattr(settings, "magnitude", None), str) and magnitude not in ("error", "constant"):
         changes["magnitude"] = new(magnitude)
-    targets = {new(name): replace(target, name=new(name)) for name, target in som.targets.items()}
+    targets = {
+        new(name): replace(target, name=new(name), calculations=renamed_calculations(target.calculations, names))
+        for name, target in som.targets.items()
+    }
     return som.replace(recipe=recipe, targets=targets).with_training(settings=replace(settings, **changes))

@@ -8,7 +8,7 @@ import numpy as np
 
 from somviewer.core.data.columns import Categories, Column, name_key
 from somviewer.core.data.dataset import MAX_ONE_HOT, Dataset, as_dataset, require_finite
-from somviewer.core.data.expressions.calculated import Calculation, calculations, sources_of
+from somviewer.core.data.expressions.calculated import Calculation, calculations, sources_of, with_calculations
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.prediction.fingerprints import order_check
 from somviewer.core.prediction.target import Target
@@ -61,11 +61,14 @@ def split_outcomes(data: Any, targets: Any = None) -> tuple[Dataset, list[Outcom
 
 
 def outcome_in(matched: Dataset, target: Target) -> Outcome | None:
-    """The target's true values, if the table has them or is the very one for which they were given."""
+    """The target's true values, if the table has them or their sources, or is the one for which they were given."""
     if target.given is not None and order_check(matched) == target.given_order:
         return Outcome(target.column(target.name, target.given), target.kind, True)
     named = [each for each in matched.columns if name_key(target.name) in map(name_key, (each.name, each.former_name))]
     column = next((each for each in named if each.name == target.name), named[0] if named else None)
+    if column is None and target.calculations:
+        made = with_calculations(matched.columns, target.calculations)
+        column = next((replace(each, role="target") for each in made if each.name == target.name), None)
     if column is None or column.role == "feature" or (column.kind != "number" and not target.classes):
         return None
     outcome = Outcome(replace(column, name=target.name), target.kind)

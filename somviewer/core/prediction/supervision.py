@@ -10,6 +10,7 @@ import numpy as np
 from somviewer.core.chunks import map_chunks, one_blas_thread, sample
 from somviewer.core.data.columns import Categories
 from somviewer.core.data.dataset import Dataset, as_dataset
+from somviewer.core.data.expressions.calculated import calculations
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
 from somviewer.core.prediction.fingerprints import fingerprints, order_check, repeats_are_usual
@@ -52,6 +53,8 @@ def with_outcomes(som: Map, data: Dataset, outcomes: Sequence[Outcome]) -> Map:
             target = fit_target(som, matched, outcome, weights)
         if outcome.is_given:
             target = replace(target, given=as_values(outcome, target.classes), given_order=order_check(matched))
+        else:
+            target = replace(target, calculations=calculations(matched.columns, [outcome.name]))
         targets[outcome.name] = target
     return som.replace(targets=targets)
 

@@ -9,6 +9,7 @@ from somviewer.core.caching import cached_property
 from somviewer.core.chunks import even_size, map_chunks
 from somviewer.core.data.columns import Categories, Column
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.expressions.calculated import Calculation
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.prediction.input_space import InputSpace
 from somviewer.core.prediction.local_models import blended
@@ -44,6 +45,7 @@ class Target:
     given, given_order: the values per row if they came as an array, and the `order_check` of the table they belong to.
     could_be_codes: whether its numbers are whole, and few enough to be classes.
     validation: its scores, once the window has found them.
+    calculations: the formulas that give its true values, if it is a calculated column.
     """
 
     name: str
@@ -64,6 +66,7 @@ class Target:
     given_order: str = ""
     could_be_codes: bool = False
     validation: Validation | None = None
+    calculations: tuple[Calculation, ...] = ()
 
     def __post_init__(self) -> None:
         units, outputs = len(self.space.units), len(self.classes) or 1

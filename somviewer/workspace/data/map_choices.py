@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from somviewer.core.data.alignment.conforming import codes_for
 from somviewer.core.data.columns import Column, name_key
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.data.expressions.calculated import Calculation, sources_of, with_calculations
-from somviewer.core.data.expressions.formulas import Formula
+from somviewer.core.data.expressions.calculated import renamed_calculations, sources_of, with_calculations
 from somviewer.core.data.no_data import with_missing
 from somviewer.core.maps.map import Map
 from somviewer.workspace.row_choice import with_rows_of
@@ -79,10 +78,8 @@ def with_map_columns(data: Dataset, som: Map) -> Dataset:
     found = ((columns.get(name_key(own.get(source.name, source.name))), source) for source in som.recipe.sources)
     if codes := {column.name: codes_for(column, source) for column, source in found if column}:
         data = with_missing(data, codes)
-    wanted = [
-        Calculation(own.get(c.name, c.name), Formula(c.formula).renamed(own).text) for c in som.recipe.calculations
-    ]
-    made = with_calculations(data.columns, wanted)
+    wanted = (*som.recipe.calculations, *(each for target in som.targets.values() for each in target.calculations))
+    made = with_calculations(data.columns, renamed_calculations(wanted, own))
     return data if made == list(data.columns) else data.with_columns(made)
 
 

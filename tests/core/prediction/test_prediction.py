@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import somviewer as sv
 from somviewer.cli import main
 from somviewer.core.chunks import using_threads
+from somviewer.core.maps.column_names import with_column_names
 from somviewer.core.progress import Cancelled, observing
 from somviewer.resources import resource
 from tests.core import slow
@@ -303,3 +304,15 @@ def test_the_command_line(penguins, tmp_path, capsys):
     assert "Add --cross-validate" in capsys.readouterr().err
     assert main(["quality", files["map.som.h5"], files["old.csv"], "--cross-validate"]) == 0
     assert str(sv.cross_validate(som, old)["species"]) in capsys.readouterr().out
+
+
+def test_a_calculated_target_is_scored_in_a_table_that_has_only_its_sources(tmp_path):
+    values = np.random.default_rng(0).uniform(1, 2, (160, 3))
+    old, new = (
+        sv.Dataset(part[:, :2], ["a", "b"], {"price": np.exp(part[:, 0] + 0.1 * part[:, 2])})
+        for part in (values[:120], values[120:])
+    )
+    som = sv.train(old.with_column("level", "log(price)"), targets="level")
+    expected = sv.score_predictions(som.evaluate(new.with_column("level", "log(price)")))["level"]
+    sv.write_map(with_column_names(som, old, {"price": "cost"}), tmp_path / "map.som.h5")
+    assert str(sv.score_predictions(sv.read_map(tmp_path / "map.som.h5").evaluate(new))["level"]) == str(expected)

@@ -1,6 +1,6 @@
 """A table's calculated columns: adding and removing them, and making them again in another table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -56,8 +56,8 @@ def recalculated(columns: Sequence[Column]) -> list[Column]:
     return _in_one_source([known[column.name] for column in columns])
 
 
-def calculations(columns: Sequence[Column]) -> tuple[Calculation, ...]:
-    """The formulas that the features need, each after those that it uses."""
+def calculations(columns: Sequence[Column], wanted: Sequence[str] = ()) -> tuple[Calculation, ...]:
+    """The formulas that the `wanted` columns need, by default the features, each after those that it uses."""
     formulas = {column.name: column.formula for column in columns if column.formula}
     ordered: dict[str, None] = {}
 
@@ -67,8 +67,12 @@ def calculations(columns: Sequence[Column]) -> tuple[Calculation, ...]:
                 visit(Formula(formula).sources)
                 ordered[name] = None
 
-    visit(column.name for column in columns if column.role == "feature")
+    visit(wanted or (column.name for column in columns if column.role == "feature"))
     return tuple(Calculation(name, formulas[name]) for name in ordered)
+
+
+def renamed_calculations(made: Iterable[Calculation], names: Mapping[str, str]) -> tuple[Calculation, ...]:
+    return tuple(Calculation(names.get(c.name, c.name), Formula(c.formula).renamed(names).text) for c in made)
 
 
 def sources_of(wanted: Sequence[Calculation]) -> tuple[str, ...]:
