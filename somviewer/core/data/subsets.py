@@ -53,7 +53,7 @@ def subset(data: Dataset, mask: np.ndarray, keep_categories: bool = True) -> Dat
             return replace(column, cells=LazyColumn(source, cells.index))
         column = column.take(rows)
         if isinstance(column.cells, Categories) and column.role == "feature" and not keep_categories:
-            held, codes = np.unique(np.append(column.cells.codes, -1), return_inverse=True)
+            held, codes = np.unique(np.append(column.cells.codes, np.int32(-1)), return_inverse=True)
             return replace(column, cells=Categories((codes[:-1] - 1).astype(np.int32), column.cells.names[held[1:]]))
         return column
 

@@ -28,7 +28,7 @@ class UnitGroups:
 
     def of_rows(self, bmu: np.ndarray) -> np.ndarray:
         """Each row's group, or -1 for a row in none or without a BMU."""
-        return np.append(self.of_unit, -1).astype(np.int32)[bmu]
+        return np.append(self.of_unit, np.int32(-1)).astype(np.int32)[bmu]
 
     def unit_names(self) -> list[str]:
         """The name of each unit's group, '' where it has none."""

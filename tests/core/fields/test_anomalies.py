@@ -10,7 +10,7 @@ from somviewer.core.fields.row_shapes import pixel_columns
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.trajectory import trajectory
 
-DAYS = np.datetime64("2000-01-01") + np.arange(0, 1095, 3)
+DAYS = np.datetime64("2000-01-01") + np.arange(0, 1095, 3).astype("timedelta64[D]")
 MONTH = DAYS.astype("M8[M]").astype(int) % 12
 VALUES = np.random.default_rng(0).normal(size=(len(DAYS), 4)) + 50 + 10 * np.sin(MONTH / 2)[:, None]
 DATA = sv.Dataset(VALUES, list("abcd"), {"kind": ["x", "y", "y", "y", "x"] * 73}, DAYS)

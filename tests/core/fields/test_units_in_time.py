@@ -102,7 +102,9 @@ def test_composites_match_by_date_and_not_by_row():
 
 def test_composites_of_data_with_a_shorter_or_a_longer_step():
     ev = evaluated([0, 1, 1], np.array(["2000-01-30", "2000-01-31", "2000-02-01"], "M8[D]"))
-    hours = sv.Dataset(np.arange(12.0)[:, None], time=np.datetime64("2000-01-30T00") + 6 * np.arange(12))
+    hours = sv.Dataset(
+        np.arange(12.0)[:, None], time=np.datetime64("2000-01-30T00") + np.timedelta64(6, "h") * np.arange(12)
+    )
     np.testing.assert_array_equal(sv.composites(ev, hours).values[:, 0], [1.5, 7.5, np.nan])
     months = sv.Dataset([[10.0], [20], [30]], time=np.array(["2000-01-16", "2000-02-15", "2000-03-16"], "M8[D]"))
     np.testing.assert_array_equal(sv.composites(ev, months).values[:, 0], [10, 15, np.nan])

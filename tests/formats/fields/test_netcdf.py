@@ -50,7 +50,7 @@ def test_a_time_step_is_a_row_and_cells_count_by_their_area(path, kind):
     data = sv.read_data(path)
     assert (data.row_shape, data.names[3], data.columns[1].unit) == ((3, 4), "t 50N 90W", "K")
     np.testing.assert_array_equal(data.values.reshape(6, 3, 4), values)
-    np.testing.assert_array_equal(data.time, np.datetime64("2000-01-01") + np.arange(6))
+    np.testing.assert_array_equal(data.time, np.datetime64("2000-01-01") + np.arange(6).astype("timedelta64[D]"))
     np.testing.assert_allclose(data.mask, np.cos(np.radians([50, 40, 30])).repeat(4))
     assert (sv.read_data(path, area_weights=False).mask == 1).all()
 
@@ -139,7 +139,7 @@ def test_model_calendars_keep_their_months_and_have_no_gaps(path, tmp_path, cale
     days = np.arange(0, 2300, 0.5)
     write(path, axes=USUAL | {"time": (days, about)})
     data, dates = sv.read_data(path), netCDF4.num2date(days, **about)
-    assert (np.diff(data.time) > np.timedelta64(0)).all()
+    assert (np.diff(data.time) > np.timedelta64(0, "s")).all()
     for own, date in zip(data.time.tolist(), dates, strict=True):
         assert (own.year, own.month) == (date.year, date.month)
         assert (own.day, own.hour) == (date.day, date.hour) or ((own.month, own.day) >= (2, 28) and own.month == 2)

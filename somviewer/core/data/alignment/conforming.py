@@ -111,7 +111,8 @@ def _respelled(column: Column, categories: Sequence[str], notes: list[str]) -> C
         return column
     _add(notes, f"In '{column.name}', {listed(list(spelled), 3)} was matched to {listed(list(spelled.values()), 3)}.")
     merged = Categories.of(spelled.get(name, name) for name in map(str, groups.names))
-    return replace(column, cells=Categories(np.append(merged.codes, -1)[groups.codes], merged.names), original=None)
+    codes = np.append(merged.codes, np.int32(-1))[groups.codes]
+    return replace(column, cells=Categories(codes, merged.names), original=None)
 
 
 def _add(notes: list[str], note: str) -> None:

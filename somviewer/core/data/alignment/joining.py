@@ -103,7 +103,7 @@ def _stacked(
             codes[place] = np.append(names.codes[done : (done := done + len(group.names))], np.int32(-1))[group.codes]
         cells = Categories(np.concatenate(codes), names.names)
     else:
-        blank = np.nan if model.kind == "number" else np.datetime64("NaT")
+        blank = np.nan if model.kind == "number" else np.datetime64("NaT", "s")
         arrays = [np.full(length, blank, model.take(slice(1)).array().dtype) for length in lengths]
         for place, column in filled.items():
             own: list[str] = []
