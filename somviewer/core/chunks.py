@@ -1,19 +1,17 @@
 """Mapping a function over ranges of rows on all cores."""
 
 import os
-import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from functools import cache
-from itertools import islice, repeat
-from typing import Any, TypeVar
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from somviewer.core.blas import limit_accelerate, one_blas_thread
 from somviewer.core.progress import Cancelled, observing, report, stage
 
 Item = TypeVar("Item")
@@ -22,44 +20,6 @@ T = TypeVar("T")
 # Seconds between chances to stop while a chunk is still running.
 _PATIENCE = 0.05
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
-
-
-class _OneBlasThread:
-    """Holds BLAS to one thread while any thread is inside. The limit is process-wide, so the last to leave lifts it."""
-
-    def __init__(self) -> None:
-        # A map that is dropped half-way may be collected, and so leave, while its thread holds the lock.
-        self._lock, self._inside = threading.RLock(), 0
-        self._before: list[int] = []
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if not self._inside:
-                self._before = [library.num_threads for library in _blas()]
-                _set_blas_threads(repeat(1))
-            self._inside += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._inside -= 1
-            if not self._inside:
-                _set_blas_threads(self._before)
-
-
-one_blas_thread = _OneBlasThread()
-
-
-@cache
-def _blas() -> list[Any]:
-    return ThreadpoolController().select(user_api="blas").lib_controllers
-
-
-def _set_blas_threads(counts: Iterable[int]) -> None:
-    for library, count in zip(_blas(), counts, strict=False):
-        library.set_num_threads(count)
-        # OpenBLAS's controller would otherwise ignore every other thread from now on.
-        if hasattr(library, "clear_controlling_thread"):
-            library.clear_controlling_thread()
 
 
 def thread_count() -> int:
@@ -135,7 +95,7 @@ def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: i
         with using_threads(1), observing(stop_if_abandoned):
             return function(item)
 
-    pool = ThreadPoolExecutor(threads, "somviewer-chunks")
+    pool = ThreadPoolExecutor(threads, "somviewer-chunks", limit_accelerate, (True,))
     try:
         futures = (pool.submit(work, item) for item in items)
         ahead = deque(islice(futures, 2 * threads))

@@ -1,17 +1,21 @@
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from somviewer.core.chunks import _blas, map_chunks, using_threads
+from somviewer.core.blas import blas_libraries
+from somviewer.core.chunks import map_chunks, using_threads
 from somviewer.core.progress import Cancelled, observing, report
 from somviewer.core.sums import tree_sum
 
 
 def blas_threads(_=None):
-    return {library.num_threads for library in _blas()}
+    return {library.num_threads for library in blas_libraries()}
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -72,3 +76,18 @@ def test_a_tree_sum_does_not_depend_on_the_blocks(run):
         blocks = [tree_sum(parts[start : start + run].copy()) for start in range(0, count, run)]
         assert (tree_sum(blocks) == tree_sum(parts.copy())).all()
         assert np.allclose(tree_sum(parts.copy()), parts.sum(0))
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="Apple's BLAS has a switch of its own")
+def test_the_blas_that_numpy_brings_is_found():
+    code = "from somviewer.core.blas import blas_libraries; assert blas_libraries()"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_apples_switch_is_set_on_every_thread_that_computes(monkeypatch):
+    local = threading.local()
+    monkeypatch.setattr("somviewer.core.blas._accelerate_switch", lambda: partial(setattr, local, "single"))
+    for threads in (1, 2):
+        with using_threads(threads):
+            assert set(map_chunks(lambda _: local.single, 4, 1)) == {1}
+        assert local.single == 0
