@@ -18,6 +18,9 @@ from somviewer.core.progress import report
 _SCRATCH = re.compile(r"\..*\.([0-9a-f]{8})-(\d{1,9})-[0-9a-f]{8}\.part(\.[^.]*)?", re.DOTALL)
 _DAY = 86_400
 _LONGEST_WAIT = 600
+# Windows' codes for a file that is open somewhere: access denied, and sharing violation.
+_IN_USE = (5, 32)
+_SECONDS_IN_USE = 1.0
 _held: ContextVar[frozenset[Path]] = ContextVar("held", default=frozenset())
 
 
@@ -45,7 +48,8 @@ def locked(path: Path) -> Iterator[None]:
         yield
     finally:
         _held.reset(token)
-        # Removed while it is held, so that no waiting writer can lock a file that is about to go.
+        # Removed while it is held, so that no waiting writer can lock a file that is about to go. Windows refuses
+        # that, and there `release` removes it unless another writer has it open.
         with suppress(OSError):
             if lock.is_locked:
                 Path(lock.lock_file).unlink()
@@ -74,12 +78,30 @@ def replacing(path: str | Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
-        scratch.replace(target)
+        _move(scratch, target)
     except OSError as error:
         raise _unwritable(path, error) from error
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def _move(scratch: Path, target: Path) -> None:
+    """Windows cannot replace a file that is open. Virus scanners and indexers let go of one within a moment."""
+    deadline = time.monotonic() + _SECONDS_IN_USE
+    while True:
+        try:
+            scratch.replace(target)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            if time.monotonic() > deadline:
+                raise InputError(
+                    f"Cannot write {target}: it is open in another program, such as Excel, or as data in somviewer. "
+                    "Nothing was changed; close it there and try again, or choose another name."
+                ) from error
+            time.sleep(0.05)
 
 
 def _unwritable(path: str | Path, error: OSError) -> InputError:
