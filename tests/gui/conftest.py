@@ -1,7 +1,7 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QStandardPaths
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QStandardPaths, Qt
 
 from somviewer.gui.shell.application import application
 from somviewer.gui.shell.window import MainWindow
@@ -11,7 +11,7 @@ from tests.gui.driving import open_example, train
 @pytest.fixture(autouse=True)
 def own_settings(qapp, tmp_path, monkeypatch):
     """Keep the user's settings and recovery copies out of reach."""
-    application()
+    application().setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "user"))
     monkeypatch.setattr("somviewer.workspace.map.live_training.SHORTEST_SECONDS", 0)

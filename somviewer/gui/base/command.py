@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from somviewer.gui.base.controls import tip
+from somviewer.gui.base.mac import keys_for
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import icon
 
@@ -75,7 +76,7 @@ class Actions(QObject):
     def _action(self, command: Command) -> QAction:
         action = QAction(command.text, self, checkable=command.checked is not None, iconVisibleInMenu=False)
         if isinstance(command.key, str):
-            action.setShortcut(QKeySequence(command.key))
+            action.setShortcuts([QKeySequence(key) for key in keys_for(command.key) if key])
         else:
             action.setShortcuts(command.key)
         key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

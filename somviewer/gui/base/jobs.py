@@ -9,6 +9,9 @@ from PySide6.QtCore import QObject, QThread, Signal
 
 from somviewer.core.progress import Cancelled, observing
 
+# As on Linux. A Mac would give 512 KB, which LAPACK and nested calls into Python can overflow.
+_STACK_BYTES = 8 * 2**20
+
 
 class Job(QThread):
     """Runs `work(job)` and then calls `done` on the GUI thread with its result, or with the exception that ended it.
@@ -31,6 +34,7 @@ class Job(QThread):
         essential: bool = False,
     ) -> None:
         super().__init__()
+        self.setStackSize(_STACK_BYTES)
         self.title, self.quiet, self.essential = title, quiet, essential
         self.has_interim_results = relay is not None
         self.fraction = 0.0

@@ -26,6 +26,7 @@ from somviewer.gui.base.controls import (
     tip,
 )
 from somviewer.gui.base.jobs import Job
+from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.base.session import Session
 from somviewer.gui.fields.region_picker import RegionPicker
 from somviewer.gui.rendering.shapes.plates import Plates, plates_of
@@ -56,7 +57,7 @@ class NetcdfDialog(Dialog):
         *,
         for_composites: bool = False,
     ) -> None:
-        variables = described(QListWidget(), "Variables", "Ctrl-click to put several side by side in each row.")
+        variables = described(QListWidget(), "Variables", f"{CONTROL}-click to put several side by side in each row.")
         having(variables, selectionMode=QListWidget.SelectionMode.ExtendedSelection, minimumHeight=50)
         variables.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         fields: dict[str, Any] = {

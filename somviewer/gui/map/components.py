@@ -11,6 +11,7 @@ from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
 from somviewer.core.wording import number, percent
 from somviewer.gui.base.controls import described, having
+from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.base.theme import VIRIDIS
 from somviewer.gui.rendering.colours import Scale
 from somviewer.gui.rendering.picture import KeyEntry, MapPicture
@@ -25,7 +26,7 @@ _MOST_PLANES = 300
 
 class ComponentsView(MapView):
     name, title = "components", "Components"
-    about = "Each feature's value over the map. Where they do not all fit, the wheel scrolls and Ctrl+wheel zooms."
+    about = f"Each feature's value over the map. If they do not all fit, the wheel scrolls and {CONTROL}+wheel zooms."
 
     def controls(self) -> list[QWidget]:
         orders = [("columns", "as in the data"), ("similarity", "by similarity")]

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from somviewer.core.monitoring.logbook import places_in
+from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.views.lanes_view import ColumnsOverTime
 from somviewer.gui.views.over_time import places_under
 from somviewer.workspace.monitor.alarm_focus import Focus
@@ -17,8 +18,8 @@ from somviewer.workspace.selection import Mode
 class SensorsView(ColumnsOverTime):
     name, title = "sensors", "Sensors"
     about = (
-        "Each sensor over time. Drag to mark a period as normal, and Ctrl-drag to unmark one. Click a sensor for its "
-        "trend. The wheel scrolls, and with Ctrl it zooms."
+        f"Each sensor over time. Drag to mark a period as normal, and {CONTROL}-drag to unmark one. Click a sensor "
+        f"for its trend. The wheel scrolls, and with {CONTROL} it zooms."
     )
 
     @classmethod

@@ -13,6 +13,7 @@ from somviewer.core.segmentation.profiles import ALL_ROWS, Profile, Trait
 from somviewer.core.wording import percent
 from somviewer.formats.profile_workbook import shade_colour
 from somviewer.gui.base.controls import CompactTable, having, mode_of, tip
+from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.base.theme import INK, font
 from somviewer.gui.rendering.colours import segment_colour
 from somviewer.gui.rendering.marks import CENTRE, LEFT, RIGHT, draw_text
@@ -77,7 +78,7 @@ class ProfileModel(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Horizontal:
             name = (ALL_ROWS, *self.profile.names)[section]
-            hint = f"{name}\nClick to select, Ctrl-click to add, double-click to name." if section else ""
+            hint = f"{name}\nClick to select, {CONTROL}-click to add, double-click to name." if section else ""
             return name if role == ItemRole.DisplayRole else tip(hint) if role == ItemRole.ToolTipRole else None
         trait = self.trait(section)
         name = trait.title if trait else _SIZES[section]

@@ -13,6 +13,7 @@ from somviewer.core.segmentation.naming import suggested_names
 from somviewer.core.segmentation.segmenting import Divisions
 from somviewer.formats.profile_workbook import write_segments
 from somviewer.gui.base.command import Command
+from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.base.session import Session
 from somviewer.gui.widgets.asking import ask_text, ask_to_save
 from somviewer.workspace.map.segment_findings import current_profile, described_rows, segmented_map, touched_segments
@@ -125,7 +126,7 @@ EDITS = {
         lambda session: ask_name(session, touched_segments(session.workspace)[0]),
     ),
     "merge_segments": SegmentEdit(
-        "Merge", "&Merge", "M", "Join the selected segments. Ctrl-click to select more than one.",
+        "Merge", "&Merge", "M", f"Join the selected segments. {CONTROL}-click to select more than one.",
         lambda count: count > 1, partial(_edit, action="merging", change=merge_segments),
     ),
     "split_segment": SegmentEdit(

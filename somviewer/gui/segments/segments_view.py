@@ -11,6 +11,7 @@ from somviewer.core.maps.unit_groups import Segments, numbered
 from somviewer.core.segmentation.segmenting import Divisions
 from somviewer.core.wording import counted
 from somviewer.gui.base.controls import STRETCH, button, combo, described, fill_combo, frame, having, label, row
+from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.colours import blended, packed, segment_colour
 from somviewer.gui.rendering.picture import KeyEntry, MapPicture
@@ -52,7 +53,7 @@ class SegmentedMap(MapPictures):
 
 class SegmentsView(MapView):
     name, title = "clusters", "Segments"
-    about = "Groups of similar rows. Click selects a segment, Ctrl-click another, and a lasso selects units."
+    about = f"Groups of similar rows. Click selects a segment, {CONTROL}-click another, and a lasso selects units."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

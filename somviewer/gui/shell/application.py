@@ -9,13 +9,33 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QTimer
-from PySide6.QtGui import QFont
+from PySide6.QtCore import QEvent, QSettings, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QFont
 from PySide6.QtWidgets import QApplication
 
 from somviewer.gui.base.session import Session
 
 _SLOW_TO_LOAD = ("somviewer.formats.tables.text", "duckdb", "scipy.sparse.csgraph", "h5py", "numpy.random", "psutil")
+
+
+class Application(QApplication):
+    """A Mac hands over the files that are dropped on the Dock icon as events, and not as arguments."""
+
+    asked_to_open = Signal(object)
+
+    def __init__(self, arguments: list[str]) -> None:
+        super().__init__(arguments)
+        # At the start it also sends the process's own arguments, such as the script, which are dealt with already.
+        self._given = {os.path.realpath(word) for word in sys.argv}
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            if (path := os.path.realpath(event.file())) in self._given:
+                self._given.remove(path)
+            else:
+                self.asked_to_open.emit(Path(path))
+            return True
+        return super().event(event)
 
 
 @cache
@@ -25,7 +45,7 @@ def application(*, headless: bool = False) -> QApplication:
 
     # Windows has no fonts on the offscreen platform, and needs no display for its own.
     platform = ["-platform", "offscreen"] if headless and os.name != "nt" else []
-    app = QApplication.instance() or QApplication(["somviewer", *platform])
+    app = QApplication.instance() or Application(["somviewer", *platform])
     assert isinstance(app, QApplication)
     app.setOrganizationName("somviewer")
     app.setApplicationName("somviewer")
@@ -38,7 +58,8 @@ def application(*, headless: bool = False) -> QApplication:
     # Qt objects must die on the GUI thread, so cycles are collected there, on a timer.
     app.setProperty("collector", GarbageCollector(interval=1.0))
     # Painting calls into Python hundreds of times a frame, and each call waits this long for a busy worker.
-    sys.setswitchinterval(0.0002)
+    # Windows counts whole milliseconds, and with none a waiting thread would spin.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     return app
 
 
@@ -65,6 +86,8 @@ def run_window(paths: Sequence[Path]) -> int:
     # What exists now lives to the end, and looking through it at every collection would stall the window.
     gc.freeze()
     window.opening.open(paths)
+    if isinstance(app, Application):
+        app.asked_to_open.connect(lambda path: window.opening.open([path]))
     QTimer.singleShot(300, window, lambda: warm_up(window.session))
     QTimer.singleShot(400, window, window.tasks.prepare)
     return app.exec()

@@ -6,15 +6,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QStandardPaths, Qt, QUrl, qVersion
+from PySide6.QtCore import Qt, QUrl, qVersion
 from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QLabel, QLineEdit, QTextBrowser, QWidget
 
 import somviewer
-from somviewer.formats.atomic import replacing
 from somviewer.gui.base.command import Actions
 from somviewer.gui.base.controls import STRETCH, button, column, described, fit_to_screen, having, label, row
-from somviewer.gui.base.session import Session
+from somviewer.gui.base.mac import ALT, CONTROL
 from somviewer.gui.base.theme import icon
 from somviewer.gui.widgets.asking import Dialog
 from somviewer.resources import resource
@@ -23,8 +22,8 @@ _MOUSE = {
     "Click": "Select a unit or a row",
     "Drag": "Lasso units, or brush rows in a plot",
     "Shift + click or drag": "Add to the selection",
-    "Ctrl + click": "Toggle",
-    "Ctrl or Alt + drag": "Subtract",
+    f"{CONTROL} + click": "Toggle",
+    f"{CONTROL} or {ALT} + drag": "Subtract",
     "Wheel, pinch, + and -": "Zoom",
     "Right or middle drag": "Pan",
     "Arrows": "Move between units or rows",
@@ -119,18 +118,3 @@ def show_about(parent: QWidget) -> None:
     dialog = Dialog(parent, "About somviewer", [heading, credits_page], {}, "Close")
     fit_to_screen(dialog, 700, 520)
     dialog.open()
-
-
-def has_desktop_entries() -> bool:
-    return sys.platform not in ("win32", "darwin")
-
-
-def add_to_desktop(session: Session) -> None:
-    """Install the desktop entry for this user, pointing at this Python."""
-    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.ApplicationsLocation))
-    entry = resource("somviewer.desktop").read_text("utf-8")
-    entry = entry.replace("Exec=somviewer", f'Exec="{sys.executable}" -m somviewer')
-    folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / "somviewer.desktop") as scratch:
-        scratch.write_text(entry.replace("Icon=somviewer", f"Icon={resource('icons', 'somviewer.svg')}"), "utf-8")
-    session.noticed.emit("somviewer is now in the applications menu.")

@@ -146,7 +146,8 @@ class MainWindow(QMainWindow):
         was_presenting = self.isFullScreen()
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         self.tasks.current.fold(not was_presenting)
-        self.session.noticed.emit("" if was_presenting else "F11 ends the presentation.")
+        key = self.commands["present"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        self.session.noticed.emit("" if was_presenting else f"{key} ends the presentation.")
         self._magnify()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

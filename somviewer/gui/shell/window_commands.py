@@ -14,6 +14,7 @@ from somviewer.gui.files.opening import Opening
 from somviewer.gui.files.saving import Saving
 from somviewer.gui.files.table_questions import ask_to_join
 from somviewer.gui.shell import manual
+from somviewer.gui.shell.launchers import launcher_command
 from somviewer.workspace import edits
 from somviewer.workspace.map.field_display import has_pictures, has_time
 from somviewer.workspace.selection import Selection
@@ -72,7 +73,6 @@ def help_commands(session: Session, show_keys: Callable[[], None]) -> list[Comma
     return [
         Command("manual", "Help", "&Manual", partial(manual.show_manual, session.window), Key.HelpContents),
         Command("keys", "Help", "&Keys and mouse", show_keys, "?"),
-        Command("desktop", "Help", "Add to the applications &menu", partial(manual.add_to_desktop, session),
-                enabled=manual.has_desktop_entries),
+        launcher_command(session),
         Command("about", "Help", "&About somviewer", partial(manual.show_about, session.window), starts_group=True),
     ]  # fmt: skip

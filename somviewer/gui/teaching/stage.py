@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from somviewer.core.maps.map import Map
 from somviewer.core.teaching.probing import ErrorRegions, regions
 from somviewer.core.teaching.toys import Toy
+from somviewer.gui.base.mac import pinched
 from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.charts import PlotFrame
@@ -145,9 +146,10 @@ class Stage(QWidget):
         self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        here = event.position() / self.magnification
-        if frame := self._plane_at(here):
-            self._zoom(_place(frame, here), 1.25 ** (event.angleDelta().y() / 120))
+        self._zoom_at(event.position(), 1.25 ** (event.angleDelta().y() / 120))
+
+    def event(self, event: QEvent) -> bool:
+        return pinched(event, self._zoom_at) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, middle = Qt.Key(event.key()), self.view.mean(0)
@@ -178,6 +180,11 @@ class Stage(QWidget):
     def _put_probe(self, place: np.ndarray) -> None:
         self._playground.show(probe=tuple(place.tolist()))
         self.changed.emit()
+
+    def _zoom_at(self, pixel: QPointF, factor: float) -> None:
+        here = pixel / self.magnification
+        if frame := self._plane_at(here):
+            self._zoom(_place(frame, here), factor)
 
     def _zoom(self, place: np.ndarray, factor: float) -> None:
         """`place` stays where it is."""

@@ -11,6 +11,7 @@ from somviewer.core.errors import InputError
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.wording import counted, number
 from somviewer.gui.base.controls import described, having
+from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.charts import Chart, Charts, PlotFrame
 from somviewer.gui.rendering.marks import draw_lines, draw_text, text_width
@@ -46,7 +47,7 @@ class LaneChart(Charts):
 
 class ColumnsOverTime(TimePlotView[LaneChart]):
     name, title = "over-time", "Over time"
-    about = "Each feature over time. Drag to select a period. The wheel scrolls, and with Ctrl it zooms."
+    about = f"Each feature over time. Drag to select a period. The wheel scrolls, and with {CONTROL} it zooms."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Sensors over time")

@@ -9,7 +9,6 @@ from PySide6.QtGui import (
     QImage,
     QKeyEvent,
     QMouseEvent,
-    QNativeGestureEvent,
     QPainter,
     QPolygonF,
     QResizeEvent,
@@ -19,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from somviewer.gui.base.controls import mode_of
+from somviewer.gui.base.mac import pinched
 from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.theme import HALO, font
 from somviewer.gui.rendering.marks import CENTRE, pen
@@ -143,8 +143,7 @@ class GestureArea(QAbstractScrollArea):
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self.point_at(None)
-        elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
-            self.zoom_at(self._place(event), 1 + event.value())
+        elif pinched(event, lambda pixel, factor: self.zoom_at(pixel / magnification(self), factor)):
             return True
         return super().viewportEvent(event)
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from somviewer.gui.base.controls import column, described, mode_of
+from somviewer.gui.base.mac import pinched
 from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.theme import font
 from somviewer.gui.rendering.charts import LEFT_AXIS, Chart, PlotFrame, PlotLayer, padded
@@ -18,7 +19,7 @@ from somviewer.workspace.themes import Theme
 
 
 class Plot(QWidget):
-    """Left button: click, or drag a box. Right or middle button: pan. Wheel: zoom. Places are in data coordinates.
+    """Left button: click, or drag a box. Right or middle button: pan. Wheel or pinch: zoom. Places are in data units.
 
     `zoom` is "x", or "equal" for both axes on one scale. `x_axis` may be another pyqtgraph axis, such as one for dates.
     """
@@ -76,6 +77,13 @@ class Plot(QWidget):
         if event.type() == QEvent.Type.FontChange and self._styled:
             self._style(self._styled)
             self._heading.adjust()
+
+    def event(self, event: QEvent) -> bool:
+        return pinched(event, self._zoom_at) or super().event(event)
+
+    def _zoom_at(self, pixel: QPointF, factor: float) -> None:
+        place = self.box.mapSceneToView(self.graphics.mapToScene(self.graphics.mapFrom(self, pixel.toPoint())))
+        self.box.scaleBy(x=1 / factor, y=None if self.zoom == "x" else 1 / factor, center=place)
 
     def _style(self, theme: Theme) -> None:
         self._styled, scale = theme, magnification(self)
