@@ -2,12 +2,18 @@
 
     python scripts/environment.py [--dev] MODULE [ARGUMENT ...]
 
-It needs nothing but Python 3.11 or newer. `scripts/run` and `scripts/test` call it; on Windows, call it as above.
+It needs nothing but Python 3.11 or newer. `scripts/run`, `scripts/run.pyw` and `scripts/test` use it. Where the lock
+has no wheels for this Python or system, it installs other releases that pyproject.toml allows.
 """
 
+from __future__ import annotations
+
 import ctypes
+import hashlib
 import importlib.util
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +22,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".venv-tools"
 PROGRAMS = "Scripts" if os.name == "nt" else "bin"
+VENV = ROOT / ".venv"
+PYTHON = VENV / PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+STAMP = VENV / "somviewer-stamp"
+EXTRAS = ("r", "geo")
+ADVICE = (
+    "If this Python is very new, an older one will do: `PYTHON=python3.13 scripts/run`, or on Windows "
+    "`py -3.13 scripts\\run.pyw`. Otherwise the system is too old or of an unusual kind; see docs/platforms.md."
+)
 
 # What Qt loads on Linux, and the Debian or Ubuntu package that has it.
 LIBRARIES = {
@@ -74,21 +88,90 @@ def find_uv() -> str:
     return found or str(TOOLS / PROGRAMS / "uv")
 
 
-def main(arguments: list[str]) -> int:
+def uv(*arguments: str | Path, quiet: bool = False) -> subprocess.CompletedProcess[str]:
+    """Run the installer on `.venv`. With `quiet`, a failure and its words are returned, not raised and shown."""
+    return subprocess.run(
+        [find_uv(), *arguments],
+        cwd=ROOT,
+        env=os.environ | {"UV_PROJECT_ENVIRONMENT": str(VENV), "VIRTUAL_ENV": str(VENV), "NO_COLOR": "1"},
+        check=not quiet,
+        capture_output=quiet,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+def this_system() -> str:
+    if sys.platform == "darwin":
+        system = f"macOS {platform.mac_ver()[0]}"
+    else:
+        system = " ".join([platform.system(), *platform.libc_ver()]).strip()
+    return f"Python {platform.python_version()} on {system} ({platform.machine()})"
+
+
+def wanted_stamp() -> str:
+    return hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "uv.lock"))).hexdigest()
+
+
+def is_ready(is_dev: bool = False) -> bool:
+    """Whether `.venv` was completed for today's list of dependencies, and its Python is still there."""
+    made = STAMP.read_text("utf-8").splitlines() if STAMP.exists() and PYTHON.exists() else []
+    return made[:2] == [wanted_stamp(), str(ROOT)] and (not is_dev or "dev" in made)
+
+
+def install_what_fits(is_dev: bool) -> None:
+    """The newest releases that have wheels for this system. Nothing is compiled, as that seldom works unprepared."""
+    print(f"The locked versions do not all exist for {this_system()}. Looking for others that do.", flush=True)
+    extras = [*EXTRAS, "cluster"] if is_dev else list(EXTRAS)
+
+    def attempt(extras: list[str], *options: str, quiet: bool = True) -> subprocess.CompletedProcess[str]:
+        chosen = [f"--extra={extra}" for extra in extras]
+        return uv("pip", "install", "--only-binary=:all:", "-r", "pyproject.toml", *chosen, *options, quiet=quiet)
+
+    if (plain := attempt([], "--dry-run")).returncode:
+        if "No solution found" not in plain.stderr:
+            sys.exit(f"The environment could not be set up:\n{plain.stderr}")
+        # So that the next try can be with another Python.
+        shutil.rmtree(VENV)
+        lacking = re.search(r"Because (?:only the following versions of |all versions of )?([\w-]+)", plain.stderr)
+        sys.exit(
+            f"somviewer cannot run with {this_system()}: no release of {lacking[1] if lacking else 'a library'} "
+            f"that it can use is built for that.\n{ADVICE}"
+        )
+    for extra in [extra for extra in extras if attempt([extra], "--dry-run").returncode]:
+        print(f"Leaving out the extra '{extra}', which is not built for this system.", flush=True)
+        extras.remove(extra)
+    attempt(extras, "--compile-bytecode", quiet=False)
+    uv("pip", "install", "--editable", ".", *(["--group", "dev"] if is_dev else []))
+
+
+def prepare(is_dev: bool = False) -> None:
+    """Make `.venv` or bring it up to date. Exits with a message if that cannot be done."""
     if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"somviewer needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
-    is_dev = arguments[:1] == ["--dev"]
+        sys.exit(f"somviewer needs Python 3.11 or newer, and this is {platform.python_version()}.")
     try:
         if sys.platform.startswith("linux"):
             install_system_packages()
-        is_new = not (ROOT / ".venv").exists()
-        sync = [find_uv(), "sync", "--frozen", "--inexact", "--project", str(ROOT)]
-        sync += ["--python", sys.executable, "--compile-bytecode"] if is_new else ["--quiet"]
-        sync += ["--all-extras"] if is_dev else ["--no-dev", "--extra", "r", "--extra", "geo"]
-        subprocess.run(sync, check=True, env=os.environ | {"UV_PROJECT_ENVIRONMENT": str(ROOT / ".venv")})
+        if is_ready(is_dev):
+            return
+        STAMP.unlink(missing_ok=True)
+        if is_new := not PYTHON.exists():
+            uv("venv", "--quiet", "--clear", "--python", sys.executable, VENV)
+        sync = ["sync", "--frozen", "--inexact", "--python", str(PYTHON)]
+        product = ["--no-dev", *(f"--extra={extra}" for extra in EXTRAS)]
+        if uv(*sync, *product, "--dry-run", "--no-build", "--no-install-project", quiet=True).returncode:
+            install_what_fits(is_dev)
+        else:
+            uv(*sync, *(["--all-extras"] if is_dev else product), "--compile-bytecode" if is_new else "--quiet")
+        STAMP.write_text("\n".join([wanted_stamp(), str(ROOT), "dev" if is_dev else ""]), "utf-8")
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"The environment could not be set up: {error}")
-    command = [str(ROOT / ".venv" / PROGRAMS / "python"), "-m", *arguments[is_dev:]]
+
+
+def main(arguments: list[str]) -> int:
+    is_dev = arguments[:1] == ["--dev"]
+    prepare(is_dev)
+    command = [str(PYTHON), "-m", *arguments[is_dev:]]
     if os.name != "nt":
         sys.stdout.flush()
         os.execv(command[0], command)
