@@ -45,8 +45,13 @@ def ask_limit(session: Session) -> None:
         if normal.currentData() is not None:
             set_limit(session, datasets[normal.currentData()], share.value() / 100, **rule)
         elif now := workspace.map:
-            # A box rounds its number, so one that the user left alone changes nothing.
-            rule |= {name: box.value() / unit for name, (box, first, unit) in shown.items() if box.value() != first}
+            # A box rounds its number, so one that was left alone changes nothing, unless the map has changed since.
+            is_same = now.limits is not None and now.limits is limits
+            rule |= {
+                name: box.value() / unit
+                for name, (box, first, unit) in shown.items()
+                if not is_same or box.value() != first
+            }
             if any(getattr(now.limits, name, None) != value for name, value in rule.items()):
                 workspace.change_map("setting the alarm rule", now.with_limit(**rule))
 

@@ -165,6 +165,14 @@ def test_the_rule_can_be_typed_and_keeps_what_was_learnt(watching):
     assert side(watching).caption.text() == "1 alarm"
 
 
+def test_the_rule_on_show_goes_to_a_map_that_has_come_meanwhile(watching):
+    limit = watching.workspace.map.limit
+    watching.commands["set_limit"].trigger()
+    edits.add_trained(watching.workspace, sv.train(plant(readings(50))))
+    answer(watching, "Set the rule")
+    assert watching.workspace.map.limit == pytest.approx(limit, abs=1e-4)
+
+
 def test_the_pages_outlive_their_data_and_map(watching):
     player = main_view(watching).player
     player.toggle()
