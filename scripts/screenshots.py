@@ -10,15 +10,19 @@ from staging import ROOT, stage_window
 
 from somviewer.gui.map.place.place_example import scene_example
 from somviewer.gui.predict.learning_runs import start_learning
+from somviewer.gui.rendering.styles import FigureStyle
 from somviewer.gui.shell.window import MainWindow
 from somviewer.gui.teaching.colours_window import ColoursWindow
 from somviewer.gui.teaching.playground_window import PlaygroundWindow
+from somviewer.gui.widgets.status import StatusLine
 from somviewer.workspace.map.best_map import open_candidate
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import State
 from somviewer.workspace.teaching.lessons import LESSONS
+from somviewer.workspace.view_options import Display
 from tests.gui.driving import (
     evaluation,
+    figure,
     open_dialog,
     open_example,
     settle,
@@ -31,8 +35,11 @@ IMAGES = ROOT / "docs" / "images"
 
 
 def shoot(window: QWidget, name: str) -> None:
+    window.resize(1280, 720)
     settle(window)
     settle(window)
+    for line in window.findChildren(StatusLine):
+        line.progress.hide()
     path = IMAGES / f"{name}.png"
     window.grab().save(str(path))
     with Image.open(path) as image:
@@ -57,6 +64,7 @@ def analysis(window: MainWindow) -> None:
     shoot(window, "overview")
     show(window, view="codes", lower="rows", side="selection")
     window.commands["export_figure"].trigger()
+    open_dialog().resize(1000, 560)
     settle(window)
     settle(window)
     open_dialog().grab().save(str(IMAGES / "figure.png"))
@@ -65,6 +73,7 @@ def analysis(window: MainWindow) -> None:
     show(window, view="components")
     window.session.hovered.emit(20)
     shoot(window, "components")
+    window.session.hovered.emit(None)
     window.choose_theme("light")
     workspace.select(Selection())
     show(window, "segments")
@@ -108,9 +117,19 @@ def monitoring(window: MainWindow) -> None:
     shoot(window, "monitoring")
 
 
+def names(window: MainWindow) -> None:
+    window.workspace.reset(State(), {}, None)
+    open_example(window, "welfare.csv")
+    train(window)
+    window.workspace.set(Display, names="country")
+    style = FigureStyle("A map of countries by health and wealth")
+    figure(window, "u-matrix", style=style).write(IMAGES / "names.png", 130)
+
+
 def teaching(window: MainWindow) -> None:
     window.commands["lesson_errors"].trigger()
     room = next(each for each in QApplication.topLevelWidgets() if isinstance(each, PlaygroundWindow))
+    room.resize(1280, 720)
     room.teach(LESSONS["errors"], 3)
     wait_until(lambda: not room.playground.is_moving)
     # The error regions are drawn coarsely at first, and sharply once they have been computed.
@@ -126,7 +145,7 @@ def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     with stage_window() as window:
         window.resize(1280, 720)
-        for tour in (analysis, choosing, predicting, scene, weather, monitoring, teaching):
+        for tour in (analysis, choosing, predicting, scene, weather, monitoring, names, teaching):
             tour(window)
 
 

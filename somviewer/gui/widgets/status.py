@@ -21,6 +21,7 @@ class StatusLine(QStatusBar):
         self.bar = having(QProgressBar(maximum=1000, textVisible=False), accessibleName="Progress", fixedWidth=140)
         self.pause, self.stop = button("Pause", self.toggle_pause, "link"), button("Stop", self.stop_work, "link")
         self.progress = frame(row(self.activity, self.bar, self.pause, self.stop, spacing=8))
+        self.progress.setContentsMargins(0, 0, 8, 0)
         self.addWidget(self.text, 1)
         self.addPermanentWidget(self.progress)
         self.setFixedHeight(self.fontMetrics().height() + 8)
