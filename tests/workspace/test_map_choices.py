@@ -8,7 +8,7 @@ from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.live_training import training_options
 from somviewer.workspace.map.reproduction import reproducing_code
 from somviewer.workspace.storage import from_project, to_project
-from somviewer.workspace.view_options import TrainingForm
+from somviewer.workspace.view_options import Display, TrainingForm
 from somviewer.workspace.workspace import Workspace
 
 PATH = resource("examples", "penguins.csv")
@@ -101,3 +101,11 @@ def test_a_transform_that_came_later_changes_no_repeat_of_a_map(tmp_path, monkey
     state, _ = from_project(sv.read_project(path), path)
     exec(reproducing_code(state.map, state.data, True), names := {})
     assert_array_equal(names["som"].codebook, PLAIN.codebook)
+
+
+def test_the_layers_follow_a_renamed_column():
+    workspace = Workspace()
+    edits.add(workspace, [DATA], [PLAIN])
+    workspace.set(Display, names="island", trajectories="island", colour_by="sex")
+    column_edits.rename_column(workspace, "island", "site")
+    assert workspace.get(Display) == Display(names="site", trajectories="site", colour_by="sex")

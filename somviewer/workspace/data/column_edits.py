@@ -12,11 +12,21 @@ from somviewer.core.maps.column_names import with_column_names
 from somviewer.core.settings import CommonSettings
 from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.workspace.data.map_choices import with_map_choices
+from somviewer.workspace.map.segment_findings import SegmentOptions
+from somviewer.workspace.monitor.watch import TrailOptions
+from somviewer.workspace.predict.assessment import Predicting
 from somviewer.workspace.state import DataEntry
-from somviewer.workspace.view_options import Display, TrainingForm
+from somviewer.workspace.view_options import Display, TrainingForm, ViewOptions
 from somviewer.workspace.workspace import Workspace
 
 _OVERTAKEN = "The table changed in the meantime, and was left as it is. Try again."
+# The view options whose values are names of columns.
+_COLUMN_OPTIONS: dict[type[ViewOptions], tuple[str, ...]] = {
+    Display: ("colour_by", "names", "trajectories"),
+    SegmentOptions: ("boxes", "label"),
+    Predicting: ("target",),
+    TrailOptions: ("group",),
+}
 
 
 def set_transforms(workspace: Workspace, transforms: Mapping[str, str]) -> None:
@@ -106,8 +116,8 @@ def rename_column(workspace: Workspace, old: str, typed: str) -> None:
         for som in state.maps
     )
     workspace.commit("renaming", datasets=tuple(renamed if d is data else d for d in state.datasets), maps=maps)
-    if workspace.get(Display).colour_by == old:
-        workspace.set(Display, colour_by=new)
+    for kind, options in _COLUMN_OPTIONS.items():
+        workspace.set(kind, **{option: new for option in options if getattr(workspace.get(kind), option) == old})
     values = workspace.get(TrainingForm).values
     workspace.set(
         TrainingForm, values=values | {key: new for key in ("weights", "magnitude") if values.get(key) == old}
