@@ -77,7 +77,7 @@ def batch():
     results = {}
     for name, values, side in square_cases():
         results[name] = compare(values, side)
-        print(f"{name}: leads", *(f"{cells[-1]:.3g}" for cells in results[name]), file=sys.stderr, flush=True)
+        print(f"{name}: leads of", ", ".join(f"{cells[-1]:.3g}" for cells in results[name]), file=sys.stderr, flush=True)
     tables = {
         "Default training, s": ["somviewer", "fastersom", "qe against exact", "goodness against exact"],
         "Exact training, s (qe)": ["somviewer", "fastersom", "fastest peer"],

@@ -1,7 +1,7 @@
 """Quick batch training: each epoch works no finer than its radius, and the last one takes everything.
 
-A neighbourhood of radius r blurs all detail within r units. So it is enough that units r apart compete for the rows,
-and that each of them gets rows enough for a steady mean. Smoothing their sums then fills in the units between them.
+A neighbourhood of radius r blurs all detail within r units. So it is enough that units almost r apart compete for
+the rows, and that each r x r patch gets rows enough for a steady mean. Smoothing then fills in the units in between.
 """
 
 import math
@@ -13,7 +13,9 @@ from somviewer.core.maps.grid import Grid
 from somviewer.core.training.training_rows import TrainingRows
 
 # With half as many, sampling noise folds the map of a shapeless cloud more than the data alone would.
-_ROWS_PER_UNIT = 64
+_ROWS_PER_PATCH = 64
+# In radii. At a whole radius, the uneven gaps between the competing units cost up to 1% in quantization error.
+_SPACING = 0.8
 # Below these an epoch gets no quicker, since its other costs outweigh the search.
 _FEWEST_ROWS = 2048
 _SHORTEST_SIDE = 12
@@ -53,11 +55,11 @@ def quick_effort(grid: Grid, rows: int, kernel: str, radius: float) -> Effort:
     # The kernels that end at their radius are about as wide as a Gaussian of half of it.
     width = radius if kernel == "gaussian" else radius / 2
     down, across = (max(side / max(width, 1e-6), 1) for side in (grid.rows, grid.cols))
-    wanted = max(math.ceil(_ROWS_PER_UNIT * down * across), _FEWEST_ROWS)
+    wanted = max(math.ceil(_ROWS_PER_PATCH * down * across), _FEWEST_ROWS)
     return Effort(
         wanted if wanted <= _LARGEST_SHARE * rows else rows,
-        min(max(math.ceil(down), _SHORTEST_SIDE), grid.rows),
-        min(max(math.ceil(across), _SHORTEST_SIDE), grid.cols),
+        min(max(math.ceil(down / _SPACING), _SHORTEST_SIDE), grid.rows),
+        min(max(math.ceil(across / _SPACING), _SHORTEST_SIDE), grid.cols),
     )
 
 

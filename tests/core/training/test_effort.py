@@ -118,9 +118,9 @@ def test_a_narrow_radius_takes_every_unit(radius):
 
 
 def test_effort_follows_the_radius_along_each_side():
-    assert quick_effort(sv.Grid(100, 60), 10**6, "gaussian", 4) == Effort(64 * 25 * 15, 25, 15)
-    assert quick_effort(sv.Grid(100, 60), 10**6, "bubble", 8) == Effort(64 * 25 * 15, 25, 15)
-    assert quick_effort(sv.Grid(1, 400), 10**6, "gaussian", 4) == Effort(64 * 100, 1, 100)
+    assert quick_effort(sv.Grid(100, 60), 10**6, "gaussian", 4) == Effort(64 * 25 * 15, 32, 19)
+    assert quick_effort(sv.Grid(100, 60), 10**6, "bubble", 8) == Effort(64 * 25 * 15, 32, 19)
+    assert quick_effort(sv.Grid(1, 400), 10**6, "gaussian", 4) == Effort(64 * 100, 1, 125)
     assert Effort(0, 1, 3).competitors(sv.Grid(3, 9)).tolist() == [10, 13, 16]
 
 
