@@ -49,8 +49,8 @@ def compare(values, side):
     theirs = {name: best_of(partial(train, scaled), 3, 1) for name, train in rivals.items()}
     (fastersom, peer), fastest = theirs["fastersom"], min(theirs, key=lambda name: theirs[name][0])
 
-    default, quick = best_of(lambda: sv.train(values, grid), 3, 1)
-    exact, som = best_of(lambda: sv.train(values, grid, epochs=EPOCHS), 3, 1)
+    default, quick = best_of(lambda: sv.train(values, grid), 3, 2)
+    exact, som = best_of(lambda: sv.train(values, grid, epochs=EPOCHS), 3, 2)
     our_errors, (qe, te) = best_of(lambda: errors(som.evaluate(values)), 3, 0.5)
     their_errors, found = best_of(lambda: (peer.quantization_error(scaled), peer.topographic_error(scaled)), 3, 0.5)
     least = theirs[fastest][0]
@@ -77,7 +77,9 @@ def batch():
     results = {}
     for name, values, side in square_cases():
         results[name] = compare(values, side)
-        print(f"{name}: leads of", ", ".join(f"{cells[-1]:.3g}" for cells in results[name]), file=sys.stderr, flush=True)
+        print(
+            f"{name}: leads of", ", ".join(f"{cells[-1]:.3g}" for cells in results[name]), file=sys.stderr, flush=True
+        )
     tables = {
         "Default training, s": ["somviewer", "fastersom", "qe against exact", "goodness against exact"],
         "Exact training, s (qe)": ["somviewer", "fastersom", "fastest peer"],

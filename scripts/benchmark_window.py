@@ -1,6 +1,6 @@
 """How fluid the window is: start-up, its longest stalls at scale, and the time of a frame.
 
-    python scripts/benchmark_window.py [start] [stalls] [frames] [past_memory] [--rows N] [--side N]
+    python scripts/benchmark_window.py [start] [training] [stalls] [frames] [past_memory] [--rows N] [--side N]
 
 A stall is the longest gap between the beats of a 1 ms timer on the GUI thread. Run it on a display, or under Xvfb.
 """
@@ -102,7 +102,7 @@ def watch(window, title: str, action: Callable[[], object], until: Callable[[], 
     print(f"{title:44}{beats[-1] - beats[0]:8.2f} s {1000 * np.diff(beats).max():6.0f} ms", flush=True)
 
 
-def stalls(window, folder: Path, rows: int, side: int) -> None:
+def training(window, folder: Path, rows: int, side: int) -> None:
     sv.write_data(clustered(rows), folder / "rows.csv")
     workspace = window.workspace
     print(f"{f'{rows:,} x 32 on {side} x {side}':44}{'took':>10}{'stall':>10}")
@@ -118,7 +118,13 @@ def stalls(window, folder: Path, rows: int, side: int) -> None:
     watch(window, "measure it", lambda: None)
     watch(window, "train and measure", lambda: click(window.toolbar.buttons["train"]))
     watch(window, "save", lambda: window.saving.save_to(folder / "work.som.h5"))
-    canvas, table = main_view(window).canvas, below(window).table
+    for choice in ("dark", "light"):
+        watch(window, f"{choice} theme", lambda choice=choice: window.choose_theme(choice))
+
+
+def stalls(window, folder: Path, side: int) -> None:
+    """On the map that `training` leaves."""
+    workspace, canvas, table = window.workspace, main_view(window).canvas, below(window).table
     corners = [unit_point(canvas, unit) for unit in (0, side // 2, side * side - side // 2, side * side - side)]
     watch(
         window,
@@ -227,8 +233,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, stage_window() as window:
         warm_up(window.session)
         settle(window)
+        if {"training", "stalls"} & {*parsed.parts}:
+            training(window, Path(folder), parsed.rows, parsed.side)
         if "stalls" in parsed.parts:
-            stalls(window, Path(folder), parsed.rows, parsed.side)
+            stalls(window, Path(folder), parsed.side)
         if "past_memory" in parsed.parts:
             past_memory(window, Path(folder))
         for side in (20, 100, 300) if "frames" in parsed.parts else ():
