@@ -63,12 +63,13 @@ def add_drawing_options(parser: argparse.ArgumentParser) -> None:
 
 def request_for(parsed: argparse.Namespace) -> "Request":
     """The map and data as the window would hold them."""
+    from somviewer.workspace.data.map_choices import with_map_columns
     from somviewer.workspace.request import NOTHING, Request
     from somviewer.workspace.state import DataEntry, State
 
     options.require_output(parsed.output, parsed.map, parsed.data, *getattr(parsed, "more_data", ()))
     som = options.load_map(parsed, parsed.map)
-    data = options.load_data(parsed, parsed.data) if parsed.data else None
+    data = with_map_columns(options.load_data(parsed, parsed.data), som) if parsed.data else None
     if parsed.clusters is not None:
         som = sv.segment(som, data, parsed.clusters, som.segments.method if som.segments else "ward")
     reading = options.data_options(parsed) | ({"name": parsed.data_name} if parsed.data_name else {})

@@ -58,11 +58,11 @@ def training_input(parsed: argparse.Namespace) -> tuple["Dataset", GridSettings,
     data = options.load_data(parsed, parsed.data)
     settings |= {name: None for name in ("scaling", "row_scaling") if settings.get(name, "").lower() == "none"}
     lattice.setdefault("lattice", default_lattice(data))
-    if parsed.transforms:
-        settings["transforms"] = dict(parsed.transforms)
     if parsed.target:
         settings["targets"] = dict(map(_target, parsed.target))
         data = data.with_roles(dict.fromkeys(settings["targets"], "target"))
+    if parsed.transforms:
+        settings["transforms"] = data.transforms | dict(parsed.transforms)
     if parsed.mask:
         settings["mask"] = _mask(parsed.mask, data)
     if parsed.weights:

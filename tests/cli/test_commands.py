@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -121,3 +122,17 @@ def test_help_loads_no_numpy_and_the_api_no_qt():
     )
     done = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True)
     assert done.stdout == f"somviewer {sv.__version__}\n"
+
+
+def test_plot_colours_raw_data_by_a_column_that_the_map_calculates(qapp):
+    assert main(["train", "p.csv", "-o", "f.som.h5", "--formula", "ratio=bill_length_mm / bill_depth_mm"]) == 0
+    assert main(["plot", "f.som.h5", "p.csv", "--colour-by", "ratio", "-o", "f.svg"]) == 0
+    assert "ratio" in Path("f.svg").read_text("utf-8")
+
+
+def test_a_transform_adds_to_those_of_a_project():
+    data = sv.read_data("p.csv")
+    columns = [replace(each, transform="log") if each.name == "body_mass_g" else each for each in data.columns]
+    sv.write_data(data.with_columns(columns), "d.som.h5")
+    assert main(["train", "d.som.h5", "-o", "t.som.h5", "--transform", "bill_depth_mm=sqrt"]) == 0
+    assert dict(sv.read_map("t.som.h5").settings["transforms"]) == {"body_mass_g": "log", "bill_depth_mm": "sqrt"}
