@@ -41,7 +41,14 @@ def test_the_dialog_writes_a_png_of_the_size_and_dpi_asked_for(trained, tmp_path
 
 
 def test_views_export_as_real_shapes_with_their_title(trained, tmp_path):
-    for name in VIEWS.keys() - {"best", "compare", "target", "prediction-scores", *(v.name for v in FIELD_VIEWS)}:
+    for name in VIEWS.keys() - {
+        "best",
+        "compare",
+        "place",
+        "target",
+        "prediction-scores",
+        *(v.name for v in FIELD_VIEWS),
+    }:
         for suffix in (".svg", ".pdf"):
             trained.exports.write_figure(FigureChoice(name, 700, 500), tmp_path / f"{name}{suffix}")
         settle(trained)
