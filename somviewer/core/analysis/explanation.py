@@ -1,6 +1,7 @@
 """What sets some rows apart from the rest, and why one row fits as it does."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -90,7 +91,7 @@ def distinguishing_features(ev: Evaluation, rows: Any) -> list[Contrast]:
             sums = sides @ block
         return np.array([sums, counts])
 
-    sums, counts = np.sum(list(map_chunks(summarise, len(data), max(64, data.chunk_rows // 2))), axis=0)
+    sums, counts = reduce(np.add, map_chunks(summarise, len(data), max(64, data.chunk_rows // 2)))
     mean, rest = sums / np.where(counts, counts, np.nan)
     spread = deviations(data)
     effects = np.nan_to_num((mean - rest) / np.where(spread, spread, np.nan))

@@ -20,6 +20,7 @@ Scan = Callable[[Callable[[np.ndarray, int], Any]], Iterator[Any]]
 Prepare = Callable[[np.ndarray, int], np.ndarray]
 
 SCAN_VALUES = 2**18
+_HELD_VALUES = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +57,24 @@ def local_scan(data: Dataset) -> Scan:
 
 def column_statistics(data: Dataset, scan: Scan | None = None, prepare: Prepare | None = None) -> ColumnStatistics:
     """Of the values, or of what `prepare` makes of them. Refuses infinities, which a lazy matrix shows only now."""
-    summaries = (scan or local_scan(data))(partial(_summarise, data.names, prepare))
-    counts, means, squares, lows, highs = np.stack(list(summaries), axis=1)
-    count = counts.sum(0)
-    low, high = np.nan_to_num(np.fmin.reduce(lows)), np.nan_to_num(np.fmax.reduce(highs))
+    summaries: list[np.ndarray] = []
+    for summary in (scan or local_scan(data))(partial(_summarise, data.names, prepare)):
+        # With many features, the summaries of all chunks would be larger than the data.
+        if len(summaries) > 1 and len(summaries) * summary.size > _HELD_VALUES:
+            summaries = [_merged(summaries, per_row=False)]
+        summaries.append(summary)
+    count, mean, variance, low, high = np.nan_to_num(_merged(summaries, per_row=True), posinf=np.inf)
+    return ColumnStatistics(data, count.astype(int), low + mean, np.sqrt(variance), low, high, prepare)
+
+
+def _merged(summaries: list[np.ndarray], per_row: bool) -> np.ndarray:
+    """The summary of all their rows. With `per_row`, it has the variance in place of the sum of squares."""
+    counts, means, squares, lows, highs = np.stack(summaries, axis=1)
+    count, low, high = counts.sum(0), np.fmin.reduce(lows), np.fmax.reduce(highs)
     means += np.nan_to_num(lows - low)
     mean = (counts * means).sum(0) / np.maximum(count, 1)
-    variance = ((squares + counts * (means - mean) ** 2) / np.maximum(count - 1, 1)).sum(0)
-    return ColumnStatistics(data, count.astype(int), low + mean, np.sqrt(variance), low, high, prepare)
+    spread = ((squares + counts * (means - mean) ** 2) / (np.maximum(count - 1, 1) if per_row else 1)).sum(0)
+    return np.array([count, mean, spread, low, high])
 
 
 def _summarise(names: tuple[str, ...], prepare: Prepare | None, values: np.ndarray, first_row: int) -> np.ndarray:

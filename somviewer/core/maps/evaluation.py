@@ -1,6 +1,7 @@
 """How well a map fits rows of data: per row, per unit and on average."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -151,7 +152,7 @@ class Evaluation:
             return np.array([(~np.isnan(scaled)).sum(0), np.nansum(scaled, 0), np.nansum(scaled**2, 0)])
 
         origin = self.hits @ self.map.codebook / max(self.mapped_rows, 1)
-        counts, totals, squares = np.sum(list(map_chunks(sums, len(self.data), self.data.chunk_rows)), 0)
+        counts, totals, squares = reduce(np.add, map_chunks(sums, len(self.data), self.data.chunk_rows))
         variation = (squares - totals**2 / np.maximum(counts, 1)) @ self.map.mask
         is_constant = variation <= 1e-12 * (squares @ self.map.mask)
         return np.nan if is_constant else float(1 - np.nansum(self.distance**2) / variation)

@@ -114,7 +114,8 @@ class RowPictureView(View[RowPlates]):
         residual = plates_of(part, values[:1] - values[1], True, f"residual {part.field.unit}".strip())
         if is_anomaly and plates.ramp and residual.ramp and residual.ramp.high <= plates.ramp.high:
             residual = replace(residual, ramp=plates.ramp)
-        name = next((text for each in request.data.captions[:1] if (text := each.text(index))), f"Row {index + 1:,}")
+        names = (each.text(index) for each in request.data.captions if each.kind != "number")
+        name = next(names, "") or f"Row {index + 1:,}"
         captions = name, *map(som.graph.unit_name, units), "Residual"
         title = f"Row {index + 1:,} and its BMUs" if part.field.is_image else field_title(part.field, is_anomaly)
         return RowPlates(title, plates.prepared(), residual.prepared(), captions)

@@ -1,6 +1,7 @@
 """The roles, weights and transforms that a map was made with, as they apply to the columns of an open table."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from somviewer.core.data.alignment.conforming import codes_for
 from somviewer.core.data.columns import Column, name_key
@@ -90,7 +91,9 @@ def with_map_choices(entry: DataEntry, som: Map) -> DataEntry:
     entry, changes = with_rows_of(entry, som), {}
     for column in entry.columns:
         role, use = choices.role_of(column), choices.uses.get(column.name)
-        own = {"role": role} | ({"weight": use.weight, "transform": use.transform} if use else {})
+        own: dict[str, Any] = {"role": role} | ({"weight": use.weight, "transform": use.transform} if use else {})
+        if use and not column.field and (part := som.recipe.pictures.get(som.recipe.features[use.feature].field or "")):
+            own |= {"field": part.field, "pixel": som.recipe.features[use.feature].pixel}
         if any(getattr(column, name) != value for name, value in own.items()):
             changes[column.name] = own
     if not changes and choices.row_scaling == entry.row_scaling:

@@ -39,7 +39,8 @@ def reproducing_code(som: Map, data: DataEntry, is_training_data: bool) -> str:
     is_plain = weights is None and not any(isinstance(value, np.ndarray) for value in settings.values())
     if is_training_data and is_plain and "algorithm" in settings and not som.partial:
         # A project's columns carry weights and transforms, which may not be this map's.
-        if (som.mask != 1).any() or any(c.weight != 1 for c in (*data.dataset.columns, *data.columns)):
+        is_as_read = is_table and np.array_equal(som.mask, table.mask)
+        if not is_as_read and ((som.mask != 1).any() or any(c.weight != 1 for c in (*table.columns, *data.columns))):
             settings["mask"] = som.mask.tolist()
         if not is_table and (data.transforms or data.dataset.transforms):
             settings.setdefault("transforms", {})
@@ -98,11 +99,16 @@ def _reading(som: Map, data: DataEntry, table: Dataset, is_table: bool) -> list[
     if roles and not (formulas or names):
         options["roles"], roles = {**(options.get("roles") or {}), **roles}, {}
     source = data.path.name if data.path else [path.name for path in data.parts] or f"{data.name}.csv"
+    if options.pop("others", None):
+        source = [path.name for path in data.files]
     lines = [] if data.path or data.parts else ["# The data came from no file. Save it under this name first."]
     lines += [_call("data = sv.read_data", [repr(source)], options)]
     lines += [f"data = data.with_names({names!r})"] if names else []
     lines += [_call("data = data.with_column", [repr(c.name), repr(c.formula)], {}) for c in formulas]
-    return [*lines, f"data = data.with_roles({roles!r})"] if roles else lines
+    lines += [f"data = data.with_roles({roles!r})"] if roles else []
+    for part in () if table.fields else som.recipe.pictures.values():
+        lines.append(f"data = data.with_row_shape({part.field.shape}, {som.names[part.features[0]]!r})")
+    return lines
 
 
 def _roles(som: Map, table: Dataset, is_as_read: bool) -> dict[str, str]:

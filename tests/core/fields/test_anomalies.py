@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import somviewer as sv
+from somviewer.core.data.statistics import column_statistics
 from somviewer.core.fields.field import Field
 from somviewer.core.fields.flat_views import flat_view
 from somviewer.core.fields.row_shapes import pixel_columns
@@ -110,3 +111,15 @@ def test_north_is_drawn_at_the_top_and_east_at_the_right(north, curvilinear):
     names = np.array(field.pixel_names())[view.pixels]
     assert (names[0, 0], names[-1, -1]) == ("t 30N 170E", "t 10N 170W")
     assert view.region == pytest.approx((170, 190, 10, 30))
+
+
+def test_the_statistics_of_wide_rows_are_merged_as_they_come(monkeypatch):
+    values = np.where(np.random.default_rng(1).random(VALUES.shape) < 0.6, np.nan, VALUES + 1e6)
+    values[:200, 0] = values[:, 3] = np.nan
+    monkeypatch.setattr("somviewer.core.data.statistics.SCAN_VALUES", 16)
+    monkeypatch.setattr("somviewer.core.data.statistics._HELD_VALUES", 70)
+    found, known = column_statistics(sv.Dataset(values)), values[:, :3]
+    expected = np.nanmean(known, 0), np.nanstd(known, 0, ddof=1), np.nanmin(known, 0), np.nanmax(known, 0)
+    np.testing.assert_allclose(
+        [found.mean, found.deviation, found.minimum, found.maximum], np.pad(expected, ((0, 0), (0, 1))), 1e-10
+    )

@@ -14,7 +14,10 @@ from somviewer.gui.rendering.shapes.panel_layout import panels_in
 from somviewer.gui.rendering.styles import FigureStyle
 from somviewer.resources import resource
 from somviewer.workspace import edits
+from somviewer.workspace.data.map_choices import with_map_choices
 from somviewer.workspace.map.field_display import FieldDisplay
+from somviewer.workspace.map.reproduction import reproducing_code
+from somviewer.workspace.state import DataEntry
 from tests.gui.driving import (
     answer,
     choose_file,
@@ -60,6 +63,14 @@ def weather(window):
 
 def plates_in(view):
     return view.answer.pictures[0].layers[0].plates
+
+
+def assert_trains_again(window, folder, monkeypatch):
+    """By the code that the report shows."""
+    monkeypatch.chdir(folder)
+    exec(code := reproducing_code(window.workspace.map, window.workspace.data, True), names := {})
+    np.testing.assert_array_equal(names["som"].codebook, window.workspace.map.codebook)
+    assert len(code) < 1000 and str(folder) not in code
 
 
 def test_a_file_becomes_a_figure_of_anomalies(weather, tmp_path):
@@ -193,7 +204,7 @@ def test_composites_of_another_variable_go_into_the_export(weather, tmp_path):
         assert np.array_equal(file["bmu"][:], ev.bmu)
 
 
-def test_an_export_never_replaces_one_of_several_files(window, tmp_path):
+def test_an_export_never_replaces_one_of_several_files(window, tmp_path, monkeypatch):
     paths = [shutil.copy(WEATHER, tmp_path / name) for name in ("a.nc", "b.nc")]
     open_files(window, *paths)
     answer(window, "Open")
@@ -201,6 +212,8 @@ def test_an_export_never_replaces_one_of_several_files(window, tmp_path):
     window.exports.write(paths[1], lambda _: paths[1].write_text("lost"))
     settle(window)
     assert paths[1].read_bytes() == WEATHER.read_bytes()
+    train(window)
+    assert_trains_again(window, tmp_path, monkeypatch)
 
 
 def test_frequencies_and_transitions_are_drawn_and_exported(weather, tmp_path):
@@ -252,7 +265,7 @@ def bars(count=60):
     return pictures
 
 
-def test_a_tables_columns_become_a_picture_as_one_step_of_undo(window, tmp_path):
+def test_a_tables_columns_become_a_picture_as_one_step_of_undo(window, tmp_path, monkeypatch):
     header = ",".join(["weight", *(f"p{index}" for index in range(24))])
     np.savetxt(
         tmp_path / "t.csv",
@@ -275,6 +288,9 @@ def test_a_tables_columns_become_a_picture_as_one_step_of_undo(window, tmp_path)
     answer(window, "Make them a picture")
     train(window)
     assert window.workspace.map.recipe.row_shape == plates_in(main_view(window)).values.shape[1:] == (4, 6)
+    assert_trains_again(window, tmp_path, monkeypatch)
+    plain = DataEntry(sv.read_data(tmp_path / "t.csv"), "t")
+    assert with_map_choices(plain, window.workspace.map).resolve().row_shape == (4, 6)
     window.workspace.undo()
     window.workspace.undo()
     assert window.workspace.data.resolve().row_shape is None

@@ -31,7 +31,7 @@ DIVERGING = (
 _NO_DATA = "#c9c9c9"
 _BANDS = 24
 # Contours of more points than these would be slow to draw, on screen and in a figure. Pixels take their place.
-_MOST_POINTS = {False: 25_000, True: 1_000_000}
+_MOST_POINTS = {False: 25_000, True: 300_000}
 # A coarse grid is interpolated to about this many points along its longer side, so that its contours have no corners.
 _SMOOTH_SIDE = 48
 Bands = list[tuple[int, QPainterPath]]
