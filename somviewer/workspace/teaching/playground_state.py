@@ -165,7 +165,8 @@ class Playground:
         """Set the stage for a page of a lesson, whatever was done before. None leaves the stage as it is."""
         self.lesson, self.page, self._is_revealed = lesson, page, False
         if isinstance(shown := self.shown, Slide):
-            self.is_playing, self.slow, self._sought = False, None, None
+            self.is_playing, self._sought = False, None
+            self.dismiss()
         elif shown:
             self.dials, self.layers, self.speed, self.is_playing = Dials(), shown.layers, USUAL_SPEED, False
             if self.has_strayed:
