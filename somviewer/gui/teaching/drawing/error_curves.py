@@ -37,7 +37,10 @@ class ErrorCurves:
         cls, scene: Scene, which: int, theme: Theme, box: QRectF, ratio: float | None, made: Backdrops
     ) -> "ErrorCurves":
         highest = np.fmax.reduce(scene.errors[..., 0], axis=None, initial=0) or 1
-        # The axis grows in steps, or it would be drawn again for every frame.
+        if scene.shows_held_out and scene.now:
+            # The gap between the two curves is the point, and their early peak would dwarf it.
+            highest = min(highest, 2 * scene.errors[-1, ..., 0].max()) or highest
+        # The axis changes in steps, or it would be drawn again for every frame.
         top = 105 if which else 1.05 * 1.5 ** math.ceil(math.log(highest, 1.5))
         lines = key_height(_key(scene, which, theme), box.width() - 20)
         chart = Chart("", (0, scene.setup.steps), (0, top))
@@ -52,10 +55,13 @@ class ErrorCurves:
         shown = np.append(np.arange(0, last, 1 if scene.setup.is_batch else len(scene.names) + 1), last)
         steps, values = np.take(scene.marks, shown), scene.errors[shown, ..., self.which] * (100 if self.which else 1)
         draw_lines(painter, frame.pixels([[(scene.now.step, end) for end in frame.y]]), self.theme.faint, 1)
+        painter.save()
+        painter.setClipRect(frame.area.adjusted(-5, -2, 5, 5))
         for lane, rows, _, colour in _series(scene, self.theme):
             points = np.column_stack([steps, values[:, lane, rows]])
             for layer in curve_chart("", points, colour, frame.x).layers:
                 layer(painter, frame)
+        painter.restore()
 
 
 def _series(scene: Scene, theme: Theme) -> list[tuple[int, int, str, str]]:
