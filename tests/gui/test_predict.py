@@ -95,6 +95,19 @@ def test_a_feature_gets_a_new_map_from_the_training_table_while_new_rows_are_on_
     assert side(mapped).found.scores.r2 == pytest.approx(expected.r2)
 
 
+def test_a_new_map_for_a_feature_is_one_step_of_undo(mapped):
+    add(mapped, NEW)
+    choose(mapped, MASS)
+    workspace = mapped.workspace
+    workspace.undo()
+    settle(mapped)
+    assert (len(workspace.state.maps), workspace.data.name) == (1, "new")
+    assert not workspace.state.datasets[0].with_role("target")
+    workspace.redo()
+    settle(mapped)
+    assert (list(workspace.map.targets), workspace.data.name) == ([MASS], "new")
+
+
 def test_cells_and_names_of_the_matrix_select_their_rows(taught):
     matrix, scores = main_view(taught).check.matrix, side(taught).found.scores
     grid = matrix.picture.grid(QSizeF(matrix.size()))[0]

@@ -35,6 +35,7 @@ def start_learning(session: Session, name: str, kind: str = "") -> None:
 
     def trained() -> None:
         show_table(request.data)
+        target_edits.join_with_training(workspace)
         show()
         if request.evaluation:
             session.noticed.emit(f"'{name}' was one of the map's features, so this is a new map without it.")

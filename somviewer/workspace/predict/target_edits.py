@@ -1,6 +1,7 @@
 """Choosing what a map predicts: the columns on offer, and each change as one step of undo."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from somviewer.workspace.workspace import Workspace
 
 # Of a wider table's features, only the last ones are offered: that is where an outcome usually stands.
 _MOST_FEATURES = 300
+_CHOICE = "choice of target"
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,17 @@ def mark_target(workspace: Workspace, found: Lesson, name: str, kind: str = "") 
         som.replace(targets={**som.targets, name: found.target}) if found.target and som is state.map else som
         for som in state.maps
     )
-    workspace.commit("choice of target", datasets=datasets, maps=maps)
+    workspace.commit(_CHOICE, datasets=datasets, maps=maps)
+
+
+def join_with_training(workspace: Workspace) -> None:
+    """Make the choice of a target and the training that it took one step of undo, unless other work came between."""
+    steps = workspace.undo_stack
+    later = sum(1 for _ in takewhile(lambda step: step[0] in ("training", "switch of data"), reversed(steps)))
+    if later < len(steps) and steps[-later - 1][0] == _CHOICE:
+        for _ in range(later):
+            steps.pop()
+        workspace.touch(by_user=False)
 
 
 def drop_target(workspace: Workspace, name: str) -> None:
