@@ -18,7 +18,7 @@ from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.paths import shortest_paths
 from somviewer.core.monitoring.alarms import Monitoring
-from somviewer.core.monitoring.episodes import leading_causes
+from somviewer.core.monitoring.episodes import episodes
 from somviewer.core.progress import report
 
 Groups = Mapping[str, Sequence[Any]]
@@ -123,7 +123,7 @@ def quality_summary(ev: Evaluation) -> dict[str, float | int | None]:
 def _alarms(found: Monitoring, rows: np.ndarray) -> list[tuple[str, Any]]:
     """Each row's score, whether it is in alarm, and its first cause if so."""
     alarms, cause = np.flatnonzero(found.alarm[rows]), np.full(len(rows), "", object)
-    cause[alarms] = leading_causes(found, rows[alarms, None])
+    cause[alarms] = episodes(found).causes_of(rows[alarms])
     return [("alarm_score", found.score[rows]), ("alarm", found.alarm[rows]), ("alarm_cause", Categories.of(cause))]
 
 

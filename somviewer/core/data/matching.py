@@ -15,6 +15,11 @@ from somviewer.core.wording import counted, listed
 # The `reason` of a feature that the data lacks, and whose values are all missing for that.
 ABSENT = "absent"
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+# What a logger writes for a sensor that gives no value. A column of these alone is a dead sensor, and no mix-up.
+_NO_READING = frozenset(
+    {"off", "offline", "scan off", "shutdown", "out of service", "bad", "bad input", "error", "fault", "no data",
+     "comm fail", "i/o timeout"}
+)  # fmt: skip
 
 
 def match_by_name(data: Dataset, features: Sequence[Feature], absent: str) -> Dataset:
@@ -99,7 +104,8 @@ def as_numbers(column: Column, what: str, notes: list[str]) -> Column:
     texts = column.cells.names if isinstance(column.cells, Categories) else ()
     numbers = np.array([float(text) if _NUMBER.fullmatch(text) else np.nan for text in (*texts, "")])
     words = [text for text, number in zip(texts, numbers, strict=False) if np.isnan(number)]
-    if len(words) == len(texts) or any(re.search(r"\d", word) for word in words):
+    is_dead = bool(words) and all(word.casefold() in _NO_READING for word in words)
+    if (len(words) == len(texts) and not is_dead) or any(re.search(r"\d", word) for word in words):
         held = f"text such as {listed(words, 3)}" if words else "none"
         raise InputError(
             f"{what} needs numbers, but that column of the data holds {held}. "

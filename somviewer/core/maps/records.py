@@ -22,7 +22,7 @@ class Training:
     boolean mask of them in that table. `hits` counts them per unit, each by its weight; it is None where unknown.
     `curve` has the share of the run, the quantization error and the topographic error at the points where the window
     measured them. `partial` marks a run that was stopped. `counts_diagonals` marks a map from a program that gives a
-    square cell 8 neighbours.
+    square cell 8 neighbours. `length` is the number of rows of that whole table, or 0 if it is not known.
     """
 
     settings: Settings = field(default_factory=ImportedSettings)
@@ -33,6 +33,7 @@ class Training:
     curve: np.ndarray | None = None
     partial: bool = False
     counts_diagonals: bool = False
+    length: int = 0
 
     def saw(self, matched: Dataset) -> bool:
         """Whether this is the table that the map was trained on, given with the map's features."""
@@ -50,6 +51,18 @@ class Training:
                 if data_hash(subset(matched, mask := row_mask(matched, rows))) == self.data_hashes[0]:
                     return mask
         return None
+
+    def table_in(self, matched: Dataset) -> Dataset | None:
+        """The table that the map was trained on, if `matched` is that table or has grown from it at its end."""
+        if 0 < self.length < len(matched):
+            matched = subset(matched, np.arange(len(matched)) < self.length)
+        return matched if self.saw(matched) else None
+
+    def seen_before_growth(self, matched: Dataset) -> np.ndarray | None:
+        """As `seen`, also for a table that has gained rows since."""
+        table = self.table_in(matched)
+        seen = None if table is None else self.seen(table)
+        return None if seen is None else np.pad(seen, (0, len(matched) - len(seen)))
 
     def weights_of(self, matched: Dataset) -> np.ndarray | None:
         """The row weights, if there were any. For a table of only the rows that the map saw, just theirs."""

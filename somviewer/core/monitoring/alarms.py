@@ -87,6 +87,11 @@ class Monitoring:
         is_blind = self.is_blind if self.exempt is None else self.is_blind & ~self.exempt
         return self.timeline.by_row(self.verdicts.raised | self.verdicts.has_fault) | is_blind
 
+    def is_abnormal(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each of these rows (indices) is itself above the limit, fails a check or is blind."""
+        places, verdicts = self.timeline.places[rows], self.verdicts
+        return (verdicts.score[places] > self.limit) | verdicts.faults[places].any(1) | self.is_blind[rows]
+
     @cached_property
     def contributions(self) -> np.ndarray:
         """Rows x features: the terms that add up to `distance` squared. A missing value contributes 0."""

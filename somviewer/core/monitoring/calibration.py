@@ -47,7 +47,8 @@ def calibrate(
     """The same map with the `limits` that `monitor` needs, learnt from raw data of normal operation.
 
     quantile: the share of normal rows that score below the limit when their block of time is left out.
-    rows: the normal rows, as a condition, a boolean mask or indices. By default all, or those that trained the map.
+    rows: the normal rows, as a condition, a boolean mask or indices. By default all, or those that trained the map,
+        also if their table has grown since.
     keep: rows far from the rest are left out, and listed in `som.limits.normal.left_out`. True accepts them all as
         normal, and a mask or indices accept those. They then become states of their own, and do not raise the limit.
     delay: how many rows in a row must be above the limit to raise an alarm. One at twice the limit needs none.
@@ -60,9 +61,10 @@ def calibrate(
         raise InputError(f"The quantile must be above 0 and at most 1, such as 0.99, not {quantile!r}.")
     rule = Limits(1.0, delay, hold, 1.0 if clear is None else clear)
     data = som.match(normal_data)
-    is_training = som.training.saw(data)
+    own = som.training.table_in(data)
+    is_training = own is not None
     if rows is None:
-        rows = _training_rows(som, data) if is_training else slice(None)
+        rows = slice(None) if own is None else np.flatnonzero(_training_rows(som, own))
     is_normal = row_mask(data, rows)
     order = Timeline.of(data).rows
     order = order[is_normal[order]]

@@ -116,12 +116,24 @@ class Episodes:
 
     @cached_property
     def current(self) -> str:
-        """The name of the first cause in the latest rows of an episode that is still going on, or else nothing."""
+        """The name of the first cause in the latest rows of an episode that is still going on, or else nothing.
+
+        Rows in which it only waits to clear have no cause.
+        """
         if not self.is_active:
             return ""
-        return leading_causes(self.monitoring, self.timeline.rows[None, self.places[self.borders[-2] :][-ONSET_ROWS:]])[
-            0
-        ]
+        rows = self.timeline.rows[self.places[self.borders[-2] :][-ONSET_ROWS:]]
+        rows = rows[self.monitoring.is_abnormal(rows)]
+        return leading_causes(self.monitoring, rows[None])[0] if len(rows) else ""
+
+    def causes_of(self, rows: np.ndarray) -> np.ndarray:
+        """The name of the first cause of each of these rows in alarm. One that is normal itself has its episode's."""
+        names, is_own = np.empty(len(rows), object), self.monitoring.is_abnormal(rows)
+        names[is_own] = leading_causes(self.monitoring, rows[is_own, None])
+        held = np.searchsorted(self.places, self.timeline.places[rows[~is_own]])
+        indices, which = np.unique(np.searchsorted(self.borders, held, "right") - 1, return_inverse=True)
+        names[~is_own] = self.leading_of(indices)[which]
+        return names
 
     def at(self, place: int) -> int | None:
         """The episode that is going on at a place of the timeline."""

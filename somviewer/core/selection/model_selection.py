@@ -138,6 +138,7 @@ def _completed(som: Map, rows: TrainingRows, whole: TrainingRows, held_out: np.n
         data_name=whole.data.name,
         data_hashes=tuple(dict.fromkeys((rows.data_hash, whole.data_hash))),
         rows=seen,
+        length=len(whole.data),
     )
 
 

@@ -45,7 +45,7 @@ class ChosenRows(Generic[S]):
         if som.training.rows is not None:
             seen[self.mask] = som.training.rows
         hashes = (som.training.data_hashes[0], self.whole_hash)
-        return som.with_training(data_hashes=hashes, rows=seen)
+        return som.with_training(data_hashes=hashes, rows=seen, length=len(seen))
 
     def placed_snapshot(self, snapshot: Snapshot) -> Snapshot:
         if not self.recorded:

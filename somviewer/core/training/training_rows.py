@@ -102,7 +102,9 @@ class TrainingRows:
 
     def make_map(self, graph: Grid | Mesh, codebook: np.ndarray, settings: Settings, hits: np.ndarray | None) -> Map:
         """A run has `hits` once it is over."""
-        training = Training(settings, self.data.name, (self.data_hash,), hits=hits, partial=hits is None)
+        training = Training(
+            settings, self.data.name, (self.data_hash,), hits=hits, partial=hits is None, length=len(self.data)
+        )
         return Map(graph, codebook, recipe=self.recipe, training=training)
 
 

@@ -80,7 +80,7 @@ class Latest:
     """The rows that a file has gained and its table has not yet, judged by themselves. `total` counts both.
 
     `since` is the time at which the alarm of the last row began, or None if that row is normal. `causes` are
-    the first cause that it began with and the present one.
+    the first cause that it began with and the present one, which is empty while it waits to clear.
     """
 
     total: int

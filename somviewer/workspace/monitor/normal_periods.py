@@ -143,7 +143,8 @@ def _gathered(request: Request, source: DataEntry, more: Dataset) -> DataEntry:
     """A table of the features in the normal rows of `source`, in time order, and then in `more`. It has no time."""
     timeline, (rows, accepted) = timeline_of(request, source), normal_rows(request, source)
     if not rows.any():
-        seen = request.evaluate(request.settled.require_map(), source).seen
+        som = request.settled.require_map()
+        seen = som.training.seen_before_growth(request.evaluate(som, source).data)
         rows = np.ones(len(rows), bool) if seen is None else seen
     order = timeline.rows[timeline.ordered(rows)]
     needed = sources_of(calculations(source.columns))

@@ -38,6 +38,8 @@ def status_of(found: Watch | None, logbook: Logbook, newest: Latest | None, trou
         lasting = f"For {duration(now - since)}. " if timeline.kind == "date" and now > since else ""
         seen = "Acknowledged. " if logbook.remark(since, now).acknowledged else ""
         cause = f"Cause: {causes[0]}." if causes[0] == causes[1] else f"Began with {causes[0]}, now {causes[1]}."
+        if not causes[1]:
+            cause = f"Began with {causes[0]}. Below the limit, waiting to clear."
         return Status("alarm", f"Alarm since {timeline.text(since)}", f"{seen}{cause} {lasting}{last}")
     if exempt is not None and len(found.marks["normal"]) == len(exempt) and now <= timeline.times[-1]:
         return Status("idle", "Normal by definition", "Every row here counts as normal. Open or follow new data.")

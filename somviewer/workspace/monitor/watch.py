@@ -137,13 +137,14 @@ def _watch(
     if limits is not evaluation.map.limits:
         evaluation = evaluation.on(evaluation.map.replace(limits=limits))
     exempt, left_out = timeline.by_row(places_in(timeline, normal)), np.zeros(0)
+    training = evaluation.map.training
     if before and before.monitoring.exempt is not None:
         known = min(len(exempt), len(before.monitoring.exempt))
         exempt[:known] |= before.monitoring.exempt[:known]
         left_out = before.marks["left out"]
-    elif limits and limits.normal and (seen := evaluation.seen) is not None:
+    elif limits and limits.normal and (seen := training.seen_before_growth(evaluation.data)) is not None:
         exempt |= seen
-        if limits.normal.data_name == evaluation.map.training.data_name and limits.normal.rows == seen.sum():
+        if limits.normal.data_name == training.data_name and limits.normal.rows == seen.sum():
             left_out = np.sort(timeline.times[timeline.places[limits.normal.left_out % len(seen)]])
     found = Monitoring(evaluation, limits.distance if limits else math.inf, exempt, order=timeline)
     settled = before.leading[:-1] if before and continued_verdicts(before.monitoring, found) else np.zeros(0, object)

@@ -6,7 +6,7 @@ import pytest
 import somviewer as sv
 from somviewer.core.monitoring.causes import Cause
 from somviewer.core.monitoring.heartbeat import SILENT, Heartbeat
-from tests.core.monitoring.plants import NAMES, calibrated, plant, readings
+from tests.core.monitoring.plants import NAMES, calibrated, faulty, plant, readings, write_csv
 
 
 def watching(normal, **options):
@@ -161,3 +161,35 @@ def test_a_file_that_cannot_be_read_is_reported_after_a_moment():
         heartbeat.beat(now, False, problem)
         troubles.append(heartbeat.trouble)
     assert troubles == [None, None, None, None, "Gone.", None]
+
+
+@pytest.mark.parametrize("rows", [None, np.arange(50, 400)])
+def test_rows_that_a_table_has_gained_since_training_are_not_taken_for_normal(rows, tmp_path):
+    normal, grown = plant(readings(400)), plant(np.vstack([readings(400), faulty()]))
+    sv.write_map(sv.train(normal, rows=rows), tmp_path / "plant.som.h5")
+    som = sv.read_map(tmp_path / "plant.som.h5")
+    later, expected = sv.calibrate(som, grown, keep=True), sv.calibrate(som, normal, keep=True)
+    assert (later.limit, later.limits.normal.rows) == (expected.limit, expected.limits.normal.rows)
+    assert [each[2] for each in told(later, plant(faulty()))] == ["pressure", "speed"]
+    assert sv.calibrate(som, plant(readings(600, seed=5))).limits.normal.rows == 600
+
+
+def test_rows_in_which_an_alarm_waits_to_clear_blame_no_other_sensor():
+    som = calibrated()
+    now = [sv.episodes(sv.monitor(som, plant(faulty()[:end]))) for end in (70, 72, 80)]
+    assert [(each.is_active, each.current) for each in now] == [(True, "pressure"), (True, "pressure"), (True, "")]
+    table = {column.name: column.array() for column in sv.row_table(som.evaluate(plant(faulty())))}
+    assert table["alarm"][80] and table["alarm"][135]
+    assert set(table["alarm_cause"][:100]) == {"", "pressure"}
+    assert set(table["alarm_cause"][100:]) == {"", "speed"}
+
+
+def test_a_sensor_that_says_off_in_a_whole_file_is_dead(tmp_path):
+    values = quiet(40)
+    values[:, 1] = -777
+    path = write_csv(tmp_path / "day.csv", values)
+    path.write_text(path.read_text().replace("-777.0", "Off"))
+    assert told(calibrated(), sv.read_data(path)) == [(14, 39, "level", "dead")]
+    path.write_text(path.read_text().replace("Off", "high"))
+    with pytest.raises(sv.InputError, match="needs numbers"):
+        sv.monitor(calibrated(), sv.read_data(path))

@@ -10,7 +10,7 @@ from somviewer.gui.views.lanes_view import Lanes
 from somviewer.workspace import edits
 from somviewer.workspace.monitor.alarm_focus import trend
 from somviewer.workspace.monitor.watch import MonitorOptions
-from tests.core.monitoring.plants import NAMES, faulty, plant, readings, write_csv
+from tests.core.monitoring.plants import NAMES, calibrated, faulty, plant, readings, write_csv
 from tests.gui.driving import below, choose_file, click, main_view, settle, show, side, train
 
 
@@ -170,6 +170,26 @@ def test_this_was_normal_gathers_rows_from_two_tables(window):
     press(window, side(window).accept)
     assert (len(workspace.state.datasets), side(window).caption.text()) == (3, "No alarms")
     assert not sv.monitor(workspace.map, plant(faulty())).alarm.any()
+
+
+def test_the_training_rows_stay_the_normal_ones_after_their_table_has_grown(window):
+    workspace, before = window.workspace, plant(long_record()[:400]).named("long")
+    edits.add(workspace, [plant(long_record()).named("long")], [sv.calibrate(sv.train(before), before)])
+    assert show(window, "monitor") and side(window).caption.text() == "2 alarms"
+    workspace.set(MonitorOptions, side="normal")
+    settle(window)
+    press(window, side(window).keep)
+    workspace.set(MonitorOptions, side="alarms")
+    settle(window)
+    assert (workspace.map.limits.normal.rows, side(window).caption.text()) == (400, "2 alarms")
+    press(window, side(window).accept)
+    assert side(window).caption.text() == "1 alarm"
+
+
+def test_the_status_names_no_present_cause_while_an_alarm_waits_to_clear(window):
+    edits.add(window.workspace, [plant(faulty()[:80])], [calibrated()])
+    show(window, "monitor")
+    assert status(window).detail.startswith("Began with pressure. Below the limit, waiting to clear.")
 
 
 def test_this_was_normal_says_when_it_lacks_the_training_data(watching):
