@@ -18,6 +18,7 @@ MOST_ROWS = 10_000
 _MOST_QUERIES = 2000
 _MOST_DIMENSIONS = 24
 _MOST_LINKS = 10
+_MOST_TWINS = 0.02
 # Beyond this, a tree prunes too little to beat a matrix product.
 _TREE_DIMENSIONS = 5
 
@@ -82,13 +83,33 @@ def _sampled_points(som: Map, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
         weights = som.training.weights_of(data)
         counts = seen if weights is None else seen & (weights > 0)
     rows = sample(np.flatnonzero(counts), affordable(som, MOST_ROWS))
-    scaled = som.scaling.for_training.apply(data.values[rows])
+    values = np.asarray(data.values[rows])
+    scaled = som.scaling.for_training.apply(values[_without_copies(values)])
     bmu = _nearest(som.codebook, scaled, som.mask)
     scaled, bmu, random = scaled[bmu >= 0], bmu[bmu >= 0], np.random.default_rng(0)
     if len(bmu):
         _spread_ties(scaled, random)
         _fill_gaps(scaled, som.codebook, bmu, random)
     return euclidean(som, scaled), bmu
+
+
+def _without_copies(values: np.ndarray) -> np.ndarray | slice:
+    """Which rows to keep if cases are repeated, as after a join. Each bunch of copies would pass for a dense group.
+
+    Rows that are equal by chance, as ratings are, all stay. A row with far more copies than most keeps its share.
+    """
+    row_type = np.dtype((np.void, values.shape[1] * values.itemsize))
+    rows = np.ascontiguousarray(values).view(row_type).ravel()
+    _, first, counts = np.unique(rows, return_index=True, return_counts=True)
+    if not len(rows) or (usual := int(np.quantile(counts, 0.9))) == 1:
+        return slice(None)
+    # How many of the other cases one would equal, if the features were independent.
+    twins = float(len(first))
+    for cells in values[first].T:
+        twins *= np.square(np.unique(cells, return_counts=True)[1] / len(first)).sum()
+        if twins < _MOST_TWINS:
+            return np.sort(np.repeat(first, -(-counts // usual)))
+    return slice(None)
 
 
 def _spread_ties(scaled: np.ndarray, random: np.random.Generator) -> None:

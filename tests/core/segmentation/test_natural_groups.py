@@ -63,6 +63,18 @@ def test_one_cloud_has_no_natural_groups_and_gets_wards_segments(kind, count, fe
     np.testing.assert_array_equal(found.of_unit, sv.cluster_units(som, hits=som.training.hits))
 
 
+@pytest.mark.parametrize("copies", ["ten each", "uneven"])
+@pytest.mark.parametrize("groups", [1, 3])
+def test_copies_of_a_row_are_no_group(groups, copies):
+    random = np.random.default_rng(0)
+    cases, classes = blobs(random, 8 * np.eye(3)[:groups], 150 // groups)
+    picked = np.repeat(np.arange(150), 10 if copies == "ten each" else random.geometric(0.15, 150))
+    som = sv.segment(sv.train(cases[picked]), cases[picked])
+    assert som.segments.natural == (groups > 1)
+    if groups > 1:
+        assert adjusted_rand(som.evaluate(cases).segment, classes) > 0.95
+
+
 def test_one_cloud_with_a_satellite_is_divided_further():
     rows = np.random.default_rng(0).normal(size=(1500, 10))
     rows[:150, 0] += 9
