@@ -69,7 +69,8 @@ def _call(interface: ctypes.c_void_p, method: int, *arguments: Any) -> None:
     """Call a method of a COM object. A failure raises OSError."""
     if sys.platform != "win32":
         raise OSError("Only Windows has COM.")
-    ctypes.WINFUNCTYPE(ctypes.HRESULT)(method, "method")(interface, *arguments)
+    signature = ctypes.WINFUNCTYPE(ctypes.HRESULT, *[ctypes.c_void_p] * len(arguments))
+    signature(method, "method")(interface, *arguments)
 
 
 def _folder(kind: QStandardPaths.StandardLocation) -> Path:
