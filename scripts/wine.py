@@ -32,6 +32,8 @@ MAIN_JOB = (
 )
 # These two read the source tree, which is left behind so that the tests import the wheel.
 LEFT_OUT = ("--ignore=tests/test_structure.py", "--ignore=tests/test_packaging.py")
+# Qt's warnings of what Wine lacks would fail every test of the window.
+EXCUSED = "--override-ini=qt_log_ignore=DpiAwareness|DpiScaling|monitor interface"
 SETTINGS = {
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
@@ -116,7 +118,7 @@ def main(arguments: list[str]) -> int:
         for command in MAIN_JOB:
             print(f"somviewer {command}", flush=True)
             wine(python, "-m", "somviewer", *command.split(), folder=WORK)
-        wine(python, "-m", "pytest", *LEFT_OUT, *arguments, folder=WORK, limit=TESTS_LIMIT)
+        wine(python, "-m", "pytest", *LEFT_OUT, EXCUSED, *arguments, folder=WORK, limit=TESTS_LIMIT)
     except (OSError, subprocess.SubprocessError) as error:
         sys.exit(str(error))
     finally:
