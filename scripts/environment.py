@@ -121,8 +121,11 @@ def is_ready(is_dev: bool = False) -> bool:
 
 def install_what_fits(is_dev: bool) -> None:
     """The newest releases that have wheels for this system. Nothing is compiled, as that seldom works unprepared."""
+    import tomllib  # An older Python must get as far as being told that it is too old.
+
     print(f"The locked versions do not all exist for {this_system()}. Looking for others that do.", flush=True)
-    extras = [*EXTRAS, "cluster"] if is_dev else list(EXTRAS)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = list(project["optional-dependencies"] if is_dev else EXTRAS)
 
     def attempt(extras: list[str], *options: str, quiet: bool = True) -> subprocess.CompletedProcess[str]:
         chosen = [f"--extra={extra}" for extra in extras]
