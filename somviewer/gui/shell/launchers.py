@@ -50,7 +50,7 @@ def write_shortcut(folder: Path) -> None:
         raise OSError("Only Windows has COM.")
     picture = _folder(QStandardPaths.StandardLocation.AppLocalDataLocation) / "somviewer.ico"
     with replacing(picture) as scratch:
-        icon("somviewer").pixmap(256, 256).save(str(scratch))
+        icon("somviewer").pixmap(128, 128).save(str(scratch))
     link, file = ctypes.c_void_p(), ctypes.c_void_p()
     with replacing(folder / "somviewer.lnk") as scratch, ExitStack() as held:
         ctypes.oledll.ole32.CoCreateInstance(_SHELL_LINK, None, _IN_PROCESS, _I_SHELL_LINK, ctypes.byref(link))

@@ -110,4 +110,4 @@ def test_the_start_menu_gets_a_shortcut_that_opens_no_console(window, tmp_path):
     shortcut, picture = tmp_path / "user" / "somviewer.lnk", tmp_path / "user" / "somviewer.ico"
     assert Path(QFile.symLinkTarget(os.fspath(shortcut))).samefile(Path(sys.executable).with_name("pythonw.exe"))
     assert all(text.encode("utf-16-le") in shortcut.read_bytes() for text in ("-m somviewer.gui", str(picture)))
-    assert QImage(picture).width() == 256
+    assert QImage(picture).width() == 128
