@@ -136,7 +136,8 @@ def install_what_fits(is_dev: bool) -> None:
             sys.exit(f"The environment could not be set up:\n{plain.stderr}")
         # So that the next try can be with another Python.
         shutil.rmtree(VENV)
-        lacking = re.search(r"Because (?:only the following versions of |all versions of )?([\w-]+)", plain.stderr)
+        names = [re.split(r"[^\w-]", requirement)[0] for requirement in project["dependencies"]]
+        lacking = re.search(rf"\b({'|'.join(names)})\b", plain.stderr, re.IGNORECASE)
         sys.exit(
             f"somviewer cannot run with {this_system()}: no release of {lacking[1] if lacking else 'a library'} "
             f"that it can use is built for that.\n{ADVICE}"
