@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import somviewer as sv
 from somviewer.resources import resource
@@ -18,7 +18,8 @@ def iris():
     return sv.read_data(resource("examples", "iris.csv"))
 
 
-@parametrize_with_checks([SOM()])
+# scikit-learn 1.6's own decorator hands pytest a generator, which pytest has deprecated.
+@pytest.mark.parametrize(("estimator", "check"), list(estimator_checks_generator(SOM())))
 def test_it_passes_the_checks_of_scikit_learn(estimator, check):
     check(estimator)
 
