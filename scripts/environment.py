@@ -158,6 +158,9 @@ def prepare(is_dev: bool = False) -> None:
             install_system_packages()
         if is_ready(is_dev):
             return
+        # Clearing it is not safe: under Wine, deleting a link to a Python deletes that Python.
+        if (VENV / ("bin" if os.name == "nt" else "Scripts")).exists():
+            sys.exit(f"{VENV} was made on another operating system. Delete it from there, or use a second clone.")
         STAMP.unlink(missing_ok=True)
         if is_new := not PYTHON.exists():
             uv("venv", "--quiet", "--clear", "--python", sys.executable, VENV)
