@@ -148,7 +148,9 @@ def _follower(parsed: argparse.Namespace, som: "Map") -> "Follower":
         raise InputError(f"There is no file {parsed.data}. Check the name, or start the program that writes it.")
     sensors = {feature.column or feature.name for feature in som.recipe.features if feature.category is None}
     sources = sources_of(som.recipe.calculations)
-    return Follower(parsed.data, kinds=dict.fromkeys([*sensors, *sources], "number"), **chosen)
+    labels = som.limits.normal.checks.categories if som.limits and som.limits.normal else ()
+    kinds: dict[str, Any] = dict.fromkeys(labels, "text") | dict.fromkeys([*sensors, *sources], "number")
+    return Follower(parsed.data, kinds=kinds, **chosen)
 
 
 def _told(notice: "Notice") -> tuple[str, dict[str, Any]]:

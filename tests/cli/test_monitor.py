@@ -113,3 +113,16 @@ def test_it_tells_of_wild_reference_rows_and_takes_a_rule(capsys, tmp_path):
     table = sv.read_data("alarms.csv")
     assert table.column("rows").array().tolist() == [5, 20]
     assert table.column("began_with").text(0).startswith("speed ")
+
+
+@pytest.mark.parametrize("first", ["run", "", "1"])
+def test_following_tells_of_a_new_state(first, capsys, tmp_path, monkeypatch):
+    def with_mode(text, modes):
+        return "".join(f"{line},{mode}\n" for line, mode in zip(text.splitlines(), modes, strict=True))
+
+    normal, new = write_csv(tmp_path / "normal.csv", readings(400)), write_csv(tmp_path / "new.csv", faulty()[:10])
+    normal.write_text(with_mode(normal.read_text(), ["mode", *["run", "1"] * 200]))
+    new.write_text(with_mode(new.read_text(), ["mode", *[first] * 10]))
+    follow(monkeypatch, {1: lambda: append(new, with_mode(csv_lines(faulty()[10:12], 10), ["run", "trip"]))})
+    [alarm] = capsys.readouterr().out.splitlines()
+    assert alarm.startswith("Alarm from row 12 ") and alarm.endswith("mode: 'trip' was never seen")

@@ -37,6 +37,10 @@ _NO_ID = re.compile(
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "epoch"}
 _DATE_NAMES = {"date", "datetime", "timestamp", "day", "when"}
 _CLASS_NAMES = {"class", "label", "target", "cluster", "category", "group", "batch"}
+_RECORD_NAMES = re.compile(
+    r"(batch|lot|run|campaign|order|job|file|source|path|date|day|comment|note|remark)s?( ?(name|no|nr|number|code))?"
+    r"|.* (batch|lot|file|filename|path|date|comment|note|remark)s?( (name|no|nr|number|code))?"
+)
 # In a shorter column, rising or counting up by one may be chance.
 _SHORTEST_RUN = 8
 
@@ -97,6 +101,14 @@ def is_id(column: Column) -> bool:
         return False
     is_rising = len(cells) >= _SHORTEST_RUN and _words(column.name)[-1] in _NUMBER_WORDS and _rises(cells)
     return is_rising or names_an_id(column.name) or _is_running(cells)
+
+
+def is_bookkeeping(column: Column, columns: Sequence[Column]) -> bool:
+    """Whether one of a table's `columns` is named as an ID, a batch, a file or a comment, or is somviewer's result."""
+    name = " ".join(word for word in _words(column.name) if not word.isdigit())
+    if name in ("training", "alarm cause", "filled") and any(each.reason == RESULT for each in columns):
+        return True
+    return column.reason == RESULT or names_an_id(column.name) or bool(_RECORD_NAMES.fullmatch(name))
 
 
 def _words(name: str) -> list[str]:

@@ -37,4 +37,7 @@ def with_column_names(som: Map, data: Dataset, names: Mapping[str, str]) -> Map:
         new(name): replace(target, name=new(name), calculations=renamed_calculations(target.calculations, names))
         for name, target in som.targets.items()
     }
+    if (limits := som.limits) and (normal := limits.normal):
+        checks = replace(normal.checks, categories={new(name): each for name, each in normal.checks.categories.items()})
+        som = som.replace(limits=replace(limits, normal=replace(normal, checks=checks)))
     return som.replace(recipe=recipe, targets=targets).with_training(settings=replace(settings, **changes))

@@ -12,6 +12,7 @@ from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.records import Limits
 from somviewer.core.monitoring.causes import Cause, Evidence
+from somviewer.core.monitoring.sensor_checks import fault_names
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.verdicts import Verdicts, judge
 
@@ -113,7 +114,7 @@ class Monitoring:
     def evidence(self, rows: Any) -> Evidence:
         rows = np.atleast_1d(rows)
         places, verdicts = self.timeline.places[rows], self.verdicts
-        faults = np.zeros((len(rows), len(self.evaluation.map.names)), bool)
+        faults = np.zeros((len(rows), len(fault_names(self.evaluation.map))), bool)
         if verdicts.faults.size:
             faults = np.unpackbits(verdicts.faults[places], axis=1, count=faults.shape[1]).view(bool)
         score = np.where(self.is_blind[rows], np.nan, verdicts.score[places])

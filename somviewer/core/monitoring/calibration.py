@@ -55,7 +55,8 @@ def calibrate(
     hold, clear: an alarm ends after `hold` rows in a row below `clear` times the limit. By default that is the level
         which normal rows exceed five times as often as the limit.
 
-    Missing values (NaN) are allowed. Rows with under a quarter of their sensors do not count.
+    Missing values (NaN) are allowed. Rows with under a quarter of their sensors do not count. Text labels that
+    behave like a state, such as a mode, are remembered in `som.limits.normal.checks.categories`.
     """
     if isinstance(quantile, bool) or not isinstance(quantile, Real) or not 0 < float(quantile) <= 1:
         raise InputError(f"The quantile must be above 0 and at most 1, such as 0.99, not {quantile!r}.")

@@ -9,7 +9,7 @@ import numpy as np
 from somviewer.core.caching import cached_property
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.records import Limits
-from somviewer.core.monitoring.sensor_checks import category_features, is_outside, values_of
+from somviewer.core.monitoring.sensor_checks import category_features, checked_labels, is_outside, values_of
 from somviewer.core.monitoring.states import States, length
 from somviewer.core.wording import number
 
@@ -144,9 +144,10 @@ class Evidence:
 
     @cached_property
     def shares(self) -> np.ndarray:
-        """Rows x features: each row's shares of the blame. They add up to 1, or to 0 for a blind row."""
+        """Rows x features and checked labels: each row's shares of the blame. They add up to 1, or 0 if it is blind."""
         checks = self.faults / np.maximum(self.faults.sum(1, keepdims=True), 1)
-        return np.where(self._is_check[:, None], checks, self._blame[0])
+        labels = checks.shape[1] - self.values.shape[1]
+        return np.where(self._is_check[:, None], checks, np.pad(self._blame[0], ((0, 0), (0, labels))))
 
     def causes(self) -> list[Cause]:
         (shares, expected), names = self._blame, self.evaluation.map.names
@@ -172,6 +173,14 @@ class Evidence:
             return []
         som, data, totals = self.evaluation.map, self.evaluation.data, weights.sum(0)
         found, first = [], (weights > 0).argmax(0)
+        assert self.limits.normal
+        checks = self.limits.normal.checks
+        for at, (name, label) in enumerate(
+            zip(checks.categories, checked_labels(checks, data), strict=True), len(som.names)
+        ):
+            if label and totals[at]:
+                found.append(Cause(name, float(totals[at]), np.nan, np.nan, "unseen", label.text(self.rows[first[at]])))
+                totals[at] = 0
         for name, members in category_features(som).items():
             row = first[members[0]]
             if totals[members].all() and not (self.values[row, members] > 0).any():

@@ -10,6 +10,7 @@ from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.causes import Cause
+from somviewer.core.monitoring.sensor_checks import fault_names
 from somviewer.core.monitoring.timeline import Timeline
 
 # Alarms with fewer than this many quiet rows between them are one episode.
@@ -169,19 +170,18 @@ def is_news(raised: np.ndarray, faults: np.ndarray) -> np.ndarray:
 
 def leading_causes(monitoring: Monitoring, groups: np.ndarray) -> np.ndarray:
     """The name of the first cause of each group of rows. `groups` is groups x rows, padded with -1."""
-    som = monitoring.evaluation.map
+    names = fault_names(monitoring.evaluation.map)
 
     def lead(part: slice) -> np.ndarray:
         group, place = np.nonzero(groups[part] >= 0)
         evidence = monitoring.evidence(groups[part][group, place])
-        totals = np.zeros((2, part.stop - part.start, len(som.names)))
+        totals = np.zeros((2, part.stop - part.start, len(names)))
         np.add.at(totals, (evidence.is_quiet.astype(int), group), evidence.shares)
         totals = np.where(totals[0].any(1, keepdims=True), totals[0], totals[1])
         return np.where(totals.any(1), totals.argmax(1), -1)
 
     monitoring.verdicts, monitoring.timeline.places  # noqa: B018
     parts = map_chunks(lead, len(groups), max(1, affordable_rows(monitoring) // groups.shape[1]))
-    names = [feature.name if feature.category is None else feature.column for feature in som.recipe.features]
     return np.array([*names, BLIND], object)[np.concatenate([np.zeros(0, int), *parts])]
 
 

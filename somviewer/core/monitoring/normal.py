@@ -1,6 +1,7 @@
 """What calibration has learnt about a plant's normal operation. It is saved with the map."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,12 +15,14 @@ class SensorChecks:
 
     A constant or a flag must stay from `low` to `high`, which are NaN for every other feature. A sensor is frozen once
     it has repeated its value for `frozen_rows`, and dead once it has had none for `dead_rows`. Infinity is never.
+    `categories` has, for each text label that tells the plant's state, the values that it may take.
     """
 
     low: np.ndarray
     high: np.ndarray
     frozen_rows: np.ndarray
     dead_rows: np.ndarray
+    categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.chunks import ranges
+from somviewer.core.data.columns import Categories, Column, name_key
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.matching import ABSENT
+from somviewer.core.data.roles import is_bookkeeping
 from somviewer.core.maps.map import Map
 from somviewer.core.monitoring.normal import SensorChecks
 from somviewer.core.progress import report
@@ -16,6 +18,8 @@ from somviewer.core.progress import report
 _MARGIN, LEAST_RUN = 3, 15
 # A value survives being stored in single precision.
 _ROUNDING = 1e-6
+# A label that tells a state has few values, and has shown them all in this first share of the normal rows.
+_MOST_STATES, _SETTLED_BY = 20, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +63,56 @@ def fit_checks(som: Map, data: Dataset, rows: np.ndarray, modelled: np.ndarray) 
     is_watched = (som.mask > 0) & ~np.isnan(low)
     frozen, dead = np.where([is_watched & has_between, is_watched], np.maximum(_MARGIN * longest, LEAST_RUN), np.inf)
     low, high = np.where(is_watched & ~(has_between & modelled), [low, high], np.nan)
-    return SensorChecks(low, high, frozen, dead)
+    return SensorChecks(low, high, frozen, dead, _state_labels(som, data, rows))
+
+
+def _state_labels(som: Map, data: Dataset, rows: np.ndarray) -> dict[str, tuple[str, ...]]:
+    """The text labels that behave like a state in these rows, which are in time order, each with its values."""
+    found, features = {}, {name_key(feature.column or feature.name) for feature in som.recipe.features}
+    for column in data.with_role("label"):
+        if column.kind == "text" and name_key(column.name) not in features and not is_bookkeeping(column, data.columns):
+            groups = column.categories[rows]
+            if _is_state(groups):
+                found[column.name] = tuple(map(str, groups.names[np.unique(groups.codes[groups.codes >= 0])]))
+    return found
+
+
+def _is_state(groups: Categories) -> bool:
+    """Whether most rows have one of a few values that all repeat, and the last rows, held out, bring no new one."""
+    codes = groups.codes[groups.codes >= 0]
+    counts = np.bincount(codes)
+    counts = counts[counts > 0]
+    if 2 * len(codes) <= len(groups) or len(counts) > _MOST_STATES or counts.min() < 2:
+        return False
+    return len(np.unique(codes[: int(_SETTLED_BY * len(codes))])) == len(counts)
+
+
+def checked_labels(checks: SensorChecks, data: Dataset) -> list[Column | None]:
+    """The column of `data` for each label in `checks.categories`. None if it is absent or ignored."""
+    if not checks.categories:
+        return []
+    exact = {column.name: column for column in data.columns}
+    alike = {name_key(name): column for name, column in exact.items()}
+    columns = (exact.get(name) or alike.get(name_key(name)) for name in checks.categories)
+    return [column if column and column.role != "ignored" else None for column in columns]
+
+
+def find_unseen(checks: SensorChecks, data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """Rows x checked labels: which hold a new value. An empty cell does not, nor another case of a known value."""
+    unseen = np.zeros((len(rows), len(checks.categories)), bool)
+    for index, (column, known) in enumerate(zip(checked_labels(checks, data), checks.categories.values(), strict=True)):
+        if column:
+            groups, keys = column.categories, {"", *map(name_key, known)}
+            codes, which = np.unique(groups.codes[rows], return_inverse=True)
+            is_new = [code >= 0 and name_key(groups.names[code]) not in keys for code in codes]
+            unseen[:, index] = np.array(is_new, bool)[which]
+    return unseen
+
+
+def fault_names(som: Map) -> list[str]:
+    """What each column of the faults stands for: the features, each by its sensor's name, then the checked labels."""
+    names = [each.name if each.category is None else each.column or each.name for each in som.recipe.features]
+    return [*names, *(som.limits.normal.checks.categories if som.limits and som.limits.normal else ())]
 
 
 def find_faults(

@@ -7,7 +7,14 @@ import numpy as np
 from somviewer.core.chunks import map_chunks
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.records import Limits
-from somviewer.core.monitoring.sensor_checks import Runs, find_faults, run_lengths, values_of
+from somviewer.core.monitoring.sensor_checks import (
+    Runs,
+    fault_names,
+    find_faults,
+    find_unseen,
+    run_lengths,
+    values_of,
+)
 
 # A row at this many times the limit is in alarm with no delay. Alone it is not held, since some sensors spike.
 AT_ONCE = 2
@@ -34,8 +41,8 @@ class Latch:
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    """For rows in time order: the `score`, whether it has `raised` the alarm, and the features that fail a check, as
-    packed bits in `faults`. `latch` and `runs` are all that later rows need to know about these.
+    """For rows in time order: the `score`, whether it has `raised` the alarm, and the features and labels that fail a
+    check, as packed bits in `faults`. `latch` and `runs` are all that later rows need to know about these.
     """
 
     score: np.ndarray
@@ -65,7 +72,7 @@ def judge(
     """
     som, data, normal = evaluation.map, evaluation.data, limits.normal
     latch, runs = (before.latch, before.runs) if before else (Latch(), Runs.none(len(som.names)))
-    score, faults = distance.copy(), np.zeros((len(rows), -(-len(som.names) // 8) if normal else 0), np.uint8)
+    score, faults = distance.copy(), np.zeros((len(rows), -(-len(fault_names(som)) // 8) if normal else 0), np.uint8)
 
     def measure(part: slice) -> tuple[slice, np.ndarray]:
         values = values_of(data, rows[part])
@@ -76,6 +83,7 @@ def judge(
     if normal:
         for part, values in map_chunks(measure, len(rows), data.chunk_rows):
             found, runs = find_faults(som, normal.checks, data, values, runs)
+            found = np.hstack([found, find_unseen(normal.checks, data, rows[part])])
             faults[part] = np.packbits(found & is_judged[part, None], axis=1)
     raised, latch = latch.through(np.where(is_judged, score, np.nan), limits)
     return Verdicts(score, raised & is_judged, faults, np.asarray(faults.any(1)), latch, runs)

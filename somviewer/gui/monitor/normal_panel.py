@@ -10,7 +10,7 @@ from somviewer.core.maps.records import Limits
 from somviewer.core.monitoring.logbook import Period
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.monitoring.verdicts import AT_ONCE
-from somviewer.core.wording import counted, number
+from somviewer.core.wording import counted, listed, number
 from somviewer.gui.base.controls import (
     STRETCH,
     button,
@@ -171,4 +171,7 @@ def _origin(limits: Limits) -> str:
     if not (normal := limits.normal):
         return "This limit is on the quantization error alone. One that is learnt from normal data catches more."
     states = f", in {counted(len(normal.states.centres), 'operating state')}" if normal.states else ""
-    return f"Learnt from {counted(normal.rows, 'row')} of {normal.data_name}{states}."
+    labels = (
+        f" A new value in {listed(list(normal.checks.categories))} is an alarm." if normal.checks.categories else ""
+    )
+    return f"Learnt from {counted(normal.rows, 'row')} of {normal.data_name}{states}.{labels}"
