@@ -44,8 +44,9 @@ def unit_labels(ev: Evaluation, column_name: str, by: str = "vote") -> list[str]
     By "vote" it is the most frequent value, with ties going to the first in the column's own order. By "name" it is
     that of the row nearest the unit, followed by "+n" if the unit has n more rows.
 
-    A vote on one of the map's targets is that of the rows which it learned from, so new rows never vote on themselves.
-    Nor do the rows that were left out of training in the map's own table.
+    A vote on a target with classes is that of the rows which it learned from, so new rows never vote on themselves.
+    Nor do the rows that were left out of training in the map's own table. In any other case the rows of `ev` vote,
+    so to test labels against new rows, pass the evaluation of the training table.
     """
     require_one_of("way to label units", by, ("vote", "name"))
     if by == "vote" and (target := ev.map.targets.get(column_name)) and target.classes:

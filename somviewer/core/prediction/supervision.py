@@ -11,8 +11,10 @@ from somviewer.core.chunks import map_chunks, one_blas_thread, sample
 from somviewer.core.data.columns import Categories
 from somviewer.core.data.dataset import Dataset, as_dataset
 from somviewer.core.data.expressions.calculated import calculations
+from somviewer.core.data.preparation.fitting import fit_scaling
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
+from somviewer.core.monitoring.sensor_checks import category_features
 from somviewer.core.prediction.fingerprints import fingerprints, order_check, repeats_are_usual
 from somviewer.core.prediction.input_space import InputSpace
 from somviewer.core.prediction.local_models import PENALTIES, SIZES, Examples, fit_models, local_means
@@ -122,6 +124,7 @@ def fit_target(som: Map, matched: Dataset, outcome: Outcome, weights: np.ndarray
         count, (kept, weights, seen) = len(rows), _without_copies(matched, outcome, rows, weights[rows])
     rows, bmu = rows[kept], bmu[kept]
     classes, extremes, table = _outputs(outcome, rows)
+    numbers = np.zeros(0) if classes else outcome.column.array()[rows].astype(float)
     weights = np.maximum(weights / weights.mean(), 1e-12)
     mean = np.average(table, 0, weights)
     with stage(0.05, 0.15), one_blas_thread:
@@ -154,7 +157,9 @@ def fit_target(som: Map, matched: Dataset, outcome: Outcome, weights: np.ndarray
         votes=votes,
         rows=count,
         seen=seen,
-        could_be_codes=not classes and could_be_codes(outcome.column.array()[rows]),
+        could_be_codes=not classes and could_be_codes(numbers),
+        has_wild=bool(((numbers < extremes[0]) | (numbers > extremes[1])).any()),
+        categories=_categories_among(som, matched, rows),
     )
 
 
@@ -186,14 +191,45 @@ def _without_copies(
 
 
 def _outputs(outcome: Outcome, rows: np.ndarray) -> tuple[tuple[str, ...], tuple[float, float], np.ndarray]:
-    """The classes among the rows, the extremes of their numbers, and rows x outputs from 0 to 1."""
+    """The classes among the rows, the extremes of their ordinary numbers, and rows x outputs from 0 to 1."""
     if outcome.kind == "classes":
         groups = outcome.column.categories
         present, codes = np.unique(groups.codes[rows], return_inverse=True)
         return tuple(groups.names[present]), (0.0, 1.0), np.eye(len(present))[codes]
     values = outcome.column.array()[rows].astype(float)
-    low, high = float(values.min()), float(values.max())
-    return (), (low, high), (values[:, None] - low) / (high - low or 1)
+    low, high = _ordinary_range(values)
+    return (), (low, high), (np.clip(values, low, high)[:, None] - low) / (high - low or 1)
+
+
+def _ordinary_range(values: np.ndarray) -> tuple[float, float]:
+    """The least and the greatest of the values that are not wild.
+
+    A wild one is wild to the automatic scaling of a feature, and also cut off by a gap wider than the range of the
+    ordinary ones. A tail that only thins out is part of what is to be predicted.
+    """
+    column = values[:, None]
+    scaling = fit_scaling(Dataset(column)).scaling
+    ordinary = column[np.isclose(scaling.apply(column), scaling.for_training.apply(column))]
+    ordered = np.sort(values)
+    group = np.append(0, np.cumsum(np.diff(ordered) > np.ptp(ordinary)))
+    joined = ordered[group == group[np.searchsorted(ordered, ordinary.min())]]
+    return float(joined[0]), float(joined[-1])
+
+
+def _categories_among(som: Map, matched: Dataset, rows: np.ndarray) -> tuple[tuple[int, ...], ...]:
+    """For each text column that counts, the features of the rows' categories, unless some row's is not the map's."""
+    if not (columns := list(category_features(som).values())):
+        return ()
+
+    def find(part: slice) -> tuple[np.ndarray, list[np.bool_]]:
+        values = matched.values[rows[part]]
+        return (values > 0).any(0), [(values[:, members] == 0).all(1).any() for members in columns]
+
+    occurs, has_others = (
+        np.any(each, 0) for each in zip(*map_chunks(find, len(rows), matched.chunk_rows), strict=True)
+    )
+    known = (tuple(at for at in members if occurs[at]) for members in columns)
+    return tuple(each for each, is_open in zip(known, has_others, strict=True) if each and not is_open)
 
 
 def _space(som: Map, matched: Dataset, rows: np.ndarray, units: np.ndarray, outputs: int) -> InputSpace:

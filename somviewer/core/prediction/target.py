@@ -46,6 +46,8 @@ class Target:
     could_be_codes: whether its numbers are whole, and few enough to be classes.
     validation: its scores, once the window has found them.
     calculations: the formulas that give its true values, if it is a calculated column.
+    has_wild: whether numbers beyond the `extremes` were wild, and were learned as those.
+    categories: for each text column that counts, the features of the categories that the rows learned from had.
     """
 
     name: str
@@ -67,6 +69,8 @@ class Target:
     could_be_codes: bool = False
     validation: Validation | None = None
     calculations: tuple[Calculation, ...] = ()
+    has_wild: bool = False
+    categories: tuple[tuple[int, ...], ...] = ()
 
     def __post_init__(self) -> None:
         units, outputs = len(self.space.units), len(self.classes) or 1
@@ -108,7 +112,11 @@ class Target:
             tamed, excess = scaling.for_training.apply(values), np.zeros(len(values))
             if scaling.for_training is not scaling:
                 excess = np.nansum((self.space.points(scaling.apply(values)) - self.space.points(tamed)) ** 2, 1)
-            return self._predict(tamed, excess, search)
+            predicted, sureness, unsure, shares = self._predict(tamed, excess, search)
+            # A new category is 0 in all the known ones. That lies between them, so no distance shows it.
+            for known in self.categories:
+                unsure |= (values[:, list(known)] == 0).all(1)
+            return predicted, sureness, unsure, shares
 
         parts = zip(*map_chunks(predict, len(data), even_size(len(data), size)), strict=True)
         return Prediction(self, *map(np.concatenate, parts))
@@ -176,7 +184,8 @@ class Predictions(Mapping[str, np.ndarray]):
     classes, probabilities: for classes, their names, and rows x classes.
     confidence: for classes, the probability of the predicted one.
     spread: for numbers, the standard deviation of the error to expect.
-    unsure: whether the row lies far from the rows that were learned from, or has no BMU.
+    unsure: whether the row lies far from the rows that were learned from, has a category that none of them had, or
+        has no BMU.
     """
 
     of: Mapping[str, Prediction]

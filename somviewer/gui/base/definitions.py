@@ -42,7 +42,7 @@ DEFINITIONS = {
     "RMSE": "The root mean square error, in the column's own units. Lower is better.",
     "Mean error": "How far a prediction is off on average, in the column's own units. Lower is better.",
     "In 2 spreads": "The share of true values within two spreads of the prediction. It should be about 95%.",
-    "Unsure": "An unsure row lies farther from the map than 99% of the rows that were learned from.",
+    "Unsure": "An unsure row has a new category, or lies farther from the map than 99% of the rows learned from.",
     "Crossed edges": (
         "Zrehen's measure: edges for which a third unit lies inside the sphere that has the edge as its diameter. "
         "It needs no data. A map that is merely stretched has some too."

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import somviewer as sv
 from somviewer.cli import main
 from somviewer.core.chunks import using_threads
+from somviewer.core.data.columns import Column
 from somviewer.core.maps.column_names import with_column_names
 from somviewer.core.progress import Cancelled, observing
 from somviewer.resources import resource
@@ -83,6 +84,41 @@ def test_a_wild_value_spoils_no_model_and_marks_its_row(curved):
     assert som.predict(x).unsure["y"][7]
 
 
+@pytest.mark.parametrize("wild", [1e4, -1e4])
+def test_a_wild_outcome_drags_no_model_and_the_scores_say_so(wild, tmp_path):
+    (x, y), (new, truth) = surface(600, 0), surface(300, 1)
+    clean = r2(sv.train(x, targets={"y": y}).predict(new)["y"], truth)
+    y[7] = wild
+    sv.write_map(sv.train(x, targets={"y": y}), path := tmp_path / "map.som.h5")
+    som = sv.read_map(path)
+    scores = sv.score_predictions(som.evaluate(new), {"y": truth})["y"]
+    assert scores.r2 > clean - 0.02
+    assert som.targets["y"].extremes == (np.delete(y, 7).min(), np.delete(y, 7).max())
+    assert "wild values" in str(scores) and "wild values" in sv.cross_validate(som, x, folds=2)["y"].method
+
+
+@pytest.mark.parametrize("is_logarithmic", [True, False])
+def test_a_long_tail_of_outcomes_is_learned_in_full(is_logarithmic):
+    x = np.random.default_rng(0).normal(size=(600, 2))
+    y = np.exp(1.5 * x[:, 0]) if is_logarithmic else np.append(x[6:, 0], [5, 7, 9, 12, 15, 19])
+    som = sv.train(x, targets={"y": y})
+    assert som.targets["y"].extremes == (y.min(), y.max())
+    assert "wild" not in sv.score_predictions(som.evaluate(x + 0.01), {"y": y})["y"].method
+
+
+@pytest.mark.parametrize("kinds", ["ab", "abcde"])
+def test_a_new_category_marks_its_row_but_a_gap_does_not(kinds, tmp_path):
+    def table(x, y, words):
+        columns = [Column("u", x[:, 0]), Column("v", x[:, 1]), Column.of("kind", np.array(words), "feature")]
+        return sv.Dataset.from_columns([*columns, Column("y", y, "target")])
+
+    words = [*kinds * (300 // len(kinds)), "z"]
+    old, new = table(*surface(301, 0), words), table(np.zeros((4, 2)), np.zeros(4), ["a", "", "z", "q"])
+    for som in (sv.train(old.take(np.arange(300))), sv.train(old, rows=np.arange(300))):
+        sv.write_map(som, path := tmp_path / "map.som.h5")
+        assert sv.read_map(path).predict(new).unsure["y"].tolist() == [False, False, True, True]
+
+
 def test_probabilities_are_the_true_ones():
     random = np.random.default_rng(0)
     x = random.normal(size=(5000, 2))
@@ -142,6 +178,13 @@ def test_new_rows_do_not_vote_on_themselves(penguins):
     assert sv.unit_labels(som.evaluate(new), "species") == votes
     whole = sv.read_data(PENGUINS).with_roles({MASS: "label"})
     assert sv.unit_labels(sv.train(whole, rows=np.arange(len(whole)) % 4 > 0).evaluate(whole), "species") == votes
+
+
+def test_a_column_that_is_no_target_is_summed_up_from_the_rows_given(penguins):
+    som, _, new = penguins
+    ev = som.evaluate(new)
+    islands, labels = new.column("island").array(), sv.unit_labels(ev, "island")
+    assert all(label in (islands[ev.bmu == unit].tolist() or [""]) for unit, label in enumerate(labels))
 
 
 @pytest.mark.parametrize("how", ["rows", "weights"])
