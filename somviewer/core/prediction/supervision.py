@@ -221,7 +221,7 @@ def _categories_among(som: Map, matched: Dataset, rows: np.ndarray) -> tuple[tup
     if not (columns := list(category_features(som).values())):
         return ()
 
-    def find(part: slice) -> tuple[np.ndarray, list[np.bool_]]:
+    def find(part: slice) -> tuple[Any, ...]:
         values = matched.values[rows[part]]
         return (values > 0).any(0), [(values[:, members] == 0).all(1).any() for members in columns]
 
