@@ -40,6 +40,7 @@ def shoot(window: QWidget, name: str) -> None:
     settle(window)
     for line in window.findChildren(StatusLine):
         line.progress.hide()
+        line.text.clear()
     path = IMAGES / f"{name}.png"
     window.grab().save(str(path))
     with Image.open(path) as image:

@@ -15,6 +15,7 @@ from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.theme import font
 from somviewer.gui.rendering.charts import LEFT_AXIS, Chart, PlotFrame, PlotLayer, padded
 from somviewer.gui.rendering.legend import draw_key, key_height
+from somviewer.gui.rendering.ticks import round_values
 from somviewer.workspace.themes import Theme
 
 
@@ -35,7 +36,7 @@ class Plot(QWidget):
         self.box = _Box(self)
         self.box.setMouseEnabled(x=True, y=zoom != "x")
         self.box.setAspectLocked(zoom == "equal")
-        axes = {"bottom": x_axis} if x_axis else None
+        axes = {"left": _ValueAxis("left")} | ({"bottom": x_axis} if x_axis else {})
         self.graphics = described(pg.PlotWidget(viewBox=self.box, enableMenu=False, axisItems=axes), name)
         self.graphics.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.graphics.hideButtons()
@@ -181,3 +182,13 @@ class _Heading(QWidget):
                 self._plot.chart.heading,
                 self._plot.theme,
             )
+
+
+class _ValueAxis(pg.AxisItem):
+    """pyqtgraph puts up to five values on an axis however short, and there they overlap."""
+
+    def tickSpacing(self, low: float, high: float, size: float) -> Any:
+        values = round_values(min(low, high), max(low, high), size / 14)
+        is_short = size < 70 and high != low
+        step = values[1] - values[0] if len(values) > 1 else abs(values[0] if values else 0) or abs(high - low)
+        return [(step, 0)] if is_short else super().tickSpacing(low, high, size)
