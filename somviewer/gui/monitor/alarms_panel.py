@@ -221,6 +221,9 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
             retrain(self.session, lambda request: accepting(request, alarm))
 
     def _show_trend(self, sensor: str) -> None:
+        if (som := self.workspace.map) and not any(sensor in (each.name, each.column) for each in som.recipe.features):
+            self.session.noticed.emit(f"'{sensor}' is a label, and has no trend.")
+            return
         self.workspace.set(Focus, sensor=sensor)
         self.workspace.set(MonitorOptions, view="trend", extent="alarm")
 

@@ -11,6 +11,8 @@ from somviewer.workspace import edits
 from somviewer.workspace.monitor.alarm_focus import trend
 from somviewer.workspace.monitor.watch import MonitorOptions
 from tests.core.monitoring.plants import NAMES, calibrated, faulty, plant, readings, write_csv
+from tests.core.monitoring.test_silent_failures import quiet
+from tests.core.monitoring.test_state_labels import MODES, TRIPPED, knowing
 from tests.gui.driving import below, choose_file, click, main_view, settle, show, side, train
 
 
@@ -220,3 +222,16 @@ def test_the_data_task_shows_columns_over_time_where_there_is_a_time(opened):
     assert np.flatnonzero(opened.workspace.state.selection.rows).tolist() == list(range(10, 20))
     edits.add(opened.workspace, [sv.Dataset(readings(20))])
     assert show(opened, "data").name == "columns"
+
+
+def test_a_click_on_a_label_among_the_causes_shows_no_other_sensors_trend(window, tmp_path):
+    sv.write_map(knowing(mode=MODES), tmp_path / "plant.som.h5")
+    sv.write_data(plant(quiet(), labels={"mode": TRIPPED}), tmp_path / "new.csv")
+    window.opening.open([tmp_path / "plant.som.h5", tmp_path / "new.csv"])
+    settle(window)
+    window.commands["task_monitor"].trigger()
+    window.workspace.set(MonitorOptions, view="sensors", side="alarms")
+    settle(window)
+    press(window, side(window).onset.buttons[0])
+    assert window.workspace.get(MonitorOptions).view == "sensors"
+    assert window.status.text.text() == "'mode' is a label, and has no trend."
