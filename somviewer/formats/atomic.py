@@ -61,6 +61,12 @@ def stamp_of(path: Path) -> tuple[int, ...] | None:
     return ((status := path.stat()).st_size, status.st_mtime_ns, status.st_ino) if path.is_file() else None
 
 
+def require_replaceable(path: str | Path) -> None:
+    """Refuse a path at which there is anything but a file that may be written."""
+    if (target := Path(path)).exists() and not (target.is_file() and os.access(target, os.W_OK)):
+        raise InputError(f"Cannot write {path}: it is a folder or is read-only. Choose another name.")
+
+
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path beside `path` to write to. It takes the place of `path` only if the block succeeds."""
@@ -69,8 +75,7 @@ def replacing(path: str | Path) -> Iterator[Path]:
         f".{target.stem[:50]}.{_host()}-{os.getpid()}-{secrets.token_hex(4)}.part{target.suffix}"
     )
     try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise InputError(f"Cannot write {path}: it is a folder or is read-only. Choose another name.")
+        require_replaceable(path)
         _remove_abandoned(target.parent)
         scratch.touch(exist_ok=False)
         if target.exists():

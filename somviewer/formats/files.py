@@ -8,6 +8,7 @@ from pathlib import Path
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.progress import report
 from somviewer.core.wording import listed
+from somviewer.formats.atomic import require_replaceable
 
 # The tables that can be followed as they grow.
 TEXT_SUFFIXES = ".csv", ".tsv", ".txt", ".tab", ".prn"
@@ -50,10 +51,9 @@ def require_output(path: Path, *inputs: Path | None) -> None:
     """Refuse an output that cannot be written or would replace an input. A project is only added to."""
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-    if path.is_dir() or not all(os.access(each, os.W_OK) for each in (path.resolve().parent, path) if each.exists()):
-        raise InputError(
-            f"Cannot write {path}: it is a folder or is read-only, or its folder is. Choose another place."
-        )
+    require_replaceable(path)
+    if (folder := path.resolve().parent).exists() and not os.access(folder, os.W_OK):
+        raise InputError(f"Cannot write {path}: its folder is read-only. Choose another place.")
     is_input = path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs)
     if is_input and suffix_of(path) != PROJECT_SUFFIX:
         raise InputError(f"{path} is also an input, and writing would replace it. Choose another name.")
