@@ -9,7 +9,6 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPale
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from somviewer.core.palettes import CLASSES as CLASSES
 from somviewer.resources import resource
 from somviewer.workspace.themes import Theme, load_theme
 

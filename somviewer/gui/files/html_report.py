@@ -16,6 +16,7 @@ from somviewer.core.data.statistics import column_statistics
 from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.monitoring.episodes import Episodes
+from somviewer.core.palettes import segment_colour
 from somviewer.core.progress import report
 from somviewer.core.wording import counted, number, percent
 from somviewer.formats.atomic import replacing
@@ -23,7 +24,6 @@ from somviewer.formats.files import require_suffix
 from somviewer.formats.profile_workbook import shade_colour
 from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.files.figures import FigureChoice, make_figure
-from somviewer.gui.rendering.colours import segment_colour
 from somviewer.resources import resource
 from somviewer.workspace.map import findings
 from somviewer.workspace.map.descriptions import row_labels

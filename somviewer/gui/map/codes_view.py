@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from somviewer.core.analysis.display.codes import BAND, find_series, mean_and_band
 from somviewer.core.maps.map import Map
+from somviewer.core.palettes import CLASSES, segment_colour
 from somviewer.core.wording import counted, number
 from somviewer.gui.base.session import Session
-from somviewer.gui.base.theme import BMU, BROKEN, CLASSES
+from somviewer.gui.base.theme import BMU, BROKEN
 from somviewer.gui.rendering.charts import Chart, PlotFrame, PlotLayer
-from somviewer.gui.rendering.colours import blended, packed, segment_colour
+from somviewer.gui.rendering.colours import blended, packed
 from somviewer.gui.rendering.marks import draw_lines, polygon, shaded_towards_text, translucent
 from somviewer.gui.rendering.picture import KeyEntry, MapPicture
 from somviewer.gui.rendering.rows.glyphs import MOST_COLOURED, Glyphs

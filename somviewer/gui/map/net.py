@@ -8,11 +8,11 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from somviewer.core.maps.evaluation import Evaluation
+from somviewer.core.palettes import class_colour
 from somviewer.core.wording import number, percent
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import VIRIDIS
 from somviewer.gui.rendering.charts import Chart, Charts, PlotFrame, PlotLayer
-from somviewer.gui.rendering.colours import class_colour
 from somviewer.gui.rendering.marks import draw_cloud, draw_dots, draw_lines, draw_path, translucent
 from somviewer.gui.rendering.picture import KeyEntry
 from somviewer.gui.views.overlays import path_key

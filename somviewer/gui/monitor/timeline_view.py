@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from somviewer.core.palettes import CLASSES
 from somviewer.core.wording import number
 from somviewer.gui.base.session import Session
-from somviewer.gui.base.theme import BROKEN, CLASSES, TRAJECTORY
+from somviewer.gui.base.theme import BROKEN, TRAJECTORY
 from somviewer.gui.monitor.cursor import move_cursor
 from somviewer.gui.monitor.poller import FilePoller
 from somviewer.gui.rendering.charts import Chart, Charts, PlotFrame

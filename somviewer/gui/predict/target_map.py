@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
+from somviewer.core.palettes import CLASSES, class_colour
 from somviewer.core.prediction.target import Prediction, Target
 from somviewer.core.wording import number
-from somviewer.gui.base.theme import CLASSES, VIRIDIS
-from somviewer.gui.rendering.colours import Scale, blended, class_colour, packed
+from somviewer.gui.base.theme import VIRIDIS
+from somviewer.gui.rendering.colours import Scale, blended, packed
 from somviewer.gui.rendering.picture import Discs, KeyEntry, MapPicture
 from somviewer.gui.rendering.sheet import MapPictures
 from somviewer.gui.views.main_maps import shaded

@@ -8,8 +8,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.maps.grid import Grid
+from somviewer.core.palettes import class_colour
 from somviewer.gui.base.theme import HALO
-from somviewer.gui.rendering.colours import blended, class_colour, packed, with_opacity
+from somviewer.gui.rendering.colours import blended, packed, with_opacity
 from somviewer.gui.rendering.marks import draw_dots, draw_over_marks, pen, polygon
 from somviewer.gui.rendering.picture import Discs, Frame, MapPicture
 from somviewer.gui.rendering.raster import FADE, SMALLEST_OUTLINED, draw_raster, gap_between

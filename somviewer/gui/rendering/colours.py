@@ -9,8 +9,6 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from somviewer.core.data.scaling import Scaling
-from somviewer.core.palettes import class_colour as class_colour
-from somviewer.core.palettes import segment_colour as segment_colour
 from somviewer.workspace.themes import Theme
 
 

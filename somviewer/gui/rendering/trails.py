@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.monitoring.trajectory import Trail
+from somviewer.core.palettes import class_colour
 from somviewer.gui.base.theme import HALO, TRAJECTORY
-from somviewer.gui.rendering.colours import class_colour
 from somviewer.gui.rendering.marks import draw_dots, draw_lines, draw_tag, pen, polygon, translucent
 from somviewer.gui.rendering.picture import Frame, KeyEntry, Layer
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.errors import InputError
+from somviewer.core.palettes import segment_colour
 from somviewer.core.segmentation.profiles import ALL_ROWS, Trait
 from somviewer.gui.base.controls import combo, fill_combo, frame, label, row
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import INK
 from somviewer.gui.rendering.charts import Chart, Charts, PlotFrame, PlotLayer
-from somviewer.gui.rendering.colours import segment_colour
 from somviewer.gui.rendering.marks import draw_lines, pen
 from somviewer.gui.rendering.picture import KeyEntry
 from somviewer.gui.views.plot_view import PlotView

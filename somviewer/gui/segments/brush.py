@@ -8,10 +8,11 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QPushButton
 
 from somviewer.core.maps.unit_groups import Segments
+from somviewer.core.palettes import segment_colour
 from somviewer.core.segmentation.editing import paint_segment
 from somviewer.gui.base.controls import combo, described, fill_combo, having
 from somviewer.gui.rendering.cell_drawing import fill_cells
-from somviewer.gui.rendering.colours import packed, segment_colour, with_opacity
+from somviewer.gui.rendering.colours import packed, with_opacity
 from somviewer.gui.views.map_view import MapView
 from somviewer.workspace.map.segment_findings import touched_segments
 

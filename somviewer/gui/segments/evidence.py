@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtGui import QPainter
 
+from somviewer.core.palettes import segment_colour
 from somviewer.core.segmentation.links import Links
 from somviewer.gui.base.theme import HALO, INK
-from somviewer.gui.rendering.colours import blended, packed, segment_colour
+from somviewer.gui.rendering.colours import blended, packed
 from somviewer.gui.rendering.marks import draw_lines, translucent
 from somviewer.gui.rendering.picture import Frame, KeyEntry, MapPicture
 

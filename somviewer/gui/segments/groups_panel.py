@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.analysis.explanation import Contrast
+from somviewer.core.palettes import segment_colour
 from somviewer.gui.base.controls import STRETCH, column, frame, label, scrolling
 from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Session
-from somviewer.gui.rendering.colours import segment_colour
 from somviewer.gui.segments.segment_commands import rename_segments
 from somviewer.gui.widgets.bars import Bars
 from somviewer.gui.widgets.named_list import Line, NamedList

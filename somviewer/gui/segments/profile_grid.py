@@ -9,13 +9,13 @@ from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QResizeEven
 from PySide6.QtWidgets import QApplication, QHeaderView
 
 from somviewer.core.maps.unit_groups import numbered
+from somviewer.core.palettes import segment_colour
 from somviewer.core.segmentation.profiles import ALL_ROWS, Profile, Trait
 from somviewer.core.wording import percent
 from somviewer.formats.profile_workbook import shade_colour
 from somviewer.gui.base.controls import CompactTable, having, mode_of, tip
 from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.base.theme import INK, font
-from somviewer.gui.rendering.colours import segment_colour
 from somviewer.gui.rendering.marks import CENTRE, LEFT, RIGHT, draw_text
 from somviewer.workspace.themes import Theme
 

@@ -8,12 +8,13 @@ from PySide6.QtCore import QMargins, QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
 from somviewer.core.maps.unit_groups import Segments, numbered
+from somviewer.core.palettes import segment_colour
 from somviewer.core.segmentation.segmenting import Divisions
 from somviewer.core.wording import counted
 from somviewer.gui.base.controls import STRETCH, button, combo, described, fill_combo, frame, having, label, row
 from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.base.session import Session
-from somviewer.gui.rendering.colours import blended, packed, segment_colour
+from somviewer.gui.rendering.colours import blended, packed
 from somviewer.gui.rendering.picture import KeyEntry, MapPicture
 from somviewer.gui.rendering.sheet import MapPictures
 from somviewer.gui.segments.brush import Brush

@@ -12,11 +12,12 @@ from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.layout import expanded_layout
 from somviewer.core.maps.map import Map
+from somviewer.core.palettes import CLASSES, class_colour
 from somviewer.core.wording import counted, number
 from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.base.session import Session
-from somviewer.gui.base.theme import BMU, CLASSES, VIRIDIS
-from somviewer.gui.rendering.colours import Scale, class_colour, packed
+from somviewer.gui.base.theme import BMU, VIRIDIS
+from somviewer.gui.rendering.colours import Scale, packed
 from somviewer.gui.rendering.layers import text_layer
 from somviewer.gui.rendering.picture import Discs, KeyEntry, MapPicture
 from somviewer.gui.rendering.sheet import MapPictures

@@ -9,8 +9,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.monitoring.timeline import Timeline
+from somviewer.core.palettes import CLASSES
 from somviewer.gui.base.session import Session
-from somviewer.gui.base.theme import BMU, CLASSES
+from somviewer.gui.base.theme import BMU
 from somviewer.gui.rendering.charts import Charts, PlotFrame, PlotLayer, Span
 from somviewer.gui.rendering.marks import draw_cloud, draw_lines, translucent
 from somviewer.gui.rendering.picture import KeyEntry

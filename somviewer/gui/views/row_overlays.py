@@ -7,8 +7,9 @@ import numpy as np
 from somviewer.core.analysis.display.placement import drawable_rows, journeys, row_places
 from somviewer.core.data.columns import Column
 from somviewer.core.maps.evaluation import Evaluation
-from somviewer.gui.base.theme import CLASSES, VIRIDIS
-from somviewer.gui.rendering.colours import Scale, class_colour, packed, paled
+from somviewer.core.palettes import CLASSES, class_colour
+from somviewer.gui.base.theme import VIRIDIS
+from somviewer.gui.rendering.colours import Scale, packed, paled
 from somviewer.gui.rendering.marks import shaded_towards_text
 from somviewer.gui.rendering.picture import KeyEntry, Layer, MapPicture, RowPoints
 from somviewer.gui.rendering.rows.names import MOST_PER_CELL, CellNames, Name

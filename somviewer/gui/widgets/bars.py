@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from somviewer.core.analysis.explanation import Contrast
-from somviewer.gui.base.theme import CLASSES
+from somviewer.core.palettes import CLASSES
 from somviewer.gui.rendering.marks import RIGHT, draw_text, text_width
 from somviewer.workspace.themes import Theme
 

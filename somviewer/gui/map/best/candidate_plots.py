@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from somviewer.core.palettes import CLASSES
 from somviewer.core.selection.candidates import Candidate, MapSelection
 from somviewer.gui.base.session import Session
-from somviewer.gui.base.theme import CLASSES
 from somviewer.gui.map.best.meanings import searched
 from somviewer.gui.map.best.size_curve import size_chart
 from somviewer.gui.rendering.charts import Chart, Charts, PlotFrame, PlotLayer, Span

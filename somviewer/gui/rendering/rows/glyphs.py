@@ -9,7 +9,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.maps.grid import Grid
-from somviewer.gui.base.theme import BROKEN, CLASSES, HALO
+from somviewer.core.palettes import CLASSES
+from somviewer.gui.base.theme import BROKEN, HALO
 from somviewer.gui.rendering.marks import draw_lines, pen
 from somviewer.gui.rendering.picture import Frame
 

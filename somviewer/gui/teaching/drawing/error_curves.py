@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from somviewer.core.palettes import CLASSES
 from somviewer.core.wording import number, percent
-from somviewer.gui.base.theme import CLASSES
 from somviewer.gui.map.curves import curve_chart
 from somviewer.gui.rendering.charts import Chart
 from somviewer.gui.rendering.legend import draw_key, key_height
