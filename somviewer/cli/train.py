@@ -56,7 +56,16 @@ def training_input(parsed: argparse.Namespace) -> tuple["Dataset", GridSettings,
         raise InputError(f"The algorithm '{parsed.algorithm}' has no use for {flags}. Leave that out.")
     parsed.label += [parsed.weights] if parsed.weights else []
     data = options.load_data(parsed, parsed.data)
-    settings |= {name: None for name in ("scaling", "row_scaling") if settings.get(name, "").lower() == "none"}
+    for name in sorted(data.settings.keys() - settings.keys()):
+        settings[name] = saved = data.settings[name]
+        what = f"'{saved}'" if isinstance(saved, str) else f"{saved.sum():,} of {len(saved):,}"
+        options.note(
+            f"Taken from the project: {name.replace('_', ' ')} {what}. {options.flag_of(name)} none undoes it."
+        )
+    data = data.with_settings()
+    settings |= {
+        key: None for key in ("scaling", "row_scaling", "rows") if str(settings.get(key, "")).lower() == "none"
+    }
     lattice.setdefault("lattice", default_lattice(data))
     if parsed.target:
         settings["targets"] = dict(map(_target, parsed.target))

@@ -13,7 +13,8 @@ from somviewer.formats.atomic import require_replaceable
 # The tables that can be followed as they grow.
 TEXT_SUFFIXES = ".csv", ".tsv", ".txt", ".tab", ".prn"
 PROJECT_SUFFIX = ".som.h5"
-OUTPUT_SUFFIXES = {"table": (".csv", ".tsv", ".xlsx"), "figure": (".png", ".svg", ".pdf"), "report": (".html", ".htm")}
+FIGURE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF"}
+OUTPUT_SUFFIXES = {"table": (".csv", ".tsv", ".xlsx"), "figure": (*FIGURE_KINDS,), "report": (".html", ".htm")}
 NETCDF_SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
 
 

@@ -29,7 +29,7 @@ def add(
     tables, soms = list(state.datasets), list(state.maps)
     for dataset in datasets:
         name = _free_name(dataset.name, tables)
-        tables.append(DataEntry(dataset, name, path=path, parts=parts, read_options=read_options or {}))
+        tables.append(DataEntry.opened(dataset, name, path=path, parts=parts, read_options=read_options or {}))
     for som in maps:
         soms.append(som.replace(name=_free_name(som.name, soms)))
     active_data = len(state.datasets) if len(tables) > len(state.datasets) else state.active_data

@@ -1,6 +1,5 @@
 """Which rows of the active table the next map is trained on. Each change is one step of undo."""
 
-import base64
 from dataclasses import replace
 
 import numpy as np
@@ -55,17 +54,3 @@ def chosen_mask(data: DataEntry) -> np.ndarray:
     if isinstance(rows, str):
         return rows_where(data.columns, rows)
     return np.ones(len(data.dataset), bool) if rows is None else rows
-
-
-def stored_choice(rows: str | np.ndarray | None) -> str | dict[str, str | int] | None:
-    """The choice as a JSON value."""
-    if not isinstance(rows, np.ndarray):
-        return rows
-    return {"count": len(rows), "bits": base64.b64encode(np.packbits(rows).tobytes()).decode()}
-
-
-def restored_choice(stored: str | dict[str, str | int] | None, table_rows: int) -> str | np.ndarray | None:
-    if stored is None or isinstance(stored, str):
-        return stored
-    bits = np.frombuffer(base64.b64decode(str(stored["bits"])), np.uint8)
-    return np.unpackbits(bits)[: min(int(stored["count"]), table_rows)].astype(bool)

@@ -39,6 +39,13 @@ class DataEntry:
     training_rows: str | np.ndarray | None = None
     logbook: Logbook = field(default_factory=Logbook)
 
+    @classmethod
+    def opened(cls, dataset: Dataset, name: str, **more: Any) -> "DataEntry":
+        """The entry of a table that may bring its `settings`. They become the entry's, which the user can change."""
+        rows, scaling = dataset.settings.get("rows"), dataset.settings.get("row_scaling")
+        table = dataset.with_settings() if dataset.settings else dataset
+        return cls(table, name, training_rows=rows, row_scaling=scaling, **more)
+
     @cached_property
     def columns(self) -> list[Column]:
         return [replace(c, **self.changes[c.name]) if c.name in self.changes else c for c in self.dataset.columns]

@@ -1,13 +1,13 @@
 """A workspace as a project, and back. The project's `view` holds only what is on screen."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from somviewer.core.errors import InputError
-from somviewer.core.settings import CommonSettings
+from somviewer.core.monitoring.logbook import Logbook
 from somviewer.formats.project.contents import Project
-from somviewer.workspace.row_choice import restored_choice, stored_choice
+from somviewer.workspace.row_choice import rows_argument
 from somviewer.workspace.selection import Selection, mask_of
 from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.view_options import ViewOptions
@@ -17,12 +17,11 @@ def to_project(state: State, options: dict[str, Any]) -> Project:
     view = {
         "options": {key: asdict(each) if isinstance(each, ViewOptions) else each for key, each in options.items()},
         "absent": [data.name for data in state.datasets if data.absent == "missing"],
-        "preparation": {
-            d.name: {"row_scaling": d.row_scaling, "rows": stored_choice(d.training_rows)} for d in state.datasets
-        },
         "row": state.selection and state.selection.row,
     }
-    datasets = tuple(data.resolve() for data in state.datasets)
+    datasets = tuple(
+        d.resolve().with_settings(rows=rows_argument(d), row_scaling=d.row_scaling) for d in state.datasets
+    )
     searches = {data.name: data.search for data in state.datasets if data.search}
     logbooks = {data.name: data.logbook for data in state.datasets if data.logbook}
     return Project(datasets, state.maps, state.active_data or 0, state.active_map or 0, view, searches, logbooks)
@@ -34,11 +33,17 @@ def from_project(project: Project, path: Path | None = None) -> tuple[State, dic
     try:
         absent = dict.fromkeys(view.get("absent", ()), "missing")
         datasets = tuple(
-            DataEntry(d, d.name, {}, absent.get(d.name, "error"), path, {"name": d.name}, project.searches.get(d.name))
-            for d in project.datasets
+            DataEntry.opened(
+                data,
+                data.name,
+                absent=absent.get(data.name, "error"),
+                path=path,
+                read_options={"name": data.name},
+                search=project.searches.get(data.name),
+                logbook=project.logbooks.get(data.name, Logbook()),
+            )
+            for data in project.datasets
         )
-        datasets = tuple(_prepared(data, view.get("preparation", {}).get(data.name, {})) for data in datasets)
-        datasets = tuple(replace(data, logbook=project.logbooks.get(data.name, data.logbook)) for data in datasets)
         if datasets and (row := view.get("row")) is not None:
             rows = len(datasets[project.active_data].dataset)
             selection = Selection(mask_of(int(row), rows), row=int(row)) if 0 <= row < rows else None
@@ -46,9 +51,3 @@ def from_project(project: Project, path: Path | None = None) -> tuple[State, dic
         return State(datasets, maps, *active, selection), dict(view.get("options", {}))
     except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
         raise InputError(f"The project's view state is damaged ({error}). Open an earlier copy of the file.") from error
-
-
-def _prepared(data: DataEntry, saved: dict[str, Any]) -> DataEntry:
-    checked = CommonSettings.picked_from(saved).checked()
-    rows = restored_choice(checked.rows, len(data.dataset))
-    return replace(data, row_scaling=checked.row_scaling, training_rows=rows)

@@ -110,3 +110,13 @@ def test_a_data_frame_says_which_columns_are_no_features():
     assert "tag (text)" in som.match(frame).notes[0]
     numbers = frame[["x", "batch", "year"]]
     assert sv.train(sv.Dataset(numbers, names=numbers.columns), sv.Grid(1, 2)).names == ("x", "batch", "year")
+
+
+def test_rows_that_are_exported_again_have_the_new_results_under_the_plain_names(tmp_path):
+    data, units = sv.Dataset(np.random.default_rng(0).normal(size=(60, 2)), ["a", "b"]), []
+    for size in (2, 3, 4):
+        ev = sv.train(data, sv.Grid(size, size)).evaluate(data)
+        sv.write_table(sv.row_table(ev), tmp_path / "rows.csv")
+        data, units = sv.read_data(tmp_path / "rows.csv"), [*units, ev.bmu.tolist()]
+        assert data.names == ("a", "b")
+    assert [data.column(name).array().tolist() for name in ("earlier_bmu", "earlier_bmu (2)", "bmu")] == units

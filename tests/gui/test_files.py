@@ -43,7 +43,7 @@ def test_a_saved_project_comes_back_as_it_was(trained, new_window, tmp_path):
     trained.commands["save"].trigger()
     choose_file(trained, tmp_path / "work")
     assert not trained.isWindowModified()
-    assert recent_files()[0] == tmp_path / "work.som.h5"
+    assert recent_files()[0] == [tmp_path / "work.som.h5"]
     open_file(second := new_window(), tmp_path / "work.som.h5")
     assert main_view(second).name == "clusters"
     assert evaluation(second).goodness == evaluation(trained).goodness

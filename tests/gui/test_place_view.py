@@ -225,3 +225,14 @@ def test_plot_draws_the_place_of_several_layers(tmp_path, capsys):
     assert main([*plot, str(tmp_path / "a.pdf"), "--colour-by", "b"]) == 0
     assert main([*plot, str(tmp_path / "a.pdf"), "--show", "prediction"]) != 0
     assert "map-colours" in capsys.readouterr().err
+
+
+def test_layers_are_one_entry_among_the_recent_files(window, new_window, tmp_path):
+    drop(window, *write_layers(tmp_path))
+    other = new_window()
+    other.recent_menu.aboutToShow.emit()
+    [entry] = other.recent_menu.actions()
+    assert entry.text().endswith(" and 2 more")
+    entry.trigger()
+    settle(other)
+    assert other.workspace.data.dataset.names == window.workspace.data.dataset.names

@@ -11,6 +11,7 @@ import numpy as np
 
 from somviewer.core.chunks import ranges
 from somviewer.core.data.columns import Categories, Column, distinct_names
+from somviewer.core.data.roles import RESULT
 from somviewer.core.errors import InputError
 from somviewer.core.fields.anomalies import without_anomalies
 from somviewer.core.maps.distortion import distortion
@@ -130,8 +131,13 @@ def _alarms(found: Monitoring, rows: np.ndarray) -> list[tuple[str, Any]]:
 def _table(before: list[tuple[str, Any]], own: list[Column], after: list[tuple[str, Any]]) -> list[Column]:
     """The user's columns keep their names, and an added one that would clash gets a number: 'row (2)'.
 
-    Letter case does not tell names apart, as it does not in SQL or in a spreadsheet's table.
+    The results of an earlier export give way instead, as 'earlier_bmu'. Letter case does not tell names apart, as it
+    does not in SQL or in a spreadsheet's table.
     """
+    titles = {title.casefold() for title, _ in (*before, *after)}
+    stale = [c for c in own if (c.role, c.reason) == ("label", RESULT) and c.name.casefold() in titles]
+    renamed = distinct_names([*(c.name for c in own), *(f"earlier_{c.name}" for c in stale)])[len(own) :]
+    own = [replace(c, name=renamed[stale.index(c)]) if c in stale else c for c in own]
     taken = {column.name.casefold() for column in own}
     added = []
     for title, cells in [*before, *after]:

@@ -12,6 +12,7 @@ from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.data.columns import ROLES, Categories, Column, Feature, Role, default_names, distinct_names
 from somviewer.core.data.expressions.calculated import with_formula, without_formula
+from somviewer.core.data.expressions.conditions import renamed_condition
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix, column_of
 from somviewer.core.data.renaming import checked_names, renamed_columns, renamed_feature
 from somviewer.core.data.roles import MAY_BE_CLASSES, role_notes, suggest_roles
@@ -29,7 +30,8 @@ class Dataset:
 
     `values` is rows x features with NaN for missing, and `names`, `features` and `mask` have one entry per feature.
     `columns` is the whole table in file order, whatever each column's role. `notes` tell the user what reading the
-    file left out or changed.
+    file left out or changed. `settings` are the `rows` and `row_scaling` that a project has saved for the table,
+    which training takes unless it is given its own.
     """
 
     values: np.ndarray | LazyMatrix
@@ -39,6 +41,7 @@ class Dataset:
     columns: tuple[Column, ...]
     name: str
     notes: tuple[str, ...]
+    settings: Mapping[str, Any]
 
     def __init__(
         self,
@@ -90,7 +93,7 @@ class Dataset:
         features = [feature for column in columns if column.role == "feature" for feature in as_features(column)]
         if not features:
             raise InputError("The data has no feature. At least one column of numbers must have the role 'feature'.")
-        self.name, self.notes = name, tuple(notes)
+        self.name, self.notes, self.settings = name, tuple(notes), {}
         self.names = tuple(feature.name for feature in features)
         self.features, self.mask = tuple(each.feature for each in features), np.array([f.weight for f in features])
         self.values = _stack(features) if matrix is None else matrix
@@ -158,14 +161,13 @@ class Dataset:
 
     def with_roles(self, roles: Mapping[str, str]) -> "Dataset":
         """The same table with the named columns in other roles."""
-        return Dataset.from_columns(assign_roles(self.columns, roles), name=self.name, notes=self.notes)
+        return self.with_columns(assign_roles(self.columns, roles))
 
     def with_weights(self, weights: Mapping[str, float]) -> "Dataset":
         """The same table with other weights for the named columns. A text column's categories all take its weight."""
         changed = {self.column(name): weight for name, weight in weights.items()}
         columns = [replace(column, weight=changed.get(column, column.weight)) for column in self.columns]
-        values = self.values if isinstance(self.values, np.ndarray) else None
-        return Dataset.from_columns(columns, name=self.name, notes=self.notes, values=values)
+        return self.with_columns(columns, self.values if isinstance(self.values, np.ndarray) else None)
 
     def with_column(self, name: str, formula: str) -> "Dataset":
         """The same table with one more feature, calculated by a formula such as "gdp / pop".
@@ -194,11 +196,21 @@ class Dataset:
         table.columns = renamed_columns(self.columns, names)
         table.features = tuple(renamed_feature(feature, names) for feature in self.features)
         table.names = tuple(feature.name for feature in table.features)
+        if isinstance(rows := self.settings.get("rows"), str):
+            table.settings = {**self.settings, "rows": renamed_condition(self.columns, rows, names)}
         return table
 
-    def with_columns(self, columns: Sequence[Column]) -> "Dataset":
-        """A table like this one, made of other columns."""
-        return Dataset.from_columns(columns, name=self.name, notes=self.notes)
+    def with_columns(self, columns: Sequence[Column], values: np.ndarray | None = None) -> "Dataset":
+        """A table like this one, made of other columns. `values` is as in `from_columns`."""
+        table = Dataset.from_columns(columns, name=self.name, notes=self.notes, values=values)
+        table.settings = {key: own for key, own in self.settings.items() if key != "rows" or len(table) == len(self)}
+        return table
+
+    def with_settings(self, *, rows: str | np.ndarray | None = None, row_scaling: str | None = None) -> "Dataset":
+        """The same table with just these `settings`. `rows` is a condition or a boolean mask."""
+        table = copy.copy(self)
+        table.settings = {key: own for key, own in (("rows", rows), ("row_scaling", row_scaling)) if own is not None}
+        return table
 
     def named(self, name: str) -> "Dataset":
         """The same table under another name."""

@@ -118,7 +118,7 @@ def with_missing(data: Dataset, missing: Declared = None) -> Dataset:
     columns, notes = coded(data.columns, missing, data.notes, find_others=False)
     if all(new is old for new, old in zip(columns, data.columns, strict=True)):
         return data
-    return Dataset.from_columns(recalculated(columns), name=data.name, notes=notes)
+    return data.with_columns(recalculated(columns)).with_notes(notes)
 
 
 def coded(

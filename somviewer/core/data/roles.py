@@ -18,7 +18,8 @@ RESULT = "a result of somviewer"
 RESULT_COLUMNS = re.compile(r"(second )?bmu( row| col)?|quantization error|topographic errors?|u matrix")
 _BESIDE_RESULTS = {
     "rows": re.compile(
-        r"row|second distance|path( steps| length)?|goodness|missing|alarm( score)?|cluster|segment|region"
+        r"row|second distance|path( steps| length)?|goodness|missing|alarm( score| cause)?|cluster|segment|region"
+        r"|training|filled"
     ),
     "units": re.compile(r"unit( row| col)?|[xy]|hits|(mean|max) quantization error|goodness|cluster|segment|region"),
 }
@@ -103,11 +104,9 @@ def is_id(column: Column) -> bool:
     return is_rising or names_an_id(column.name) or _is_running(cells)
 
 
-def is_bookkeeping(column: Column, columns: Sequence[Column]) -> bool:
-    """Whether one of a table's `columns` is named as an ID, a batch, a file or a comment, or is somviewer's result."""
+def is_bookkeeping(column: Column) -> bool:
+    """Whether a column is named as an ID, a batch, a file or a comment, or is somviewer's result."""
     name = " ".join(word for word in _words(column.name) if not word.isdigit())
-    if name in ("training", "alarm cause", "filled") and any(each.reason == RESULT for each in columns):
-        return True
     return column.reason == RESULT or names_an_id(column.name) or bool(_RECORD_NAMES.fullmatch(name))
 
 
@@ -122,7 +121,7 @@ def _results(columns: Sequence[Column]) -> set[int]:
     """
     places: dict[str, list[int]] = {}
     for index, column in sorted(enumerate(columns), key=lambda each: len(each[1].name)):
-        places.setdefault(re.sub(r" \(\d+\)$", "", column.name).lower().replace("_", " "), []).append(index)
+        places.setdefault(re.sub(r"^earlier_| \(\d+\)$", "", column.name).lower().replace("_", " "), []).append(index)
     if not (sure := [each for name, each in places.items() if RESULT_COLUMNS.fullmatch(name)]):
         return set()
     beside = [_BESIDE_RESULTS[kind] for kind, name in (("rows", "bmu"), ("units", "u matrix")) if name in places]

@@ -70,7 +70,7 @@ def _state_labels(som: Map, data: Dataset, rows: np.ndarray) -> dict[str, tuple[
     """The text labels that behave like a state in these rows, which are in time order, each with its values."""
     found, features = {}, {name_key(feature.column or feature.name) for feature in som.recipe.features}
     for column in data.with_role("label"):
-        if column.kind == "text" and name_key(column.name) not in features and not is_bookkeeping(column, data.columns):
+        if column.kind == "text" and name_key(column.name) not in features and not is_bookkeeping(column):
             groups = column.categories[rows]
             if _is_state(groups):
                 found[column.name] = tuple(map(str, groups.names[np.unique(groups.codes[groups.codes >= 0])]))

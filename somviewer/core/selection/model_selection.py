@@ -86,7 +86,8 @@ def select_map(
     with stage(0, 0):
         chosen = chosen_rows(data, SequentialSettings.picked_from(train_options).checked())
         options = train_options | {
-            name: getattr(chosen.settings, name) for name in ("rows", "weights", "mask", "anomalies", "transforms")
+            name: getattr(chosen.settings, name)
+            for name in ("rows", "weights", "mask", "anomalies", "transforms", "row_scaling")
         }
         trial, rows, held_out, whole = _prepare(chosen.data, holdout, seed, options)
         kind, at_one_size = (lattice, shape, diagonals), grids is None

@@ -182,7 +182,7 @@ def retrain(som: Map, data: Any, rows: Any = None) -> Map:
     """
     if "algorithm" not in som.settings:
         raise InputError("This map does not record how it was trained, so it cannot be trained again.")
-    data, settings = som.match(data), {"transforms": {}, **som.settings}
+    data, settings = som.match(data).with_settings(), {"transforms": {}, **som.settings}
     outcomes = [found for target in som.targets.values() if (found := outcome_in(data, target))]
     if (own := settings.pop("rows", None)) is not None and rows is None:
         rows = som.training.seen(data)

@@ -59,11 +59,13 @@ class ChosenRows(Generic[S]):
 
 
 def chosen_rows(data: Any, settings: S) -> ChosenRows[S]:
-    """Apply the settings `rows` and `anomalies`, and the columns' own transforms unless others are given.
+    """Apply the settings `rows` and `anomalies`, and the table's own transforms and settings unless others are given.
 
     Row weights and a mask may be given for the whole table.
     """
-    whole = without_anomalies(as_dataset(data))
+    table = as_dataset(data)
+    settings = replace(settings, **{key: own for key, own in table.settings.items() if getattr(settings, key) is None})
+    whole = without_anomalies(table.with_settings() if table.settings else table)
     recorded: dict[str, Any] = {"anomalies": settings.anomalies} if settings.anomalies else {}
     changes: dict[str, Any] = {"rows": None, "anomalies": None}
     if not settings.transforms:

@@ -107,6 +107,7 @@ def _same_table(a: Dataset, b: Dataset) -> bool:
     others = ((x, y) for x, y in zip(a.columns, b.columns, strict=True) if x.role != "feature")
     return (
         (len(a), a.names, headings[0]) == (len(b), b.names, headings[1])
+        and all(np.array_equal(a.settings.get(key, ""), b.settings.get(key, "")) for key in {*a.settings, *b.settings})
         and all(np.array_equal(a.values[rows], b.values[rows], equal_nan=True) for rows in slabs(*a.values.shape))
         and all(np.array_equal(x.array(), y.array(), equal_nan=x.kind != "text") for x, y in others)
     )

@@ -29,7 +29,7 @@ from somviewer.core.places.pixel_grid import PixelGrid
 from somviewer.core.prediction.target import Target
 from somviewer.core.progress import stage
 from somviewer.core.selection.candidates import Candidate, MapSelection
-from somviewer.core.settings import TRANSFORMS, settings_from
+from somviewer.core.settings import TRANSFORMS, CommonSettings, settings_from
 from somviewer.formats.arrays.hdf5 import is_project, open_dataset, open_hdf5
 from somviewer.formats.arrays.stored import StoredRows, load
 from somviewer.formats.files import slabs
@@ -135,7 +135,11 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
     places = [entry.get("index") for entry in info["columns"] if entry["role"] == "feature"]
     values = matrix if isinstance(matrix, np.ndarray) and places == list(range(width)) else None
     with stage(0.6, 1):
-        return Dataset.from_columns(columns, name=str(info["name"]), notes=[*map(str, info["notes"])], values=values)
+        data = Dataset.from_columns(columns, name=str(info["name"]), notes=[*map(str, info["notes"])], values=values)
+    saved = {key: setting_from(own, partial(_array, group, kinds="b")) for key, own in info.get("settings", {}).items()}
+    if not isinstance(chosen := saved.get("rows"), str | None) and chosen.shape != (rows,):
+        raise ValueError("the choice of rows does not fit the table")
+    return data.with_settings(rows=chosen, row_scaling=CommonSettings.picked_from(saved).checked().row_scaling)
 
 
 def _cells(group: h5py.Group, name: str, entry: dict[str, Any]) -> np.ndarray | Categories:

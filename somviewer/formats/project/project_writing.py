@@ -88,7 +88,11 @@ class _Writer:
                 self.map(self.file.create_group(f"maps/{index}"), som)
 
     def dataset(self, group: h5py.Group, data: Dataset) -> None:
-        data = without_anomalies(data)
+        store = partial(self.store, group, "arrays")
+        settings, data = (
+            {key: setting_record(own, store) for key, own in data.settings.items()},
+            without_anomalies(data),
+        )
         fields = {field: place for place, field in enumerate(dict.fromkeys(c.field for c in data.columns if c.field))}
         source = None if isinstance(data.values, np.ndarray) else data.values.source
         with stage(0, 0.9):
@@ -115,8 +119,8 @@ class _Writer:
                 self.column(group, f"originals/{number}", Column(column.name, column.original))
             entries.append(entry)
         about = {"name": data.name, "notes": data.notes, "features": data.names, "lazy": source is not None}
-        about["fields"] = record_of(list(fields), partial(self.store, group, "arrays"))
-        _set_info(group, about | {"matrix": key, "columns": entries})
+        about["fields"] = record_of(list(fields), store)
+        _set_info(group, about | {"matrix": key, "columns": entries, "settings": settings})
 
     def source(self, source: RowSource) -> str:
         """Copy a matrix that is not in memory, whole and once. One from a project keeps its name, so that whatever

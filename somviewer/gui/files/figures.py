@@ -11,13 +11,13 @@ from PySide6.QtSvg import QSvgGenerator
 from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.progress import observing
 from somviewer.formats.atomic import replacing
-from somviewer.formats.files import require_suffix
+from somviewer.formats.files import FIGURE_KINDS, require_suffix
 from somviewer.gui.rendering.styles import Drawing, FigureStyle
 from somviewer.gui.tasks import VIEWS
 from somviewer.workspace.request import NOTHING, Request
 from somviewer.workspace.themes import load_theme
 
-FIGURE_FORMATS = (("PNG picture", [".png"]), ("SVG drawing", [".svg"]), ("PDF", [".pdf"]))
+FIGURE_FORMATS = [(title, [suffix]) for suffix, title in FIGURE_KINDS.items()]
 # Sizes are in the units of the screen and of CSS: 96 to the inch.
 SCREEN_DPI = 96
 PIXELS_PER_MM = SCREEN_DPI / 25.4

@@ -83,7 +83,7 @@ class Opening(QObject):
         def go_on(opened: bool) -> None:
             path = waiting.pop(0)
             if opened:
-                remember_file(path)
+                remember_file(*(rasters if path in rasters else fields if path in fields else [path]))
             if waiting:
                 open_next()
             elif opened and then:

@@ -24,6 +24,7 @@ from somviewer.gui.base.controls import (
 from somviewer.gui.base.panel import Panel
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import icon
+from somviewer.gui.files.recent import recent_files, recent_title
 from somviewer.gui.rendering.marks import CENTRE
 from somviewer.gui.views.task import Example
 
@@ -34,11 +35,10 @@ class Welcome(Panel):
         session: Session,
         examples: Sequence[Example],
         browse: Callable[[], None],
-        recent: Callable[[], list[Path]],
         open_paths: Callable[[list[Path]], None],
     ) -> None:
         super().__init__(session)
-        self._recent, self._open_paths = recent, open_paths
+        self._open_paths = open_paths
         self._icons: list[tuple[QLabel, str]] = []
         logo = QLabel(pixmap=icon("somviewer").pixmap(52, 52))
         words = column(label("somviewer", "hero"), label("See your data on a self-organizing map.", "muted"), spacing=0)
@@ -75,12 +75,12 @@ class Welcome(Panel):
         for holder, name in self._icons:
             holder.setPixmap(icon(name, self.session.theme.accent).pixmap(20, 20))
         clear_layout(self.recent)
-        paths = self._recent()[:5]
-        self.recent_title.setVisible(bool(paths))
-        for path in paths:
-            folder = label(str(path.parent), "muted")
+        entries = recent_files()[:5]
+        self.recent_title.setVisible(bool(entries))
+        for paths in entries:
+            folder = label(str(paths[0].parent), "muted")
             folder.setMinimumWidth(1)
-            link = button(path.name, partial(self._open_paths, [path]), "link")
+            link = button(recent_title(paths), partial(self._open_paths, paths), "link")
             self.recent.addWidget(frame(row(link, folder, STRETCH, spacing=10)))
 
     def show_drag(self, is_over: bool) -> None:

@@ -23,7 +23,7 @@ from somviewer.gui.base.theme import apply_theme, icon, preferred_theme
 from somviewer.gui.files.exports import Exports
 from somviewer.gui.files.figures import FigureChoice
 from somviewer.gui.files.opening import Opening
-from somviewer.gui.files.recent import recent_files
+from somviewer.gui.files.recent import recent_files, recent_title
 from somviewer.gui.files.recovery import Recovery
 from somviewer.gui.files.saving import Saving, project_name
 from somviewer.gui.rendering.styles import FigureStyle
@@ -58,7 +58,7 @@ class MainWindow(QMainWindow):
         features = [*learn_menu(session), *(each for task in TASKS.values() for each in task.attach(session))]
         self._make_menus([each for each in features if isinstance(each, Command)])
         examples = sorted((each for each in features if isinstance(each, Example)), key=lambda each: each.icon)
-        self.welcome = Welcome(session, examples, self.opening.browse, recent_files, self.opening.open)
+        self.welcome = Welcome(session, examples, self.opening.browse, self.opening.open)
         self.toolbar, self.pages = Toolbar(session, self.commands), QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self.tasks)
@@ -219,7 +219,8 @@ class MainWindow(QMainWindow):
 
     def _list_recent(self) -> None:
         self.recent_menu.clear()
-        for path in recent_files():
-            self.recent_menu.addAction(literal(str(path)), partial(self.opening.open, [path]))
+        for paths in recent_files():
+            title = literal(str(paths[0].parent / recent_title(paths)))
+            self.recent_menu.addAction(title, partial(self.opening.open, paths))
         if self.recent_menu.isEmpty():
             self.recent_menu.addAction("Nothing yet").setEnabled(False)

@@ -103,6 +103,8 @@ def _reading(som: Map, data: DataEntry, table: Dataset, is_table: bool) -> list[
         source = [path.name for path in data.files]
     lines = [] if data.path or data.parts else ["# The data came from no file. Save it under this name first."]
     lines += [_call("data = sv.read_data", [repr(source)], options)]
+    if not is_table and (data.row_scaling or data.training_rows is not None):
+        lines.append("data = data.with_settings()  # without the project's choices for the next map")
     lines += [f"data = data.with_names({names!r})"] if names else []
     lines += [_call("data = data.with_column", [repr(c.name), repr(c.formula)], {}) for c in formulas]
     lines += [f"data = data.with_roles({roles!r})"] if roles else []
