@@ -130,3 +130,16 @@ def test_absent_columns_are_named_or_treated_as_missing():
 def test_columns_that_cannot_match(data, names, message):
     with pytest.raises(sv.InputError, match=message):
         match_columns(data, names)
+
+
+def test_rows_are_taken_by_a_condition_and_bad_choices_are_refused():
+    data = sv.Dataset(np.arange(8).reshape(4, 2), ["a", "b"])
+    assert data.take("a > 2").values.tolist() == data.take([2, 3]).values.tolist() == [[4, 5], [6, 7]]
+    for rows in ([4], [True, False], [0.5]):
+        with pytest.raises(sv.InputError, match="indices below 4"):
+            data.take(rows)
+    for weight in (-1, np.nan, "2"):
+        with pytest.raises(sv.InputError, match="A weight"):
+            data.with_weights({"a": weight})
+    with pytest.raises(sv.InputError, match="too long"):
+        data.with_column("c", "+".join(["a - 1"] * 2000))

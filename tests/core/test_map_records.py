@@ -70,3 +70,10 @@ def test_a_table_with_no_header_keeps_its_places_when_roles_change():
     data = sv.Dataset(RANDOM.normal(size=(30, 4)))
     som = sv.train(data.with_roles({"column 4": "ignored"}))
     np.testing.assert_array_equal(som.match(data.with_roles({"column 1": "label"})).values, data.values[:, :3])
+
+
+def test_units_join_the_region_that_has_their_name():
+    som = sv.Map(sv.Grid(1, 4), np.eye(4)).with_region([0], "a").with_region([1], "b").with_region([3], "a")
+    assert (som.regions.names, som.regions.of_unit.tolist()) == (("a", "b"), [0, 1, -1, 0])
+    with pytest.raises(sv.InputError, match="no unit of index 4"):
+        som.with_region([4], "a")

@@ -8,7 +8,7 @@ from somviewer.core.analysis.samples import affordable, patches, sample, sample_
 from somviewer.core.chunks import map_chunks
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.progress import stage
-from somviewer.core.segmentation.kmeans import assign, centroids, kmeans
+from somviewer.core.segmentation.kmeans import centroids, kmeans, nearest
 from somviewer.core.training.algorithms import retrain
 
 MOST_CENTRES = 600
@@ -47,7 +47,7 @@ def kmeans_baseline(ev: Evaluation) -> Baseline:
     points, weights, everywhere = scaled_rows(ev, rows), np.ones(len(rows)), scaled_rows(ev, sample_rows(ev, 2000))
     found = kmeans(points, weights, som.codebook[units], som.mask, random, rounds=8)
     mean = centroids(everywhere, np.ones(len(everywhere)), np.zeros(len(everywhere), int), som.codebook[:1])
-    distances = ev.distance[rows], found.distances, assign(points, weights, mean, som.mask).distances
+    distances = ev.distance[rows], found.distances, nearest(points, mean, som.mask)[1]
     return Baseline(len(rows), len(found.centres), *(float(each.mean()) for each in distances))
 
 

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.chunks import ranges
-from somviewer.core.data.columns import Categories, Column, distinct_names
+from somviewer.core.data.columns import Categories, Column, distinct_names, name_key
+from somviewer.core.data.dataset import INDICATOR
 from somviewer.core.data.roles import RESULT
 from somviewer.core.errors import InputError
 from somviewer.core.fields.anomalies import without_anomalies
@@ -62,7 +63,7 @@ def row_table(
         added.append(("filled", filled))
     if som.recipe.climatology and len(first):
         own = list(without_anomalies(ev.data.with_columns(own)).columns)
-    return _table([("row", picked + 1)], own, added)
+    return _table([("row", picked + 1)], [column for column in own if column.reason != INDICATOR], added)
 
 
 def seen_or_unseen(ev: Evaluation) -> Categories | None:
@@ -207,19 +208,21 @@ def _filled(ev: Evaluation, columns: list[Column], rows: np.ndarray) -> tuple[li
     """The columns with their gaps filled from each row's BMU, and the names of those filled in each row."""
     bmu, (estimates, estimate_of) = ev.bmu[rows], _estimates(ev, rows)
     feature = {name: index for index, name in enumerate(ev.data.names)}
-    category = {(each.column, each.category): index for index, each in enumerate(ev.data.features)}
+    categories: dict[str, dict[str, int]] = {}
+    for at, (source, category) in enumerate(each.source for each in ev.data.features):
+        if category is not None:
+            categories.setdefault(name_key(source), {})[category] = at
     # Each row points at its list of names among `texts`, which rows with the same gaps share.
     result, texts, lists = list(columns), [""], np.zeros(len(bmu), np.intp)
     for place, column in enumerate(columns):
         report(place / len(columns))
-        if column.role != "feature":
+        if isinstance(cells := column.cells, Categories) and (known := categories.get(name_key(column.name))):
+            if (gaps := (cells.codes < 0) & (bmu >= 0)).any():
+                merged = Categories.of([*cells.names, *known, ""])
+                likeliest = len(cells.names) + ev.map.prototypes[:, [*known.values()]].argmax(1)
+                cells = Categories(merged.codes[np.where(gaps, likeliest[bmu], cells.codes)], merged.names)
+        elif column.name not in feature or column.reason == INDICATOR:
             continue
-        if isinstance(cells := column.cells, Categories):
-            indicators = [category[column.name, name] for name in cells.names]
-            gaps = (cells.codes < 0) & (bmu >= 0) & bool(indicators)
-            if gaps.any():
-                likeliest = ev.map.prototypes[:, indicators].argmax(1).astype(cells.codes.dtype)
-                cells = Categories(np.where(gaps, likeliest[bmu], cells.codes), cells.names)
         elif (gaps := np.isnan(cells := column.array()) & (bmu >= 0)).any():
             cells = cells.copy()
             cells[gaps] = estimates[estimate_of[gaps], feature[column.name]]

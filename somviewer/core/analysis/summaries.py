@@ -1,12 +1,13 @@
 """One value or label per unit that sums up its rows, and an order for the component planes."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from somviewer.core.analysis.samples import affordable, euclidean, sample, sample_rows, squared_distances
 from somviewer.core.chunks import map_chunks
-from somviewer.core.data.columns import Categories, distinct_names
+from somviewer.core.data.columns import Categories, Column, distinct_names
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
@@ -16,13 +17,14 @@ PARETO_QUANTILE = 0.18
 _MOST_CLUSTERED = 1500
 
 
-def class_counts(ev: Evaluation, categories: Categories, most: int = 8) -> tuple[np.ndarray, list[str]]:
+def class_counts(ev: Evaluation, categories: Any, most: int = 8) -> tuple[np.ndarray, list[str]]:
     """Each unit's hits by class (units x classes), and the classes' names.
 
-    The `most` frequent classes come in their own order, then "other" for the rest and "(none)" for empty cells.
-    Only classes with hits are listed.
+    `categories` is a column's name, or one class per row. The `most` frequent classes come in their own order, then
+    "other" for the rest and "(none)" for empty cells. Only classes with hits are listed.
     """
     require_count("number of classes", most)
+    categories = (ev.data.column(categories) if isinstance(categories, str) else Column.of("", categories)).categories
     if len(categories) != len(ev.data):
         raise InputError(f"There are {len(categories):,} classes for {len(ev.data):,} rows. Give one per row.")
     codes = categories.codes[ev.is_mapped]

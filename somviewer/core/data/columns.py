@@ -12,9 +12,11 @@ import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.data.lazy import LazyColumn
+from somviewer.core.errors import InputError
 from somviewer.core.fields.climatology import Climatology
 from somviewer.core.fields.field import Field
 from somviewer.core.places.pixel_grid import PixelGrid
+from somviewer.core.wording import listed
 
 Role = Literal["feature", "label", "target", "time", "place", "ignored"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -60,6 +62,14 @@ class Feature:
     category: str | None = None
     field: str | None = None
     pixel: int | None = None
+
+    @property
+    def source(self) -> tuple[str, str | None]:
+        """Its column and category. Another program's file tells them only by a name such as 'island=Dream'."""
+        if self.column is not None:
+            return self.column, self.category
+        column, equals, category = self.name.partition("=")
+        return (column, category) if column and equals else (self.name, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +166,12 @@ class Column:
         codes = np.full(len(cells), -1, np.int32)
         distinct, codes[known] = np.unique(cells[known], return_inverse=True)
         return Categories(codes, np.array([cell_text(value) for value in distinct], object))
+
+
+def require_columns(columns: Sequence[Column], names: Iterable[str]) -> None:
+    present = dict.fromkeys(column.name for column in columns)
+    if unknown := [name for name in names if name not in present]:
+        raise InputError(f"The data has no column {listed(unknown)}. Its columns are {listed([*present], 12)}.")
 
 
 def _is_blank(cell: Any) -> bool:

@@ -4,15 +4,25 @@ import copy
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
-from somviewer.core.data.columns import ROLES, Categories, Column, Feature, Role, default_names, distinct_names
+from somviewer.core.data.columns import (
+    ROLES,
+    Categories,
+    Column,
+    Feature,
+    Role,
+    default_names,
+    distinct_names,
+    require_columns,
+)
 from somviewer.core.data.expressions.calculated import with_formula, without_formula
-from somviewer.core.data.expressions.conditions import renamed_condition
+from somviewer.core.data.expressions.conditions import renamed_condition, rows_where
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix, column_of
 from somviewer.core.data.renaming import checked_names, renamed_columns, renamed_feature
 from somviewer.core.data.roles import MAY_BE_CLASSES, role_notes, suggest_roles
@@ -20,9 +30,11 @@ from somviewer.core.errors import InputError, require_one_of
 from somviewer.core.fields.field import Field
 from somviewer.core.fields.row_shapes import as_picture, fields_of, row_shape_of
 from somviewer.core.limits import MAX_MAGNITUDE
-from somviewer.core.wording import counted, listed
+from somviewer.core.wording import counted
 
 MAX_ONE_HOT = 200
+# The `reason` of a column that matching has made from one of categories.
+INDICATOR = "an indicator"
 
 
 class Dataset:
@@ -153,11 +165,9 @@ class Dataset:
         return [column for column in self.columns if column.role == role]
 
     def column(self, name: str) -> Column:
-        for column in self.columns:
-            if column.name == name:
-                return column
-        names = [column.name for column in self.columns]
-        raise InputError(f"The data has no column '{name}'. Its columns are {listed(names, 12)}.")
+        if not (found := [column for column in self.columns if column.name == name]):
+            require_columns(self.columns, [name])
+        return found[0]
 
     def with_roles(self, roles: Mapping[str, str]) -> "Dataset":
         """The same table with the named columns in other roles."""
@@ -165,8 +175,10 @@ class Dataset:
 
     def with_weights(self, weights: Mapping[str, float]) -> "Dataset":
         """The same table with other weights for the named columns. A text column's categories all take its weight."""
-        changed = {self.column(name): weight for name, weight in weights.items()}
-        columns = [replace(column, weight=changed.get(column, column.weight)) for column in self.columns]
+        require_columns(self.columns, weights)
+        if not all(isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in weights.values()):
+            raise InputError(f"A weight must be a finite number of at least 0, and these are {dict(weights)}.")
+        columns = [replace(column, weight=weights.get(column.name, column.weight)) for column in self.columns]
         return self.with_columns(columns, self.values if isinstance(self.values, np.ndarray) else None)
 
     def with_column(self, name: str, formula: str) -> "Dataset":
@@ -225,20 +237,24 @@ class Dataset:
         return noted
 
     def take(self, rows: Any) -> "Dataset":
-        """The rows picked by a slice, indices or a boolean mask, in memory."""
-        return Dataset.from_columns([column.take(rows) for column in self.columns], name=self.name)
+        """The rows picked by a slice, indices, a boolean mask or a condition, in memory."""
+        rows = rows_where(self.columns, rows) if isinstance(rows, str) else rows
+        try:
+            columns = [column.take(rows if isinstance(rows, slice) else np.ravel(rows)) for column in self.columns]
+        except IndexError as error:
+            raise InputError(f"The rows must be indices below {len(self):,}, or a mask of that many.") from error
+        return Dataset.from_columns(columns, name=self.name)
 
 
 def assign_roles(columns: Sequence[Column], roles: Mapping[str, Any]) -> list[Column]:
     """The columns with the named ones in new roles. A new time column turns the earlier one into a label."""
-    names = [column.name for column in columns]
+    require_columns(columns, roles)
+    kinds = {column.name: column.kind for column in columns}
     for name, role in roles.items():
         require_one_of("role", role, ROLES)
-        if name not in names:
-            raise InputError(f"The data has no column '{name}'. Its columns are {listed(names, 12)}.")
-        if role == "time" and columns[names.index(name)].kind == "text":
+        if role == "time" and kinds[name] == "text":
             raise InputError(f"Column '{name}' holds text, so it cannot be the time. Make it a label.")
-        if role == "place" and columns[names.index(name)].kind != "number":
+        if role == "place" and kinds[name] != "number":
             raise InputError(f"Column '{name}' does not hold numbers, so it cannot be a coordinate. Make it a label.")
     if list(roles.values()).count("time") > 1:
         raise InputError("Only one column can be the time.")
@@ -294,7 +310,9 @@ def indicator(column: Column, category: str) -> Column:
     groups = column.categories
     cells = np.append(groups.names == category, np.nan)[groups.codes]
     name = f"{column.name}={category}"
-    return Column(name, cells, weight=column.weight, derived_from=Feature(name, column.name, category))
+    return Column(
+        name, cells, reason=INDICATOR, weight=column.weight, derived_from=Feature(name, column.name, category)
+    )
 
 
 def require_finite(values: np.ndarray, names: Sequence[str], first_row: int = 0) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.data.columns import Categories, Column, cell_text
+from somviewer.core.data.columns import Categories, Column, cell_text, require_columns
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.expressions.calculated import recalculated
 from somviewer.core.data.lazy import LazyColumn, WithoutCodes
@@ -125,15 +125,13 @@ def coded(
     columns: Sequence[Column], missing: Declared, notes: Sequence[str], find_others: bool = True
 ) -> tuple[list[Column], list[str]]:
     """The columns with their codes, and the notes with one that tells of them. Unnamed columns' codes are found."""
-    names = [column.name for column in columns]
     wanted: dict[str, Codes | None]
     if isinstance(missing, Mapping):
-        if unknown := [name for name in missing if name not in names]:
-            raise InputError(f"The data has no column {listed(unknown)}. Its columns are {listed(names, 12)}.")
+        require_columns(columns, missing)
         wanted = {c.name: None if find_others else c.missing_codes for c in columns}
         wanted |= {name: None if codes is None else _checked(codes) for name, codes in missing.items()}
     elif missing is None:
-        wanted = dict.fromkeys(names)
+        wanted = dict.fromkeys(column.name for column in columns)
     else:
         codes = _checked(missing)
         wanted = {

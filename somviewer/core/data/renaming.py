@@ -3,17 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from somviewer.core.data.columns import Column, Feature, name_key
+from somviewer.core.data.columns import Column, Feature, name_key, require_columns
 from somviewer.core.data.expressions.formulas import Formula
 from somviewer.core.errors import InputError
-from somviewer.core.wording import listed
 
 
 def checked_names(columns: Sequence[Column], names: Mapping[str, str]) -> dict[str, str]:
     """The new names by the present ones, without blanks around them and without those that change nothing."""
-    present = [column.name for column in columns]
-    if unknown := sorted(map(str, names.keys() - set(present))):
-        raise InputError(f"The data has no column {listed(unknown)}. Its columns are {listed(present, 12)}.")
+    require_columns(columns, names)
     # A name that the file gives another column would be ambiguous in the next file of the kind.
     owners = {name: column.name for column in columns for name in (column.former_name, column.name)}
     checked = {}
@@ -46,10 +43,8 @@ def renamed_feature(feature: Feature, names: Mapping[str, str]) -> Feature:
     if feature.name in names:
         new = names[feature.name]
         return replace(feature, name=new, column=new if feature.column == feature.name else feature.column)
-    column, category = feature.column, feature.category
-    if column is None and "=" in feature.name:
-        column, _, category = feature.name.partition("=")
-    renamed = names.get(column or "")
+    column, category = feature.source
+    renamed = names.get(column)
     return Feature(f"{renamed}={category}", renamed, category) if renamed else feature
 
 

@@ -15,23 +15,27 @@ from somviewer.core.wording import counted
 
 def row_mask(data: Dataset, rows: Any) -> np.ndarray:
     """One boolean per row of `data`, from a condition, a boolean mask, a slice, or indices in any order."""
-    if isinstance(rows, str):
-        return rows_where(data.columns, rows)
+    return rows_where(data.columns, rows) if isinstance(rows, str) else mask_of(rows, len(data), "row")
+
+
+def mask_of(chosen: Any, count: int, noun: str) -> np.ndarray:
+    """One boolean for each of `count` rows or units, from a boolean mask, a slice, or indices in any order."""
     try:
-        given = np.arange(len(data))[rows] if isinstance(rows, slice) else np.asarray(rows)
+        given = np.arange(count)[chosen] if isinstance(chosen, slice) else np.asarray(chosen)
     except (TypeError, ValueError):
         given = np.empty(())
     if given.ndim != 1 or (given.size and given.dtype.kind not in "biu"):
-        raise InputError("The rows must be a condition such as 'year >= 2000', a boolean mask, or whole indices.")
+        condition = "a condition such as 'year >= 2000', " * (noun == "row")
+        raise InputError(f"The {noun}s must be {condition}a boolean mask or a list of whole indices.")
     if given.dtype == bool:
-        if len(given) != len(data):
-            raise InputError(f"The mask of rows has {len(given):,} entries for {counted(len(data), 'row')}.")
+        if len(given) != count:
+            raise InputError(f"The mask of {noun}s has {len(given):,} entries for {counted(count, noun)}.")
         return given.copy()
-    if len(outside := given[(given < -len(data)) | (given >= len(data))]):
-        raise InputError(f"{data.name} has no row of index {outside[0]}. Its indices are 0 to {len(data) - 1:,}.")
-    if len(given) == len(data) > 2 and given.min() >= 0 and given.max() <= 1:
-        raise InputError("These rows look like a mask of 0 and 1, but would be taken as indices. Give booleans.")
-    mask = np.zeros(len(data), bool)
+    if len(outside := given[(given < -count) | (given >= count)]):
+        raise InputError(f"There is no {noun} of index {outside[0]}. The indices are 0 to {count - 1:,}.")
+    if len(given) == count > 2 and given.min() >= 0 and given.max() <= 1:
+        raise InputError(f"These {noun}s look like a mask of 0 and 1, but would be taken as indices. Give booleans.")
+    mask = np.zeros(count, bool)
     mask[given.astype(np.intp)] = True
     return mask
 

@@ -13,6 +13,7 @@ from somviewer.core.data.columns import default_names
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.recipe import Recipe, as_floats, named_features
 from somviewer.core.data.scaling import Scaling
+from somviewer.core.data.subsets import mask_of
 from somviewer.core.errors import InputError
 from somviewer.core.limits import MAX_MAGNITUDE
 from somviewer.core.maps.distortion import DistortionTerms, distortion, distortion_terms
@@ -223,14 +224,16 @@ class Map:
 
     def with_segment_names(self, names: Mapping[int, str]) -> "Map":
         """A copy in which the segments at these indices have these names."""
+        return self.replace(segments=self.require_segments().with_names(names))
+
+    def require_segments(self) -> Segments:
         if not self.segments:
-            raise InputError("This map has no segments to name. Give it some with segment(map, data).")
-        return self.replace(segments=self.segments.with_names(names))
+            raise InputError("This map has no segments. Give it some with segment(map, data), and use that map.")
+        return self.segments
 
     def with_region(self, units: Any, name: str) -> "Map":
-        """A copy in which `units` (indices or a boolean mask) are a region of this name, or with '' lie in none."""
-        members = np.zeros(self.units, bool)
-        members[units] = True
+        """A copy in which `units` (indices or a boolean mask) join the region of this name, or with '' none."""
+        members = mask_of(units, self.units, "unit")
         regions = (self.regions or Regions(np.full(self.units, -1), ())).with_region(members, name.strip())
         return self.replace(regions=regions or None)
 

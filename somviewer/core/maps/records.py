@@ -64,6 +64,15 @@ class Training:
         seen = None if table is None else self.seen(table)
         return None if seen is None else np.pad(seen, (0, len(matched) - len(seen)))
 
+    def row_weights(self, matched: Dataset) -> np.ndarray:
+        """How much each row counted in training if this is the map's own table, else 1."""
+        weights, given = np.ones(len(matched)), self.weights_of(matched)
+        if (self.rows is None and given is None) or (seen := self.seen(matched)) is None:
+            return weights
+        if given is not None:
+            weights[slice(None) if len(given) == len(matched) else seen] = given
+        return weights * seen
+
     def weights_of(self, matched: Dataset) -> np.ndarray | None:
         """The row weights, if there were any. For a table of only the rows that the map saw, just theirs."""
         if (weights := getattr(self.settings, "weights", None)) is None:

@@ -45,9 +45,10 @@ class Regions(UnitGroups):
     """Areas that the user has picked and named. A unit lies in at most one."""
 
     def with_region(self, units: np.ndarray, name: str) -> Self:
-        """A new region takes its `units` (a boolean mask) from the others. An empty name leaves them in none."""
-        of_unit = np.where(units, len(self) if name else -1, self.of_unit)
-        used, names = np.unique(of_unit[of_unit >= 0]), (*self.names, name)
+        """The region of that name, new or not, takes the `units` (a boolean mask). With '', they lie in none."""
+        names = (*self.names, name)
+        of_unit = np.where(units, names.index(name) if name else -1, self.of_unit)
+        used = np.unique(of_unit[of_unit >= 0])
         of_unit = np.where(of_unit >= 0, np.searchsorted(used, of_unit), -1)
         return replace(self, of_unit=of_unit, names=tuple(names[index] for index in used))
 
@@ -71,13 +72,16 @@ class Segments(UnitGroups):
     given_names: tuple[NamedUnits, ...] = ()
     edited: bool = False
 
+    def units_of(self, index: int) -> np.ndarray:
+        if require_count("index of a segment", index, 0) >= len(self):
+            raise InputError(f"The segments are 0 to {len(self) - 1}, so there is no segment {index}.")
+        return np.flatnonzero(self.of_unit == index)
+
     def with_names(self, names: Mapping[int, str]) -> Self:
         """The segments with new names, by index. An empty name gives a segment its number back."""
         own, given = list(self.names), {each.units: each.name for each in self.given_names}
         for index, name in names.items():
-            if require_count("index of a segment", index, 0) >= len(self):
-                raise InputError(f"The segments are 0 to {len(self) - 1}, so there is no segment {index}.")
-            units = tuple(np.flatnonzero(self.of_unit == index).tolist())
+            units = tuple(self.units_of(index).tolist())
             given[units] = str(name).strip()
             own[index] = given[units] or numbered(index)
         kept = tuple(NamedUnits(name, units) for units, name in given.items() if name and units)

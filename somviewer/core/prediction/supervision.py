@@ -49,7 +49,7 @@ def with_outcomes(som: Map, data: Dataset, outcomes: Sequence[Outcome]) -> Map:
     """`learn_targets` for targets that have been checked."""
     require_apart(som, outcomes)
     matched, targets = som.match(data), dict(som.targets)
-    weights = row_weights(som, matched)
+    weights = som.training.row_weights(matched)
     for index, outcome in enumerate(outcomes):
         with stage(index / len(outcomes), (index + 1) / len(outcomes)):
             target = fit_target(som, matched, outcome, weights)
@@ -87,16 +87,6 @@ def require_apart(som: Map, outcomes: Sequence[Outcome]) -> None:
 def takes_part(som: Map, column: str) -> bool:
     """Whether the map's features are made from that column."""
     return column in (*som.recipe.columns, *columns_used(som.recipe.calculations))
-
-
-def row_weights(som: Map, matched: Dataset) -> np.ndarray:
-    """How much each row counted in training if this is the map's own table, else 1."""
-    training, weights = som.training, np.ones(len(matched))
-    if (training.rows is None and "weights" not in som.settings) or (seen := training.seen(matched)) is None:
-        return weights
-    if (given := training.weights_of(matched)) is not None:
-        weights[slice(None) if len(given) == len(matched) else seen] = given
-    return weights * seen
 
 
 def as_values(outcome: Outcome, classes: Sequence[str]) -> np.ndarray:

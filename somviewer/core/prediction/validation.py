@@ -13,7 +13,7 @@ from somviewer.core.maps.map import Map
 from somviewer.core.prediction.fingerprints import fingerprints, repeats_are_usual
 from somviewer.core.prediction.outcomes import Outcome, named_outcomes, outcome_in
 from somviewer.core.prediction.scoring import Scores
-from somviewer.core.prediction.supervision import as_values, fit_target, require_apart, row_weights
+from somviewer.core.prediction.supervision import as_values, fit_target, require_apart
 from somviewer.core.prediction.target import Prediction, Target
 from somviewer.core.progress import stage
 from somviewer.core.training.algorithms import retrain
@@ -36,7 +36,7 @@ def cross_validate(som: Map, data: Any, targets: Any = None, *, folds: int = FOL
     folds, seed = require_count("number of folds", folds, 2), require_count("seed", seed, 0)
     matched = som.match(data := as_dataset(data, warn=False))
     outcomes = _outcomes(som, data, matched, targets)
-    weights, known = row_weights(som, matched), np.any([each.is_known for each in outcomes], 0)
+    weights, known = som.training.row_weights(matched), np.any([each.is_known for each in outcomes], 0)
     if fewest := [each.name for each in outcomes if np.count_nonzero(each.is_known & (weights > 0)) < _FEWEST_ROWS]:
         raise InputError(f"Cross-validation needs at least {_FEWEST_ROWS} rows in which {listed(fewest)} is known.")
     with stage(0, 0):
@@ -81,7 +81,7 @@ def score_predictions(evaluation: Evaluation, targets: Any = None) -> dict[str, 
 def was_seen(som: Map, target: Target, matched: Dataset) -> np.ndarray:
     """Whether the map was trained on each row, or learned the target from it or from a copy of it."""
     seen = np.isin(fingerprints(matched, np.arange(len(matched))), target.seen)
-    return seen | (row_weights(som, matched) > 0) if som.training.saw(matched) else seen
+    return seen | (som.training.row_weights(matched) > 0) if som.training.saw(matched) else seen
 
 
 def _outcomes(som: Map, data: Dataset, matched: Dataset, targets: Any) -> list[Outcome]:

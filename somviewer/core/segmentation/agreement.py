@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.errors import InputError
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.segmentation.profiles import is_categorical
 
@@ -27,15 +26,13 @@ class Agreement:
 
 def segment_agreement(ev: Evaluation, column: str) -> Agreement:
     """How well the segments agree with the classes in a column of the evaluated data. Empty cells are left out."""
-    if not ev.map.segments:
-        raise InputError("This map has no segments. Give it some with segment(map, data), and evaluate that map.")
+    commonest = np.zeros(len(ev.map.require_segments()))
     codes = ev.data.column(column).categories.codes
     counted = (codes >= 0) & (ev.segment >= 0)
     if not (rows := int(np.count_nonzero(counted))):
         return Agreement(column, 0, np.nan, np.nan, np.nan)
     segments, codes = ev.segment[counted], codes[counted]
     groups, counts = _cells(segments, codes)
-    commonest = np.zeros(len(ev.map.segments))
     np.maximum.at(commonest, groups, counts)
     purity, baseline = commonest.sum() / rows, np.bincount(codes).max() / rows
     return Agreement(column, rows, adjusted_rand(segments, codes), float(purity), float(baseline))

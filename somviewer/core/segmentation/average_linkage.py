@@ -3,7 +3,7 @@
 import numpy as np
 
 from somviewer.core.analysis.samples import sample
-from somviewer.core.segmentation.kmeans import assign
+from somviewer.core.segmentation.kmeans import nearest
 from somviewer.core.segmentation.ward import cut_tree
 
 # The distances between so many units take 36 MB.
@@ -18,6 +18,6 @@ def average_partitions(points: np.ndarray, weights: np.ndarray, most: int) -> li
     if len(linked) < 2:
         return [np.zeros(len(points), np.intp)]
     merges = [(int(a), int(b)) for a, b, *_ in linkage(points[linked], "average")]
-    nearest = assign(points, weights, points[linked], np.ones(points.shape[1])).labels
-    nearest[linked] = np.arange(len(linked))
-    return [labels[nearest] for labels in cut_tree(merges, len(linked), most)]
+    leader = nearest(points, points[linked])[0]
+    leader[linked] = np.arange(len(linked))
+    return [labels[leader] for labels in cut_tree(merges, len(linked), most)]

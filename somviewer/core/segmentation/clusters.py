@@ -10,7 +10,7 @@ from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.segmentation.average_linkage import average_partitions
-from somviewer.core.segmentation.kmeans import assign, centroids, kmeans
+from somviewer.core.segmentation.kmeans import centroids, kmeans, nearest
 from somviewer.core.segmentation.ward import ward_partitions
 
 METHODS = ("ward", "kmeans", "average")
@@ -37,8 +37,17 @@ class Clustering:
             partitions = _kmeans_partitions(points, weights, most, random)
         self.method = method
         self.fewest, self.most = int(partitions[0].max()) + 1, int(partitions[-1].max()) + 1
-        self.suggested = self.fewest + _clearest(points, weights, partitions[:MOST])
-        self._labels = renumbered(partitions, weights)
+        self._labels, self._elbows = renumbered(partitions, weights), _elbows(points, weights, partitions[:MOST])
+        self.suggested = self.clearest(self.most)
+
+    def clearest(self, most: int) -> int:
+        """The count up to `most` at the elbow, where the split just made gained far more than any later one."""
+        elbows = self._elbows[: max(most - self.fewest, 0) + 1]
+        best = clearest = int(elbows.argmax())
+        # Groups within groups show as further elbows right after the first.
+        while best + 1 < len(elbows) and elbows[best + 1] >= max(2, elbows[clearest] / 3):
+            best += 1
+        return self.fewest + best
 
     def labels(self, count: int | None = None) -> np.ndarray:
         """Each unit's cluster, from 0 to `count` - 1. One more cluster leaves the others their numbers."""
@@ -77,33 +86,28 @@ def _kmeans_partitions(
         with stage(count / most, count / most):
             tries = [kmeans(fitted, fitted_weights, start, mask, random) for _ in range(4)]
             centres = min(tries, key=lambda found: found.cost).centres
-            labels = assign(points, weights, centres, mask).labels
+            labels = nearest(points, centres)[0]
         if not np.bincount(labels, weights, count).all():
             break
         partitions.append(labels)
     return partitions
 
 
-def _clearest(points: np.ndarray, weights: np.ndarray, partitions: list[np.ndarray]) -> int:
-    """The index of the partition at the elbow, where the split just made gained far more than any later one."""
+def _elbows(points: np.ndarray, weights: np.ndarray, partitions: list[np.ndarray]) -> np.ndarray:
+    """For each partition, what its last split gained as a multiple of the most that any later one does."""
 
     def scatter_between(labels: np.ndarray) -> float:
         centres = centroids(points, weights, labels, np.zeros((labels.max() + 1, points.shape[1])))
         return float(np.bincount(labels, weights) @ np.vecdot(centres, centres))
 
     if len(partitions) < 3:
-        return int(len(partitions) == 2 and not partitions[0].any())
+        return np.arange(1.0 if partitions[0].any() else len(partitions))
     # The scatter between clusters rises by as much as the scatter within them falls.
     between = np.array([scatter_between(labels) for labels in (0 * partitions[0], *partitions)])
     gains = np.diff(between)
     gains[0] /= max(partitions[0].max(), 1)
     later = np.maximum.accumulate(gains[::-1])[::-1][1:]
-    elbows = gains[:-1] / np.maximum(later, 1e-9 * between[-1] or 1)
-    best = clearest = int(elbows.argmax())
-    # Groups within groups show as further elbows right after the first.
-    while best + 1 < len(elbows) and elbows[best + 1] >= max(2, elbows[clearest] / 3):
-        best += 1
-    return best
+    return gains[:-1] / np.maximum(later, 1e-9 * between[-1] or 1)
 
 
 def renumbered(partitions: list[np.ndarray], weights: np.ndarray) -> list[np.ndarray]:

@@ -21,10 +21,16 @@ class Partition:
     cost: float
 
 
-def assign(points: np.ndarray, weights: np.ndarray, centres: np.ndarray, mask: np.ndarray) -> Partition:
-    search = Search(centres, mask)
+def nearest(points: np.ndarray, centres: np.ndarray, mask: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's nearest centre, and the distance to it."""
+    search = Search(centres, np.ones(centres.shape[1]) if mask is None else mask)
     parts = map_chunks(lambda rows: search.nearest(points[rows], 1), len(points), search.chunk_rows)
     labels, distances = (np.concatenate(part)[:, 0] for part in zip(*parts, strict=True))
+    return labels, distances
+
+
+def _assign(points: np.ndarray, weights: np.ndarray, centres: np.ndarray, mask: np.ndarray) -> Partition:
+    labels, distances = nearest(points, centres, mask)
     return Partition(centres, labels, distances, float(weights @ distances**2))
 
 
@@ -51,7 +57,7 @@ def kmeans(
     A centre with no points, such as a repeat of another, jumps to a point drawn by its squared error, as in k-means++.
     """
     with stage(0, 0):
-        found = assign(points, weights, centres, mask)
+        found = _assign(points, weights, centres, mask)
     for done in range(rounds):
         centres = centroids(points, weights, found.labels, found.centres)
         errors = weights * found.distances**2
@@ -60,7 +66,7 @@ def kmeans(
             drawn = random.choice(len(points), len(idle), replace=False, p=errors / errors.sum())
             centres[idle] = np.where(np.isnan(points[drawn]), centres[found.labels[drawn]], points[drawn])
         with stage(done / rounds, (done + 1) / rounds):
-            before, found = found.cost, assign(points, weights, centres, mask)
+            before, found = found.cost, _assign(points, weights, centres, mask)
         if not len(idle) and found.cost >= 0.999 * before:
             break
     return found

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.analysis.samples import affordable, euclidean, sample
-from somviewer.core.chunks import map_chunks, ranges
+from somviewer.core.chunks import map_chunks
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import report, stage
-from somviewer.core.search import Search
+from somviewer.core.segmentation.kmeans import nearest
 from somviewer.core.sums import sum_by_unit
 
 MOST_ROWS = 10_000
@@ -64,9 +64,9 @@ def find_links(som: Map, data: Dataset) -> Links | None:
         axes = _main_axes(places[sample(units, 500)])
         points, places = points @ axes, places @ axes
     with stage(0.2, 0.4):
-        used, site_of_point = np.unique(_nearest(places[units], points), return_inverse=True)
+        used, site_of_point = np.unique(nearest(points, places[units])[0], return_inverse=True)
         units = units[used]
-        site_of_unit = _nearest(places[units], places)
+        site_of_unit = nearest(places, places[units])[0]
     if len(units) < 2:
         return None
     neighbours = min(max(8, round(0.7 * math.sqrt(len(points)))), len(points) - 1)
@@ -77,15 +77,10 @@ def find_links(som: Map, data: Dataset) -> Links | None:
 
 def _sampled_points(som: Map, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """Some of the rows that count, as points with no gaps, and their BMUs."""
-    counts = np.ones(len(data), bool)
-    is_selective = som.training.rows is not None or som.training.weights_of(data) is not None
-    if is_selective and (seen := som.training.seen(data)) is not None:
-        weights = som.training.weights_of(data)
-        counts = seen if weights is None else seen & (weights > 0)
-    rows = sample(np.flatnonzero(counts), affordable(som, MOST_ROWS))
+    rows = sample(np.flatnonzero(som.training.row_weights(data)), affordable(som, MOST_ROWS))
     values = np.asarray(data.values[rows])
     scaled = som.scaling.for_training.apply(values[_without_copies(values)])
-    bmu = _nearest(som.codebook, scaled, som.mask)
+    bmu = nearest(scaled, som.codebook, som.mask)[0]
     scaled, bmu, random = scaled[bmu >= 0], bmu[bmu >= 0], np.random.default_rng(0)
     if len(bmu):
         _spread_ties(scaled, random)
@@ -143,12 +138,6 @@ def _main_axes(places: np.ndarray) -> np.ndarray:
     return np.linalg.svd(places - places.mean(0), full_matrices=False)[2][:_MOST_DIMENSIONS].T
 
 
-def _nearest(centres: np.ndarray, points: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
-    search = Search(centres, np.ones(centres.shape[1]) if mask is None else mask)
-    parts = map_chunks(lambda rows: search.nearest(points[rows], 1)[0][:, 0], len(points), search.chunk_rows)
-    return np.concatenate(list(parts))
-
-
 def _linked_sites(points: np.ndarray, site: np.ndarray, neighbours: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each site's reach, the linked pairs of sites, and their weights."""
     sizes, order = np.bincount(site), np.argsort(site, kind="stable")
@@ -184,20 +173,21 @@ def _nearest_rows(points: np.ndarray, queries: np.ndarray, count: int) -> tuple[
     from scipy.spatial import KDTree
 
     tree = KDTree(points, 24, balanced_tree=False) if points.shape[1] <= _TREE_DIMENSIONS else None
-    reach, found = np.empty(len(queries)), np.empty((len(queries), count), np.intp)
     # A product with these gives squared distances, less the query's own squared length.
     terms = np.vstack([-2 * points.T, np.vecdot(points, points)])
-    for rows in ranges(len(queries), 1024 if tree else max(16, 2**18 // len(points))):
-        report(rows.start / len(queries))
+
+    def look_up(rows: slice) -> tuple[np.ndarray, np.ndarray]:
         own = points[queries[rows]]
         if tree:
-            distances, found[rows] = tree.query(own, count)
-            reach[rows] = distances[:, -1]
-            continue
+            distances, found = tree.query(own, count)
+            return distances[:, -1], found
         squares = np.column_stack([own, np.ones(len(own))]) @ terms
         # This is several times as fast as argpartition. Of points that tie, the first are kept.
         last = np.partition(squares, count - 1, axis=1)[:, count - 1]
         query, point = np.divmod(np.flatnonzero(squares <= last[:, None]), len(points))
-        found[rows] = point[np.searchsorted(query, np.arange(len(own)))[:, None] + np.arange(count)]
-        reach[rows] = np.sqrt(np.maximum(last + np.vecdot(own, own), 0))
+        found = point[np.searchsorted(query, np.arange(len(own)))[:, None] + np.arange(count)]
+        return np.sqrt(np.maximum(last + np.vecdot(own, own), 0)), found
+
+    parts = map_chunks(look_up, len(queries), 1024 if tree else max(16, 2**18 // len(points)))
+    reach, found = map(np.concatenate, zip(*parts, strict=True))
     return reach, found

@@ -88,6 +88,9 @@ def _are_apart(links: Links, first: _Group, second: _Group, across: float) -> bo
     # A line has no breadth, so it has no necks.
     if links.points.shape[1] > 1 and is_neck(across, min(first.width, second.width)):
         return True
+    # Nor can there be a valley within the span of two rows' neighbourhoods. That spares most tests.
+    if first.size + second.size < 2 * links.neighbours:
+        return False
     sides = links.points.take(first.rows, 0), links.points.take(second.rows, 0)
     if not has_valley(*sides, len(links.points)):
         return False

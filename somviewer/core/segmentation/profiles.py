@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from somviewer.core.analysis.explanation import flags
 from somviewer.core.analysis.samples import sample
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks
 from somviewer.core.data.columns import Column, distinct_names
 from somviewer.core.data.dataset import Dataset
-from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.errors import require_one_of
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.progress import report, stage
 from somviewer.core.sums import sum_by_unit
@@ -118,8 +119,7 @@ def segment_table(ev: Evaluation, statistic: str = "mean") -> list[Column]:
 
 def profile(ev: Evaluation) -> Profile:
     """The profile of the segments of the evaluation's map. Names of rows, IDs, dates and ignored columns have none."""
-    if not (segments := ev.map.segments):
-        raise InputError("This map has no segments. Give it some with segment(map, data), and evaluate that map.")
+    segments = ev.map.require_segments()
     count, shown = len(segments), _described_columns(ev.data)
     classes = {column: _share_traits(column, ev.segment, count) for column in shown if is_categorical(column)}
     numeric = [column for column in shown if column not in classes and column.kind == "number"]
@@ -154,9 +154,9 @@ def is_categorical(column: Column) -> bool:
         return len(column.categories.names) <= max(MOST_CATEGORIES, len(column.cells) // 2)
     if column.kind != "number" or column.role == "feature" or not isinstance(column.cells, np.ndarray):
         return False
-    if np.nansum(np.abs(column.cells % 1)):
-        return False
-    return column.reason == "class numbers" or len(column.categories.names) <= MOST_CATEGORIES
+    distinct = np.unique(column.cells[~np.isnan(column.cells)])
+    is_few = column.reason == "class numbers" or len(distinct) <= MOST_CATEGORIES
+    return is_few and bool((distinct == np.floor(distinct)).all())
 
 
 def _share_traits(column: Column, segment: np.ndarray, count: int) -> list[Trait]:
@@ -187,7 +187,7 @@ def _number_traits(data: Dataset, columns: list[Column], segment: np.ndarray, co
     indices = [place[column.name] for column, is_feature in zip(columns, features, strict=True) if is_feature]
 
     def read(rows: slice | np.ndarray) -> np.ndarray:
-        block = np.empty((len(segment[rows]), len(columns)))
+        block = np.empty((len(segment[rows]), len(columns)), order="F")
         block[:, features] = data.values[rows][:, indices]
         for index in np.flatnonzero(~features):
             block[:, index] = columns[index].take(rows).array()
@@ -205,15 +205,15 @@ def _number_traits(data: Dataset, columns: list[Column], segment: np.ndarray, co
     def sums(rows: slice) -> np.ndarray:
         known = ~np.isnan(block := read(rows) - middle)
         block[~known] = 0
-        terms = known, block, block**2, known & (block != -middle) & (block != 1 - middle)
-        return np.array([sum_by_unit(term, segment[rows], count) for term in terms])
+        return np.array([sum_by_unit(term, segment[rows], count) for term in (known, block, block**2)])
 
     with stage(0.8, 1):
-        totals = sum(map_chunks(sums, len(data), max(1, 2**19 // len(columns))), np.zeros((4, count, len(columns))))
-    known, first, second, others = np.concatenate([totals, totals.sum(1, keepdims=True)], axis=1)
+        totals = sum(map_chunks(sums, len(data), max(1, 2**19 // len(columns))), np.zeros((3, count, len(columns))))
+    known, first, second = np.concatenate([totals, totals.sum(1, keepdims=True)], axis=1)
     known[known == 0] = np.nan
     deviations = np.sqrt(np.maximum(np.nan_to_num(second[-1] / known[-1] - (first[-1] / known[-1]) ** 2), 0))
-    means, is_flag = first / known + middle, (others[-1] == 0) & (deviations > 0)
+    means, is_flag = first / known + middle, features.copy()
+    is_flag[features] = flags(data)[indices]
     return [
         Trait(c.name, None, c.role == "feature", means[:, i], deviations[i], None if is_flag[i] else quantiles[..., i])
         for i, c in enumerate(columns)

@@ -19,6 +19,8 @@ from somviewer.core.segmentation.ward import ward_within
 METHODS = ("auto", *clusters.METHODS)
 # However many groups are natural, a slider offers so many more segments.
 _FURTHER = 5
+# Where the rows form no groups, the elbow is a matter of chance, and more segments than this are no convenience.
+_MOST_CONVENIENT = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,13 +78,13 @@ def divide(som: Map, matched: Dataset | None, method: str = "auto", most: int | 
     with stage(0.6, 0.8):
         of_site = natural_partitions(links) if links else []
     if links is None or (natural := len(of_site)) == 1:
-        return replace(_cut(som, _hits(som, matched), method, most), natural_count=1, links=links)
+        return replace(_cut(som, _hits(som, matched), method, most, True), natural_count=1, links=links)
     partitions, suggested = [labels[links.site_of_unit] for labels in of_site], natural
     hits = som.training.hits
     if hits is None:
         hits = np.bincount(links.unit_of_site[links.site_of_point], minlength=som.units)
     if is_one_cloud_with_satellites(links, of_site[-1]):
-        suggested += _cut(som, hits, method, None).suggested - 1
+        suggested += _cut(som, hits, method, None, True).suggested - 1
     weights = clusters.unit_weights(hits, som.units)
     most = most or max(clusters.MOST, natural + _FURTHER)
     if (most := min(max(most, suggested), int(np.count_nonzero(weights)))) > natural:
@@ -97,7 +99,8 @@ def _hits(som: Map, matched: Dataset | None) -> np.ndarray | None:
     return som.training.hits if som.training.hits is not None or matched is None else som.evaluate(matched).hits
 
 
-def _cut(som: Map, hits: np.ndarray | None, method: str, most: int | None) -> Divisions:
+def _cut(som: Map, hits: np.ndarray | None, method: str, most: int | None, is_one_cloud: bool = False) -> Divisions:
     most = max(clusters.MOST, most or 0)
     cuts = clusters.Clustering(som, "ward" if method == "auto" else method, hits=hits, most=most)
-    return Divisions(method, {count: cuts.labels(count) for count in range(cuts.fewest, cuts.most + 1)}, cuts.suggested)
+    of_unit = {count: cuts.labels(count) for count in range(cuts.fewest, cuts.most + 1)}
+    return Divisions(method, of_unit, cuts.clearest(_MOST_CONVENIENT) if is_one_cloud else cuts.suggested)

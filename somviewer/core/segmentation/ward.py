@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from somviewer.core.progress import report
-from somviewer.core.segmentation.kmeans import assign
+from somviewer.core.segmentation.kmeans import nearest
 
 
 def ward_partitions(points: np.ndarray, weights: np.ndarray, edges: np.ndarray, most: int) -> list[np.ndarray]:
@@ -26,8 +26,8 @@ def ward_within(
 
     if not len(edges):
         # Points that have no edges get some to their nearest.
-        nearest = KDTree(points).query(points, range(2, min(len(points), 7) + 1))[1]
-        edges = np.column_stack([np.arange(nearest.size) // nearest.shape[1], nearest.ravel()])
+        near = KDTree(points).query(points, range(2, min(len(points), 7) + 1))[1]
+        edges = np.column_stack([np.arange(near.size) // near.shape[1], near.ravel()])
         edges = edges[edges[:, 0] != edges[:, 1]]
     inner = [edges[groups[edges[:, 0]] == groups[edges[:, 1]]]]
     piece = connected_components(coo_array((np.ones(len(inner[0])), inner[0].T), (len(points),) * 2), False)[1]
@@ -36,8 +36,7 @@ def ward_within(
         is_main = piece == np.bincount(piece[groups == group]).argmax()
         main, rest = np.flatnonzero(is_main), np.flatnonzero((groups == group) & ~is_main)
         if len(rest):
-            closest = assign(points[rest], weights[rest], points[main], np.ones(points.shape[1])).labels
-            inner.append(np.column_stack([rest, main[closest]]))
+            inner.append(np.column_stack([rest, main[nearest(points[rest], points[main])[0]]]))
     joined = np.concatenate(inner)
     return ward_partitions(points, weights, joined, most) if len(joined) else [groups]
 

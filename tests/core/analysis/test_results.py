@@ -113,3 +113,15 @@ def test_a_gap_in_a_scaled_row_is_filled_in_the_datas_own_units(method, transfor
     ev = sv.train(sv.Dataset(whole, names), sv.Grid(1, 2), **options).evaluate(sv.Dataset(values, names))
     filled = next(column for column in sv.row_table(ev, [7, 5, 4], fill_missing=True) if column.name == "c")
     np.testing.assert_allclose(filled.array(), whole[[7, 5, 4], 2], rtol=1e-6)
+
+
+def test_new_rows_that_lack_a_category_get_no_indicators_and_are_filled_with_its_name():
+    def table(kinds, x):
+        return sv.Dataset.from_columns([Column.of("kind", kinds), Column.of("x", x)])
+
+    som = sv.train(table(["a", "b", "c"] * 20, [0, 5, 10] * 20))
+    new = table(["a", "", "", "new"], [0, 10, np.nan, 5])
+    found = {column.name: column for column in sv.row_table(som.evaluate(new), fill_missing=True)}
+    assert not [name for name in found if "=" in name]
+    assert found["kind"].array().tolist() == ["a", "c", "", "new"]
+    assert found["filled"].array().tolist() == ["", "kind", "", ""]

@@ -60,7 +60,7 @@ def test_one_cloud_has_no_natural_groups_and_gets_wards_segments(kind, count, fe
     som = sv.train(rows)
     found = sv.segment(som, rows).segments
     assert not found.natural
-    np.testing.assert_array_equal(found.of_unit, sv.cluster_units(som, hits=som.training.hits))
+    np.testing.assert_array_equal(found.of_unit, sv.cluster_units(som, len(found), hits=som.training.hits))
 
 
 @pytest.mark.parametrize("copies", ["ten each", "uneven"])
@@ -190,3 +190,10 @@ def test_uneven_steps_of_a_scale_are_no_borders():
     rows, levels = np.random.default_rng(0).random((6000, 2)), np.array([0.15, 0.45, 0.55, 0.62, 0.68, 0.9])
     rows[:, 0] = levels[np.abs(rows[:, :1] - levels).argmin(1)]
     assert not sv.segment(sv.train(rows), rows).segments.natural
+
+
+def test_a_cloud_gets_few_segments_wherever_its_elbow_falls():
+    clouds = [np.random.default_rng(seed).normal(size=(400, 10)) for seed in range(12)]
+    maps = [sv.train(rows) for rows in clouds]
+    assert max(sv.Clustering(som, hits=som.training.hits).suggested for som in maps) > 8
+    assert {len(sv.segment(som, rows).segments) for som, rows in zip(maps, clouds, strict=True)} <= set(range(2, 9))

@@ -158,6 +158,7 @@ def test_a_segment_in_pieces_can_be_split():
         lambda som: sv.split_segment(som, -1),
         lambda som: sv.split_segment(sv.paint_segment(som, [0]), 3),
         lambda som: sv.paint_segment(som, [som.units]),
+        lambda som: sv.paint_segment(som, None),
         lambda som: sv.paint_segment(som.replace(segments=None), [0]),
         lambda som: sv.segment_table(som.replace(segments=None).evaluate(som.prototypes)),
         lambda som: sv.segment_table(som.evaluate(som.prototypes), "mode"),

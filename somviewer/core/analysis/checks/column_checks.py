@@ -149,10 +149,9 @@ def _wild_cells(data: Dataset, scaling: Scaling, features: list[int]) -> np.ndar
 
 
 def _source(feature: Feature) -> str:
-    """The column that a feature stands for. Another tool's file tells an indicator only by its name."""
-    if feature.column is None:
-        return feature.name.partition("=")[0]
-    return feature.name if feature.category is None else feature.column
+    """The column that an indicator stands for, or the feature's own name."""
+    column, category = feature.source
+    return feature.name if category is None else column
 
 
 def balance(case: Case) -> Finding | None:

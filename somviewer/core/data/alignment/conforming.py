@@ -87,13 +87,10 @@ def codes_for(column: Column, source: SourceColumn) -> tuple[float, ...]:
 
 
 def _categories(features: Iterable[Feature]) -> dict[str, list[str]]:
-    """The categories that a map knows, by their column. Another program's map has them only in its names."""
+    """The categories that a map knows, by their column."""
     found: dict[str, list[str]] = {}
-    for feature in features:
-        column, category = feature.column, feature.category
-        if column is None and "=" in feature.name:
-            column, _, category = feature.name.partition("=")
-        if column and category is not None:
+    for column, category in (feature.source for feature in features):
+        if category is not None:
             found.setdefault(column, []).append(category)
     return found
 

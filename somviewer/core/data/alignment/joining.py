@@ -111,9 +111,8 @@ def _stacked(
                 column = as_numbers(column, f"'{model.name}' in '{titles[place]}'", own)
             if column.unit != model.unit:
                 # A code would not survive the conversion.
-                column = coded([column], missing.get(column.name) if isinstance(missing, Mapping) else missing, ())[0][
-                    0
-                ]
+                declared = missing.get(column.name) if isinstance(missing, Mapping) else missing
+                [column], _ = coded([column], declared, ())
                 column = with_unit(column, model.unit, f"'{titles[first]}'", own)
             arrays[place] = column.array()
             notes += [f"'{titles[place]}': {note}" for note in own]

@@ -87,13 +87,17 @@ Values = Callable[[slice], Any]
 
 def compute(node: Node, vocabulary: Vocabulary) -> np.ndarray:
     """One float per row."""
-    values, result = _numbers(node, vocabulary), np.empty(vocabulary.rows)
+    result = np.empty(vocabulary.rows)
 
     def fill(rows: slice) -> None:
         with np.errstate(all="ignore"):
             result[rows] = values(rows)
 
-    list(map_chunks(fill, len(result), _CHUNK_ROWS))
+    try:
+        values = _numbers(node, vocabulary)
+        list(map_chunks(fill, len(result), _CHUNK_ROWS))
+    except RecursionError:
+        raise InputError("This is too long. Split it into several steps.") from None
     return result
 
 
