@@ -39,8 +39,12 @@ def extremes(values: np.ndarray, start: int, stop: int, bins: int = 1000) -> np.
         kept = np.arange(start, max(start, stop))
     else:
         width = -(-(stop - start) // bins)
-        table = np.full((-(-(stop - start) // width), width), np.nan, np.float32)
-        table.ravel()[: stop - start] = values[start:stop]
-        first = start + width * np.arange(len(table))
-        kept = np.union1d(first + np.fmin(table, np.inf).argmin(1), first + np.fmax(table, -np.inf).argmax(1))
+        first = np.arange(start, stop, width)
+        table = np.empty((len(first), width), np.result_type(values, np.float32))
+        table.ravel()[: stop - start], table.ravel()[stop - start :] = values[start:stop], np.nan
+        low, high = table.argmin(1), table.argmax(1)
+        # Both find the first NaN of a bin that has one.
+        gaps = np.isnan(table[np.arange(len(table)), low])
+        low[gaps], high[gaps] = np.fmin(table[gaps], np.inf).argmin(1), np.fmax(table[gaps], -np.inf).argmax(1)
+        kept = np.union1d(first + low, first + high)
     return kept[~np.isnan(values[kept])]

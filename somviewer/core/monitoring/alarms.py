@@ -59,6 +59,8 @@ class Monitoring:
     @cached_property
     def distance(self) -> np.ndarray:
         """The distance to the BMU, enlarged as if missing sensors were as far off as the rest. NaN without a BMU."""
+        if not self.evaluation.data.missing.any():
+            return self.evaluation.distance
         return self.evaluation.distance / np.sqrt(np.where(self.coverage > 0, self.coverage, np.nan))
 
     @cached_property

@@ -103,11 +103,21 @@ def calibrate(
     is_wild &= ~is_kept
     with stage(0.9, 1):
         checks = fit_checks(som, data, order[~is_wild[order]], np.isin(np.arange(len(som.names)), sensors))
+    gain, level, left_out = limit / (top or 1), low / top if low else 1.0, np.flatnonzero(is_wild)
     normal = NormalOperation(
-        checks, sensors, states, limit / (top or 1), optimism, quantile, data.name, len(order), np.flatnonzero(is_wild)
+        checks, sensors, states, gain, optimism, limit, level, quantile, data.name, len(order), left_out
     )
-    level = (low / top if low else 1.0) if clear is None else clear
-    return som.replace(limits=replace(rule, distance=limit, clear=level, normal=normal))
+    return som.replace(limits=replace(rule, distance=limit, clear=level if clear is None else clear, normal=normal))
+
+
+def recalibrated(som: Map, normal_data: Any, old: Limits | None, **options: Any) -> Map:
+    """`calibrate`, keeping what the user chose in `old`. A typed limit keeps its ratio to the learnt one."""
+    if not (old and old.normal):
+        return calibrate(som, normal_data, **options)
+    clear = None if old.clear == old.normal.clear else old.clear
+    som = calibrate(som, normal_data, old.normal.quantile, delay=old.delay, hold=old.hold, clear=clear, **options)
+    assert som.limit is not None
+    return som.with_limit(som.limit * (old.distance / old.normal.limit))
 
 
 def _training_rows(som: Map, data: Dataset) -> np.ndarray:

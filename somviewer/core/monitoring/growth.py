@@ -55,7 +55,9 @@ def continued(before: Evaluation, kept: int, data: Dataset) -> Evaluation:
     fields = "bmu", "second_bmu", "distance", "second_distance"
     joined = (np.concatenate([getattr(before, field)[:kept], getattr(after, field)]) for field in fields)
     vars(data)["missing"] = np.concatenate([before.data.missing[:kept], after.data.missing])
-    return Evaluation(before.map, data, *joined)
+    grown = Evaluation(before.map, data, *joined)
+    vars(grown)["is_topographic_error"] = np.append(before.is_topographic_error[:kept], after.is_topographic_error)
+    return grown
 
 
 def continued_verdicts(before: Monitoring, grown: Monitoring) -> bool:

@@ -76,8 +76,8 @@ class Logbook:
 def places_in(timeline: Timeline, periods: Iterable[Period]) -> np.ndarray:
     """Whether each place of the timeline lies in one of the periods."""
     mask = np.zeros(len(timeline.times), bool)
-    for start, end in periods:
-        mask[timeline.times.searchsorted(start) : timeline.times.searchsorted(end, "right")] = True
+    for period in periods:
+        mask[timeline.between(*period)] = True
     return mask
 
 

@@ -30,8 +30,9 @@ class NormalOperation:
     """`states` describe the scaled features at the indices `sensors`. They are None if no feature varied, or too many.
 
     A row's score is its Mahalanobis length times `gain`, which gives it the same limit as the distance to the BMU.
-    `optimism` widens each sensor's band to hold rows that were not fitted. The rest says where it came from: so many
-    `rows` of the table `data_name`, less the rows at the indices `left_out`, which were far from normal.
+    `optimism` widens each sensor's band to hold rows that were not fitted. `limit` and `clear` are as they were learnt,
+    whatever the user has set since. The rest says where it came from: so many `rows` of the table `data_name`, less
+    the rows at the indices `left_out`, which were far from normal.
     """
 
     checks: SensorChecks
@@ -39,6 +40,8 @@ class NormalOperation:
     states: States | None
     gain: float
     optimism: np.ndarray
+    limit: float
+    clear: float
     quantile: float
     data_name: str
     rows: int

@@ -1,5 +1,6 @@
 """Faults of single sensors that no distance shows: a constant that moves, a new category, a frozen or dead sensor."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -20,6 +21,8 @@ _MARGIN, LEAST_RUN = 3, 15
 _ROUNDING = 1e-6
 # A label that tells a state has few values, and has shown them all in this first share of the normal rows.
 _MOST_STATES, _SETTLED_BY = 20, 0.6
+_STATE_NAME = re.compile(r"(mode|state|status|phase)$", re.IGNORECASE)
+_VERDICTS = {"normal", "nominal", "ok", "good", "healthy"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,18 +75,23 @@ def _state_labels(som: Map, data: Dataset, rows: np.ndarray) -> dict[str, tuple[
     for column in data.with_role("label"):
         if column.kind == "text" and name_key(column.name) not in features and not is_bookkeeping(column):
             groups = column.categories[rows]
-            if _is_state(groups):
+            if _is_state(column.name, groups):
                 found[column.name] = tuple(map(str, groups.names[np.unique(groups.codes[groups.codes >= 0])]))
     return found
 
 
-def _is_state(groups: Categories) -> bool:
-    """Whether most rows have one of a few values that all repeat, and the last rows, held out, bring no new one."""
+def _is_state(name: str, groups: Categories) -> bool:
+    """Whether most rows have one of a few values that all repeat, and the last rows, held out, bring no new one.
+
+    A label with a single value may as well be the ground truth or name the record, so its name must say what it is.
+    """
     codes = groups.codes[groups.codes >= 0]
     counts = np.bincount(codes)
     counts = counts[counts > 0]
     if 2 * len(codes) <= len(groups) or len(counts) > _MOST_STATES or counts.min() < 2:
         return False
+    if len(counts) == 1:
+        return bool(_STATE_NAME.search(name)) and name_key(groups.names[codes[0]]) not in _VERDICTS
     return len(np.unique(codes[: int(_SETTLED_BY * len(codes))])) == len(counts)
 
 

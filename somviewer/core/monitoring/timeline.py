@@ -77,6 +77,10 @@ class Timeline:
         """How many gaps lie before each of these places."""
         return self.gaps.searchsorted(places, "right")
 
+    def between(self, start: float, end: float) -> slice:
+        """The places from one time to another, with both."""
+        return slice(int(self.times.searchsorted(start)), int(self.times.searchsorted(end, "right")))
+
     def place_at(self, time: float) -> int:
         """The last place that is not later than `time`, or else the first."""
         return max(int(np.searchsorted(self.times, time, "right")) - 1, 0)
@@ -95,4 +99,4 @@ def usual_step(steps: np.ndarray) -> float:
 
 
 def is_gap(steps: np.ndarray) -> np.ndarray:
-    return steps > _GAP * usual_step(steps)
+    return steps > _GAP * usual_step(steps[steps > 0][-_ENOUGH_STEPS:])

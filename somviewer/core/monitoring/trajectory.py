@@ -80,9 +80,10 @@ def trajectory(
             f"That column has {len(names) - 1:,} different values, and at most {MOST_GROUPS:,} groups can be followed. "
             "Choose another."
         )
-    group = groups.codes[timeline.rows] % len(names) if groups else np.zeros(len(timeline.rows), int)
-    order = np.argsort(group, kind="stable")
-    rows, times, group = timeline.rows[order], timeline.times[order], group[order].astype(np.int64)
+    rows, times, group = timeline.rows, timeline.times, np.zeros(len(timeline.rows), np.int8)
+    if groups:
+        order = np.argsort(group := groups.codes[rows] % len(names), kind="stable")
+        rows, times, group = rows[order], times[order], group[order].astype(np.int64)
     ev, alarm = monitoring.evaluation, monitoring.alarm[rows]
     if period > 0:
         bins = np.floor((times - _ORIGINS[timeline.kind]) / period + 1e-9)
@@ -91,11 +92,16 @@ def trajectory(
         ev = evaluate(ev.map, _means(ev.data, rows, bucket))
         alarm = 2 * np.bincount(bucket, alarm) > np.bincount(bucket)
         rows, times, group = np.arange(len(alarm)), times[last], group[last]
-    follows, bmu = np.diff(group, prepend=-1) == 0, ev.bmu[rows]
-    joined = follows & ~is_gap(np.diff(times, prepend=times[0]) * follows) & (bmu >= 0) & (np.roll(bmu, 1) >= 0)
-    moments, moment = np.unique(times, return_inverse=True)
-    borders = np.searchsorted(group, np.arange(len(names) + 1))
-    return Trajectory(names, borders, moments, group * len(moments) + moment, bmu, ev.second_bmu[rows], joined, alarm)
+    follows, bmu = np.append(False, group[1:] == group[:-1]), ev.bmu[rows]
+    joined = follows & ~is_gap(np.diff(times, prepend=times[0]) * follows) & (bmu >= 0) & np.roll(bmu >= 0, 1)
+    if groups:
+        moments, moment = np.unique(times, return_inverse=True)
+        keys = group * len(moments) + moment
+    else:
+        is_later = np.append(True, times[1:] > times[:-1])
+        moments, keys = times[is_later], np.cumsum(is_later) - 1
+    borders = np.searchsorted(group, np.arange(len(names) + 1, dtype=group.dtype))
+    return Trajectory(names, borders, moments, keys, bmu, ev.second_bmu[rows], joined, alarm)
 
 
 def periods(timeline: Timeline) -> list[tuple[float, str]]:

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
+from somviewer.core.errors import InputError
 from somviewer.core.monitoring.causes import main_causes
 from somviewer.core.monitoring.episodes import ONSET_ROWS, Episode
 from somviewer.core.monitoring.logbook import AlarmRemark, alarm_table
@@ -41,8 +42,12 @@ from somviewer.workspace.request import Request
 from somviewer.workspace.table_sources import require_export
 
 _NO_LIMIT = (
-    "This map has no alarm limit. Open the data that it was trained on, and the limit is set by itself, or set it from "
-    "any other period of normal operation."
+    "This map has no alarm limit. Open the data that it was trained on, or set the limit from any other period "
+    "of normal operation."
+)
+_KEEP = (
+    "This limit follows from the open training data. Once it is kept, the map has it when saved or exported, and "
+    "exported rows and the report have the alarms."
 )
 _BLIND = "Too few sensors have a value for these rows to be judged."
 _FORMATS = (("CSV", [".csv"]), ("Excel workbook", [".xlsx"]), ("Tab-separated text", [".tsv"]))
@@ -57,7 +62,9 @@ def export_alarms(session: Session) -> None:
 
         def work(_: object) -> None:
             require_export(request.state, path)
-            write_table(alarm_table(watch(request).episodes, request.data.logbook if request.data else None), path)
+            if (found := watch(request)).limit is None:
+                raise InputError(_NO_LIMIT)
+            write_table(alarm_table(found.episodes, request.data.logbook if request.data else None), path)
 
         session.run(f"Writing {path.name}", work, lambda _: session.noticed.emit(f"Wrote {path}"), essential=True)
 
@@ -76,6 +83,7 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
         )
         self.all = button("Acknowledge all", self._acknowledge_all, "link")
         self.use = button("Use this data as normal", self._use_data, help_text="Set the limit from the data on show.")
+        self.keep = button("Keep the limit with the map", self._keep_limit, help_text=_KEEP)
         self.table = self._make_table()
         self.heading, self.span = label(role="strong", wrap=True), label(role="muted", wrap=True)
         self.acknowledge = button("Acknowledge", self._acknowledge)
@@ -97,7 +105,7 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
         top, second = row(self.caption, self.export), row(self.summary, self.all)
         top.setStretch(0, 1)
         second.setStretch(0, 1)
-        page = column(top, second, self.use, self.table, self.details, STRETCH, margin=10, spacing=4)
+        page = column(top, second, self.use, self.keep, self.table, self.details, STRETCH, margin=10, spacing=4)
         self.setLayout(column(scrolling(frame(page), "Alarms")))
 
     def _make_table(self) -> QTableView:
@@ -133,6 +141,7 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
         title = (counted(count, "alarm") if count else "No alarms") + (f", {new:,} new" if 0 < new < count else "")
         self._say(*(("No limit yet", _NO_LIMIT) if found.limit is None else (title, summary)), count)
         self.use.setVisible(found.limit is None)
+        self.keep.setVisible(found.limit is not None and not (self.workspace.map and self.workspace.map.limits))
         self.all.setVisible(new > 1)
         with QSignalBlocker(self.table.selectionModel()):
             self.model.show_alarms(answer)
@@ -152,8 +161,8 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
     def explain(self, problem: str) -> None:
         self._say("Alarms", problem, 0)
         self.model.show_alarms(None)
-        self.use.hide()
-        self.all.hide()
+        for each in (self.use, self.keep, self.all):
+            each.hide()
 
     def _say(self, title: str, text: str, count: int) -> None:
         self.caption.setText(title)
@@ -247,6 +256,12 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
             self.select_rows(rows, narrow=True)
         self.workspace.set(Focus, data=data.name, time=float(found.starts[index]), sensor="")
         move_cursor(self.session, found.timeline, found.starts[index])
+
+    def _keep_limit(self) -> None:
+        if self.answer and (som := self.workspace.map):
+            watched = self.answer.watch.monitoring.evaluation.map
+            if watched.codebook is som.codebook:
+                self.workspace.change_map("keeping the alarm limit", som.replace(limits=watched.limits))
 
     def _use_data(self) -> None:
         if self.workspace.data:

@@ -1,16 +1,18 @@
 """Setting the alarm rule: the limit, where it is learnt from, the delay and the hold."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QSpinBox
 
 from somviewer.core.maps.map import Map
+from somviewer.core.maps.records import Limits
 from somviewer.core.monitoring.calibration import DELAY, HOLD, QUANTILE
 from somviewer.gui.base.controls import NumberBox, combo, described, fill_combo, having, label
 from somviewer.gui.base.session import Session
 from somviewer.gui.widgets.asking import Dialog, form
 from somviewer.workspace.monitor.normal_periods import calibrated
-from somviewer.workspace.monitor.watch import MonitorOptions
+from somviewer.workspace.monitor.watch import MonitorOptions, limits_of
 from somviewer.workspace.state import DataEntry
 
 _EXPLANATION = (
@@ -21,11 +23,15 @@ _ANSWER = "Set the rule"
 
 
 def ask_limit(session: Session) -> None:
+    session.ask(lambda request: limits_of(request, request.require_map()), partial(_open, session))
+
+
+def _open(session: Session, limits: Limits | None) -> None:
     workspace = session.workspace
     som, datasets = workspace.map, workspace.state.datasets
     if not (som and datasets):
         return
-    limits, normal = som.limits, combo("Learn the limit from", letters=24)
+    normal = combo("Learn the limit from", letters=24)
     own = next((index for index, data in enumerate(datasets) if data.name == som.training.data_name), None)
     choices = [(None, "Nothing: use the limit below"), *((index, data.name) for index, data in enumerate(datasets))]
     fill_combo(normal, choices, None if limits else workspace.state.active_data if own is None else own)
@@ -43,17 +49,18 @@ def ask_limit(session: Session) -> None:
         workspace.set(MonitorOptions, patience=patience.value())
         rule: dict[str, Any] = {"delay": delay.value(), "hold": hold.value()}
         if normal.currentData() is not None:
-            set_limit(session, datasets[normal.currentData()], share.value() / 100, **rule)
+            set_limit(session, datasets[normal.currentData()], quantile=share.value() / 100, **rule)
         elif now := workspace.map:
             # A box rounds its number, so one that was left alone changes nothing, unless the map has changed since.
-            is_same = now.limits is not None and now.limits is limits
+            is_same = limits and now.codebook is som.codebook and now.limits in (limits, None)
             rule |= {
                 name: box.value() / unit
                 for name, (box, first, unit) in shown.items()
                 if not is_same or box.value() != first
             }
             if any(getattr(now.limits, name, None) != value for name, value in rule.items()):
-                workspace.change_map("setting the alarm rule", now.with_limit(**rule))
+                ruled = now.replace(limits=limits) if is_same else now
+                workspace.change_map("setting the alarm rule", ruled.with_limit(**rule))
 
     def enable(_: object = None) -> None:
         learns = normal.currentData() is not None
@@ -81,9 +88,7 @@ def ask_limit(session: Session) -> None:
     dialog.open()
 
 
-def set_limit(
-    session: Session, normal: DataEntry, quantile: float = QUANTILE, keep_all: bool = False, **rule: Any
-) -> None:
+def set_limit(session: Session, normal: DataEntry, **options: Any) -> None:
     workspace, request = session.workspace, session.workspace.request()
 
     def done(found: Map) -> None:
@@ -92,6 +97,4 @@ def set_limit(
             if each.codebook is found.codebook:
                 workspace.change_map("setting the alarm rule", each.replace(limits=found.limits), old=each)
 
-    session.run(
-        "Setting the alarm limit", lambda _: calibrated(request, normal, quantile, keep_all).with_limit(**rule), done
-    )
+    session.run("Setting the alarm limit", lambda _: calibrated(request, normal, **options), done)

@@ -25,7 +25,7 @@ from somviewer.gui.views.task import Example, Task, TaskPage
 from somviewer.gui.widgets.tabs import Tab, Tabs
 from somviewer.workspace import edits
 from somviewer.workspace.monitor.alarm_focus import Focus
-from somviewer.workspace.monitor.following import can_follow, is_followed, toggle_following
+from somviewer.workspace.monitor.following import file_to_follow, is_followed, toggle_following
 from somviewer.workspace.monitor.watch import MonitorOptions, TrailOptions, limits_of
 from somviewer.workspace.request import Request
 from somviewer.workspace.selection import Selection
@@ -89,16 +89,15 @@ def _attach(session: Session) -> list[Command | Example]:
 
     FilePoller.of(session)
     limits = Responder(session, lambda request: limits_of(request, request.settled.require_map()), keep_limits)
-    # Most maps never monitor, so limits are found only once the user does.
-    session.changed.connect(lambda: limits.update() if workspace.get(Pages).task == "monitor" else limits.let_go())
+    # A look at the task leaves the map as it is, but following a file puts its limits to use.
+    session.changed.connect(lambda: limits.update() if is_followed(workspace) else limits.let_go())
     return [
         Command("train_normal", "Map", "Train on the &normal periods", partial(train_on_periods, session), "",
                 lambda: workspace.data and workspace.data.logbook.normal, starts_group=True),
         Command("set_limit", "Map", "Set the alarm ru&le…", partial(ask_limit, session), "", has_both),
-        Command("export_alarms", "Map", "Export the &alarms…", partial(export_alarms, session), "",
-                lambda: has_both() and workspace.map and workspace.map.limits),
+        Command("export_alarms", "Map", "Export the &alarms…", partial(export_alarms, session), "", has_both),
         Command("follow", "Map", "&Follow the file", partial(toggle_following, workspace), "",
-                partial(can_follow, workspace), partial(is_followed, workspace), about=FOLLOW_HELP),
+                partial(file_to_follow, workspace), partial(is_followed, workspace), about=FOLLOW_HELP),
         Command("monitor_example", "Learn", "Monitor a chemical &plant", example, starts_group=True),
         Example("monitor", "Monitor a process", "A chemical plant runs into a fault. Find its cause.", example),
     ]  # fmt: skip

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from somviewer.core.maps.records import Limits
 from somviewer.core.monitoring.logbook import Period
 from somviewer.core.monitoring.timeline import Timeline
@@ -31,6 +29,7 @@ from somviewer.workspace.monitor.normal_periods import Retrained, mark_period, t
 from somviewer.workspace.monitor.series import timeline_of
 from somviewer.workspace.monitor.watch import MonitorOptions, limits_of
 from somviewer.workspace.request import Request
+from somviewer.workspace.state import DataEntry
 
 _HOW = "Drag over the sensors to mark each period in which the plant ran well. The rest is then monitored."
 _MOST_LISTED = 30
@@ -118,7 +117,7 @@ class NormalPanel(AnswerPanel[NormalSummary]):
     def _list(self, timeline: Timeline, periods: tuple[Period, ...]) -> None:
         clear_layout(self.periods)
         for period in periods[:_MOST_LISTED]:
-            places = _places(timeline, period)
+            places = timeline.between(*period)
             text = label(f"{timeline.text(period[0])} to {timeline.text(period[1])}", wrap=True)
             remove = having(
                 button("Remove", partial(self._remove, period), "link"), accessibleName=f"Remove {text.text()}"
@@ -130,33 +129,25 @@ class NormalPanel(AnswerPanel[NormalSummary]):
 
     def _remove(self, period: Period) -> None:
         if self.answer:
-            mark_period(self.workspace, self.answer.timeline, _places(self.answer.timeline, period), False)
+            mark_period(self.workspace, self.answer.timeline, self.answer.timeline.between(*period), False)
 
     def _add_selection(self) -> None:
         selection = self.workspace.state.selection
         if self.answer and self.is_current and selection and selection.rows is not None:
             mark_period(self.workspace, self.answer.timeline, self.answer.timeline.ordered(selection.rows))
 
-    def _source(self) -> int | None:
-        """The index of the open table that the limit was learnt from."""
+    def _source(self) -> DataEntry | None:
+        """The open table that the limit was learnt from."""
         normal = self.answer.limits.normal if self.answer and self.answer.limits else None
-        names = [data.name for data in self.workspace.state.datasets]
-        return names.index(normal.data_name) if normal and normal.data_name in names else None
+        return next((data for data in self.workspace.state.datasets if normal and data.name == normal.data_name), None)
 
     def _select_left_out(self) -> None:
         if self.answer and self.answer.limits and (normal := self.answer.limits.normal):
             self.select_rows(normal.left_out[normal.left_out < len(self.answer.timeline.rows)], narrow=True)
 
     def _keep_all(self) -> None:
-        if (source := self._source()) is not None and self.answer and (limits := self.answer.limits) and limits.normal:
-            data = self.workspace.state.datasets[source]
-            set_limit(self.session, data, limits.normal.quantile, True, delay=limits.delay, hold=limits.hold)
-
-
-def _places(timeline: Timeline, period: Period) -> slice:
-    return slice(
-        int(np.searchsorted(timeline.times, period[0])), int(np.searchsorted(timeline.times, period[1], "right"))
-    )
+        if source := self._source():
+            set_limit(self.session, source, keep_all=True)
 
 
 def _rule(limits: Limits) -> str:
@@ -171,7 +162,9 @@ def _origin(limits: Limits) -> str:
     if not (normal := limits.normal):
         return "This limit is on the quantization error alone. One that is learnt from normal data catches more."
     states = f", in {counted(len(normal.states.centres), 'operating state')}" if normal.states else ""
-    labels = (
-        f" A new value in {listed(list(normal.checks.categories))} is an alarm." if normal.checks.categories else ""
-    )
-    return f"Learnt from {counted(normal.rows, 'row')} of {normal.data_name}{states}.{labels}"
+    text = f"Learnt from {counted(normal.rows, 'row')} of {normal.data_name}{states}."
+    if limits.distance != normal.limit:
+        text += f" The limit is set to {number(limits.distance / normal.limit, 3)} times the learnt one."
+    if labels := list(normal.checks.categories):
+        text += f" A new value in {listed(labels)} is an alarm."
+    return text

@@ -11,7 +11,7 @@ from somviewer.gui.base.session import Session
 from somviewer.gui.monitor.poller import FilePoller
 from somviewer.gui.rendering.marks import draw_text, text_width
 from somviewer.gui.rendering.trails import ALARM
-from somviewer.workspace.monitor.following import can_follow, is_followed, toggle_following
+from somviewer.workspace.monitor.following import file_to_follow, is_followed, toggle_following
 from somviewer.workspace.monitor.process_status import Status, status_of
 from somviewer.workspace.monitor.watch import Watch, watch
 from somviewer.workspace.request import Request
@@ -27,8 +27,8 @@ class StatusStrip(AnswerPanel[Watch]):
         self.status, self._poller = Status("idle", "", ""), FilePoller.of(session)
         self._problem = ""
         self._poller.polled.connect(self._show)
-        self.follow = described(QCheckBox("Follow the file"), "Follow the file", FOLLOW_HELP)
-        self.follow.toggled.connect(lambda: toggle_following(self.workspace))
+        self.follow = described(QCheckBox("Follow the file"), "Follow the file")
+        self.follow.toggled.connect(self._toggle)
         self._plate = frame(row(self.follow, margin=6), "card")
         layout = row(STRETCH, margin=10)
         layout.addWidget(self._plate, 0, Qt.AlignmentFlag.AlignVCenter)
@@ -42,7 +42,9 @@ class StatusStrip(AnswerPanel[Watch]):
     def refresh(self) -> None:
         with QSignalBlocker(self.follow):
             self.follow.setChecked(is_followed(self.workspace))
-        self._plate.setVisible(can_follow(self.workspace))
+        path = file_to_follow(self.workspace)
+        self._plate.setVisible(bool(path))
+        self.follow.setToolTip(tip(f"{FOLLOW_HELP}\n{path}"))
         self.setFixedHeight(150 if self.window().isFullScreen() else 58)
 
     def present(self, answer: Watch) -> None:
@@ -51,6 +53,10 @@ class StatusStrip(AnswerPanel[Watch]):
     def explain(self, problem: str) -> None:
         self._problem = problem if self.workspace.map else ""
         self._show()
+
+    def _toggle(self) -> None:
+        self.session.attempt(lambda: toggle_following(self.workspace))
+        self.refresh()
 
     def _show(self) -> None:
         data, poller = self.workspace.data, self._poller

@@ -82,7 +82,7 @@ class TrajectoryView(MapView):
     @classmethod
     def compute(cls, request: Request) -> ProcessMap:
         request = request.settled
-        found, column = watch(request, finds_limit=False), group_column(request)
+        found, column = watch(request), group_column(request)
         evaluation, way, selection = (
             found.monitoring.evaluation,
             course(request, found),

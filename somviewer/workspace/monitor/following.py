@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, reduce
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.episodes import episodes
 from somviewer.core.monitoring.growth import appended, continued, overlap
 from somviewer.core.monitoring.timeline import Timeline
-from somviewer.formats.files import TEXT_SUFFIXES, suffix_of
+from somviewer.formats.files import PROJECT_SUFFIX, TEXT_SUFFIXES, suffix_of
 from somviewer.workspace.monitor.series import time_column
 from somviewer.workspace.monitor.watch import watch
 from somviewer.workspace.request import Request, matched, measure
@@ -25,23 +27,32 @@ from somviewer.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class Following(ViewOptions):
-    """The name of the data set whose file is followed, if any."""
+    """The name of the data set whose file is followed, if any.
+
+    `files` has the "path" and read "options" of each that has been followed, so that a saved project can resume.
+    """
 
     key = "following"
     data: str = ""
+    files: dict[str, Any] = field(default_factory=dict)
 
 
 def followed(workspace: Workspace) -> DataEntry | None:
     name = workspace.get(Following).data
-    return next((data for data in workspace.state.datasets if data.name == name and _is_text(data)), None)
+    return next((data for data in workspace.state.datasets if data.name == name and _is_text(data.path)), None)
 
 
-def can_follow(workspace: Workspace) -> bool:
-    return bool(workspace.data and _is_text(workspace.data))
+def file_to_follow(workspace: Workspace) -> Path | None:
+    """The active data's text file or, for a table that came from a project, the one that was followed before."""
+    if not (data := workspace.data) or not (path := data.path):
+        return None
+    if suffix_of(path) == PROJECT_SUFFIX and isinstance(saved := workspace.get(Following).files.get(data.name), dict):
+        path = Path(str(saved.get("path")))
+    return path if _is_text(path) else None
 
 
-def _is_text(data: DataEntry) -> bool:
-    return bool(data.path and suffix_of(data.path) in TEXT_SUFFIXES)
+def _is_text(path: Path | None) -> bool:
+    return bool(path and suffix_of(path) in TEXT_SUFFIXES)
 
 
 def is_followed(workspace: Workspace) -> bool:
@@ -49,8 +60,29 @@ def is_followed(workspace: Workspace) -> bool:
 
 
 def toggle_following(workspace: Workspace) -> None:
-    if workspace.data and can_follow(workspace):
-        workspace.set(Following, data="" if is_followed(workspace) else workspace.data.name)
+    if is_followed(workspace):
+        workspace.set(Following, data="")
+    elif (data := workspace.data) and data.path and (path := file_to_follow(workspace)):
+        files, options = workspace.get(Following).files, data.read_options
+        if path != data.path:
+            beside, options = data.path.with_name(path.name), _checked(files[data.name].get("options"))
+            # The file may have moved along with the project.
+            with suppress(OSError):
+                path = beside if beside.is_file() and not path.is_file() else path
+            swap = cache(lambda e: replace(e, path=path, read_options=options) if e.dataset is data.dataset else e)
+            workspace.amend(lambda state: replace(state, datasets=tuple(map(swap, state.datasets))))
+        file = {"path": str(path.absolute()), "options": dict(options)}
+        workspace.set(Following, data=data.name, files=files | {data.name: file})
+
+
+def _checked(options: Any) -> dict[str, Any]:
+    from somviewer.formats.tables.read_options import Options
+
+    try:
+        Options(**options).checked()
+    except TypeError as error:
+        raise InputError("The project's record of the followed file is damaged. Open that file itself.") from error
+    return options
 
 
 def grow_data(workspace: Workspace, old: Dataset, new: Dataset) -> None:

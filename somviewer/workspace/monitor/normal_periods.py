@@ -1,6 +1,8 @@
 """Training on the periods that the user has marked as normal, and widening them by an alarm that was none."""
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +10,7 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.expressions.calculated import calculations, sources_of
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
-from somviewer.core.monitoring.calibration import LEAST_ROWS, QUANTILE, calibrate
+from somviewer.core.monitoring.calibration import LEAST_ROWS, calibrate, recalibrated
 from somviewer.core.monitoring.episodes import Episode
 from somviewer.core.monitoring.growth import appended
 from somviewer.core.monitoring.logbook import Logbook, periods_of, places_in
@@ -87,20 +89,23 @@ def trained_on_periods(request: Request, data: DataEntry) -> Map:
             f"The normal periods hold {counted(int(rows.sum()), 'row')}, and at least {LEAST_ROWS} are needed. "
             "Drag over the sensors to mark more."
         )
-    form, old = request.get(TrainingForm), request.state.map and request.state.map.limits
+    form, old = request.get(TrainingForm), request.state.map.limits if request.state.map else None
     with stage(0, 0.7):
         som = train_live(replace(data, training_rows=rows), form, lambda *_: None)
-    rule = {"delay": old.delay, "hold": old.hold} if old and old.normal else {}
     with stage(0.7, 1):
-        quantile = old.normal.quantile if old and old.normal else QUANTILE
-        return calibrate(som, data.resolve(), quantile, rows=rows, keep=accepted, **rule)
+        return recalibrated(som, data.resolve(), old, rows=rows, keep=accepted)
 
 
-def calibrated(request: Request, data: DataEntry, quantile: float, keep_all: bool) -> Map:
-    """The active map with limits from a table's normal periods or, if it has none, as `calibrate` chooses its rows."""
+def calibrated(request: Request, data: DataEntry, keep_all: bool = False, **rule: Any) -> Map:
+    """The active map with limits from a table's normal periods or, if it has none, as `calibrate` chooses its rows.
+
+    `rule` has more of its arguments. Without any, the map keeps its own rule.
+    """
     som, (rows, accepted) = request.settled.require_map(), normal_rows(request, data)
-    table = som.match(data.resolve(), data.absent)
-    return calibrate(som, table, quantile, rows=rows if rows.any() else None, keep=keep_all or accepted)
+    learn = partial(calibrate, **rule) if rule else partial(recalibrated, old=som.limits)
+    return learn(
+        som, som.match(data.resolve(), data.absent), rows=rows if rows.any() else None, keep=keep_all or accepted
+    )
 
 
 def accepting(request: Request, alarm: Episode) -> Retrained:

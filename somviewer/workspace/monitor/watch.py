@@ -79,8 +79,8 @@ class Watch:
         return None if math.isinf(self.monitoring.limit) else self.monitoring.limit
 
 
-def watch(request: Request, *, finds_limit: bool = True, before: Watch | None = None) -> Watch:
-    """The active data against the active map's limits. With `finds_limit`, a map that has none gets `limits_of`.
+def watch(request: Request, before: Watch | None = None) -> Watch:
+    """The active data against the `limits_of` the active map.
 
     The rows of the table's normal periods and those that the map learnt from raise no alarm. `before` is the watch of
     the same table before it grew, whose rows are not judged again.
@@ -88,8 +88,7 @@ def watch(request: Request, *, finds_limit: bool = True, before: Watch | None = 
     request = request.settled
     evaluation, data = request.require_evaluation(), request.data
     assert data
-    limits = limits_of(request, evaluation.map) if finds_limit else evaluation.map.limits
-    arguments = evaluation, timeline_of(request), limits, data.logbook.normal
+    arguments = evaluation, timeline_of(request), limits_of(request, evaluation.map), data.logbook.normal
     return request.memo(_watch, *arguments, before, keep=3, key=arguments)
 
 

@@ -39,3 +39,9 @@ def test_thinning_keeps_spikes_and_drops_gaps():
     assert len(kept) <= 100
     assert not np.isnan(values[kept]).any()
     assert extremes(values, 59_998, 60_005).tolist() == [59_998, 59_999]
+
+
+def test_a_spike_on_a_large_offset_survives_thinning():
+    values = np.full(10_000, 1e9)
+    values[1234] += 1
+    assert 1234 in extremes(values, 0, len(values), bins=10)

@@ -19,9 +19,9 @@ def knowing(**labels):
 
 @pytest.mark.parametrize("modes", [MODES, ["run"] * 200 + ["idle"] * 200, ["run", "", "idle", "run"] * 100])
 def test_a_new_state_is_in_alarm_with_a_saved_map(modes, tmp_path):
-    sv.write_map(knowing(site=["north"] * 400, mode=modes), tmp_path / "plant.som.h5")
+    sv.write_map(knowing(pump_state=["on"] * 400, mode=modes), tmp_path / "plant.som.h5")
     som, new = sv.read_map(tmp_path / "plant.som.h5"), plant(quiet(), labels={"Mode": TRIPPED})
-    assert som.limits.normal.checks.categories == {"site": ("north",), "mode": ("idle", "run")}
+    assert som.limits.normal.checks.categories == {"pump_state": ("on",), "mode": ("idle", "run")}
     assert told(som, new) == [(100, 109, "mode", "unseen")]
     found = sv.episodes(sv.monitor(som, new))
     assert (str(found[0].causes[0]), found.leading[0]) == ("mode: 'trip' was never seen", "mode")
@@ -43,11 +43,22 @@ def test_an_absent_or_ignored_label_an_empty_cell_and_another_case_raise_nothing
         ("tag", [f"b{row // 134}" for row in range(400)]),
         ("tag", ["checked", "", "", ""] * 100),
         ("tag", ["oiled the pump"] + ["ok"] * 399),
-        *((name, ["a"] * 400) for name in ("Batch No", "file", "source_file", "sample_id", "Operator comments")),
+        *((name, MODES) for name in ("Batch No", "file", "source_file", "sample_id", "Operator comments")),
     ],
 )
 def test_labels_that_are_no_state_are_not_checked(name, cells):
     assert not knowing(**{name: cells}).limits.normal.checks.categories
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [("fault", "none", "leak"), ("label", "Normal", "Attack"), ("machine_status", "NORMAL", "BROKEN"),
+     ("split", "train", "test")],
+)  # fmt: skip
+def test_the_ground_truth_raises_no_alarm_unless_it_is_a_feature(name, before, after):
+    normal, new = plant(readings(400), labels={name: [before] * 400}), plant(quiet(), labels={name: [after] * 200})
+    assert told(watching(normal), new) == []
+    assert told(watching(normal.with_roles({name: "feature"})), new) == [(0, 199, name, "unseen")]
 
 
 def test_exported_results_are_no_state(tmp_path):

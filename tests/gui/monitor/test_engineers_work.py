@@ -73,7 +73,7 @@ def test_the_train_button_takes_the_periods_too(opened):
     brush(opened, 0, 399)
     train(opened)
     show(opened, "monitor")
-    assert opened.workspace.map.limits.normal.rows == 400
+    assert below(opened).answer.watch.monitoring.limits.normal.rows == 400
 
 
 def test_too_short_a_period_is_refused(opened):
@@ -93,6 +93,25 @@ def test_rows_that_were_left_out_are_shown_and_can_be_kept(monitored):
     assert np.flatnonzero(workspace.state.selection.rows).tolist() == [100, 101, 102, 103]
     press(monitored, panel.keep)
     assert not panel.wild.isVisible() and workspace.map.limits.normal.rows == 400
+
+
+@pytest.mark.parametrize(("page", "button"), [("alarms", "accept"), ("normal", "train"), ("normal", "keep")])
+def test_a_typed_rule_outlasts_learning_again(monitored, page, button):
+    workspace, old = monitored.workspace, monitored.workspace.map
+    workspace.change_map("typing", old.with_limit(1.5 * old.limit, clear=0.4, delay=2, hold=7))
+    workspace.set(MonitorOptions, side=page)
+    settle(monitored)
+    press(monitored, getattr(side(monitored), button))
+    new = workspace.map.limits
+    assert new.normal is not old.limits.normal
+    assert (new.distance / new.normal.limit, new.clear, new.delay, new.hold) == (pytest.approx(1.5), 0.4, 2, 7)
+
+
+def test_a_learnt_rule_is_learnt_anew(monitored):
+    old = monitored.workspace.map.limits
+    press(monitored, side(monitored).accept)
+    new = monitored.workspace.map.limits
+    assert (new.distance, new.clear) == (new.normal.limit, new.normal.clear) and new.clear != old.clear
 
 
 def test_a_click_on_a_cause_shows_its_trend_and_band(monitored):

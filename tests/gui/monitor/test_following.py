@@ -1,14 +1,18 @@
 import numpy as np
 import pytest
 
+import somviewer as sv
 from somviewer.gui.monitor.poller import FilePoller
-from tests.core.monitoring.plants import append, csv_lines, faulty, write_csv
+from somviewer.workspace import edits
+from somviewer.workspace.monitor.following import Following
+from tests.core.monitoring.plants import append, calibrated, csv_lines, faulty, write_csv
 from tests.gui.driving import (
     below,
     click,
     main_view,
     set_form,
     settle,
+    show,
     side,
     wait_until,
 )
@@ -98,6 +102,48 @@ def test_closing_the_data_ends_it(watching):
     watching.workspace.undo()
     settle(watching)
     assert not watching.commands["follow"].isChecked()
+
+
+@pytest.fixture
+def saved(window, tmp_path):
+    """The folder of a project that was saved while it followed a file with read options of its own."""
+    folder = tmp_path / "plant"
+    folder.mkdir()
+    path = write_csv(folder / "new.csv", faulty())
+    options = {"missing": [-5.5], "separator": ","}
+    edits.add(window.workspace, [sv.read_data(path, **options)], [calibrated()], path=path, read_options=options)
+    show(window, "monitor")
+    window.commands["follow"].trigger()
+    window.saving.save_to(folder / "work.som.h5")
+    settle(window)
+    window.commands["follow"].trigger()
+    return folder
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_a_reopened_project_resumes_with_one_click(saved, new_window, has_moved):
+    folder, more = saved.rename(saved.with_name("moved")) if has_moved else saved, MORE[:9].copy()
+    more[3, 0] = -5.5
+    append(folder / "new.csv", csv_lines(more, 200))
+    again = new_window()
+    again.opening.open([folder / "work.som.h5"])
+    settle(again)
+    follow = again.tasks.current.status.follow
+    assert follow.isVisible() and not follow.isChecked() and len(again.workspace.data.dataset) == 200
+    click(follow)
+    wait_for_rows(again, 209)
+    more[3, 0] = np.nan
+    assert np.array_equal(again.workspace.data.dataset.values, np.vstack([faulty(), more]), equal_nan=True)
+    assert not again.workspace.is_modified
+
+
+def test_a_damaged_record_of_the_file_is_refused(saved, new_window):
+    again = new_window()
+    again.opening.open([saved / "work.som.h5"])
+    settle(again)
+    again.workspace.set(Following, files={"new": {"path": "new.csv", "options": {"colour": 1}}})
+    click(follow := again.tasks.current.status.follow)
+    assert "damaged" in again.failure.message.text() and not follow.isChecked()
 
 
 def wait_for_status(window, level, text=""):

@@ -16,12 +16,12 @@ from tests.gui.driving import (
     answer,
     below,
     click,
-    evaluation,
     main_view,
     open_dialog,
     open_example,
     set_form,
     settle,
+    show,
     side,
     wait_until,
 )
@@ -96,26 +96,46 @@ def test_averaging_and_groups_come_from_the_controls(watching):
     assert [trail.name for trail in view.trails()] == ["a"]
 
 
-def test_monitoring_sets_the_limit_outside_the_history(window, tmp_path):
-    workspace = window.workspace
+@pytest.fixture
+def visited(window, tmp_path):
+    """A saved project with a map from the Train button, after a look at Monitor."""
     window.opening.open([write_csv(tmp_path / "normal.csv", readings(400))], window.commands.commands["train"].run)
     settle(window)
-    assert workspace.map.limit is None
     window.saving.save_to(tmp_path / "project.som.h5")
-    window.exports.write_map(tmp_path / "map.som.h5")
     settle(window)
-    window.commands["task_monitor"].trigger()
+    show(window, "monitor")
+    return window
+
+
+def ask_rule(window):
+    window.commands["set_limit"].trigger()
     settle(window)
-    assert sv.read_map(tmp_path / "project.som.h5").limit is sv.read_map(tmp_path / "map.som.h5").limit is None
-    assert workspace.map.limit == pytest.approx(calibrated().limit) and workspace.is_modified
-    window.commands["save"].trigger()
-    settle(window)
-    assert sv.read_map(tmp_path / "project.som.h5").limit == workspace.map.limit
-    assert [action for action, _ in workspace.undo_stack] == ["open", "training"]
+    return {box.accessibleName(): box for box in open_dialog().findChildren(QAbstractSpinBox)}
+
+
+def test_a_look_shows_a_limit_and_changes_nothing_until_it_is_kept(visited):
+    workspace, alarms = visited.workspace, side(visited)
+    assert below(visited).answer.watch.limit == pytest.approx(calibrated().limit)
+    assert (workspace.map.limit, workspace.is_modified, alarms.keep.isVisible()) == (None, False, True)
+    click(alarms.keep)
+    settle(visited)
+    assert workspace.map.limit == pytest.approx(calibrated().limit)
+    assert workspace.is_modified and not alarms.keep.isVisible()
     workspace.undo()
-    settle(window)
-    workspace.redo()
-    assert workspace.map.limit is not None
+    assert workspace.map.limit is None
+
+
+def test_following_keeps_the_limit(visited):
+    visited.commands["follow"].trigger()
+    wait_until(lambda: visited.workspace.map.limits)
+    assert visited.workspace.map.limit == pytest.approx(calibrated().limit) and visited.workspace.is_modified
+
+
+def test_a_rule_that_is_typed_after_a_look_keeps_what_was_learnt(visited):
+    ask_rule(visited)["Limit"].setValue(2.5)
+    answer(visited, "Set the rule")
+    limits = visited.workspace.map.limits
+    assert (limits.distance, limits.delay, limits.normal.rows) == (2.5, 3, 400)
 
 
 def test_a_map_and_its_data_from_files_are_searched_once(window, tmp_path, monkeypatch):
@@ -127,7 +147,7 @@ def test_a_map_and_its_data_from_files_are_searched_once(window, tmp_path, monke
     )
     window.opening.open([tmp_path / "map.som.h5", path], window.commands.commands["task_monitor"].run)
     settle(window)
-    assert evaluation(window).map.limit is not None
+    assert below(window).answer.watch.limit is not None
     assert searched.count(400) == 1
 
 
@@ -145,18 +165,17 @@ def test_without_its_training_data_the_page_offers_to_set_the_limit(window):
     workspace.undo()
     settle(window)
     assert alarms.use.isVisible()
-    window.commands["set_limit"].trigger()
+    ask_rule(window)
     answer(window, "Set the rule")
     assert (alarms.caption.text(), workspace.map.limits.delay) == ("No alarms", 3)
 
 
 def test_the_rule_can_be_typed_and_keeps_what_was_learnt(watching):
     workspace, before = watching.workspace, watching.workspace.map.limits
-    watching.commands["set_limit"].trigger()
+    ask_rule(watching)
     answer(watching, "Set the rule")
     assert workspace.map.limits is before
-    watching.commands["set_limit"].trigger()
-    boxes = {box.accessibleName(): box for box in open_dialog().findChildren(QAbstractSpinBox)}
+    boxes = ask_rule(watching)
     boxes["Limit"].setValue(2.5)
     boxes["Clear after (hold)"].setValue(60)
     answer(watching, "Set the rule")
@@ -167,7 +186,7 @@ def test_the_rule_can_be_typed_and_keeps_what_was_learnt(watching):
 
 def test_the_rule_on_show_goes_to_a_map_that_has_come_meanwhile(watching):
     limit = watching.workspace.map.limit
-    watching.commands["set_limit"].trigger()
+    ask_rule(watching)
     edits.add_trained(watching.workspace, sv.train(plant(readings(50))))
     answer(watching, "Set the rule")
     assert watching.workspace.map.limit == pytest.approx(limit, abs=1e-4)
