@@ -1,4 +1,4 @@
-"""The process around the window: the Qt application, garbage collection, and the hook for unexpected faults."""
+"""The process around the window: the Qt application, its imports, and the hook for unexpected faults."""
 
 import gc
 import os
@@ -14,6 +14,7 @@ from PySide6.QtGui import QFileOpenEvent, QFont
 from PySide6.QtWidgets import QApplication
 
 from somviewer.gui.base.session import Session
+from somviewer.gui.shell.collector import Collector
 
 _SLOW_TO_LOAD = ("somviewer.formats.tables.text", "duckdb", "scipy.sparse.csgraph", "h5py", "numpy.random", "psutil")
 
@@ -41,8 +42,6 @@ class Application(QApplication):
 @cache
 def application(*, headless: bool = False) -> QApplication:
     """The one application, set up for somviewer. `headless` needs no display."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
     # Windows has no fonts on the offscreen platform, and needs no display for its own.
     platform = ["-platform", "offscreen"] if headless and os.name != "nt" else []
     app = QApplication.instance() or Application(["somviewer", *platform])
@@ -55,8 +54,7 @@ def application(*, headless: bool = False) -> QApplication:
     font = QFont(app.font())
     font.setPixelSize(13 if sys.platform == "darwin" else 12)
     app.setFont(font)
-    # Qt objects must die on the GUI thread, so cycles are collected there, on a timer.
-    app.setProperty("collector", GarbageCollector(interval=1.0))
+    Collector(app)
     # Painting calls into Python hundreds of times a frame, and each call waits this long for a busy worker.
     # Windows counts whole milliseconds, and with none a waiting thread would spin.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
