@@ -1,11 +1,15 @@
 """Any view as a PNG, SVG or PDF. The window's export, `somviewer plot` and the report all come through here."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+import shiboken6
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from somviewer.core.errors import InputError, require_one_of
@@ -24,6 +28,7 @@ PIXELS_PER_MM = SCREEN_DPI / 25.4
 # The size of the screen's 12-pixel text.
 FONT_POINTS = 9.0
 _MOST_PIXELS = 200_000_000
+_CONTROL_CHARACTERS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,9 @@ class Figure:
                 f"A picture of {pixels.width():,} × {pixels.height():,} pixels is not possible. Lower the DPI."
             )
         image = QImage(pixels, QImage.Format.Format_RGB32)
-        with QPainter(image) as painter, observing(None):
+        # The first write to so much memory is slow, and numpy, unlike Qt, lets other threads run meanwhile.
+        np.frombuffer(image.bits(), np.uint32)[:] = 0
+        with _painter(image) as painter:
             painter.scale(pixels.width() / self.size.width(), pixels.height() / self.size.height())
             self.draw(painter)
         image.setDotsPerMeterX(round(dpi / 0.0254))
@@ -97,17 +104,33 @@ class Figure:
             device.setCreator("somviewer")
         device.setResolution(SCREEN_DPI)
         device.setTitle(self.title)
-        # A Stop in mid-stroke would leave the painter half-way.
-        with QPainter(device) as painter, observing(None):
+        with _painter(device) as painter:
             self.draw(painter)
         content = bytes(buffer.data().data())
-        # Elsewhere this font may be absent, and some viewers then draw no text at all.
-        return re.sub(rb'(<[^<>]* font-family="[^"]*)', rb"\1, sans-serif", content) if suffix == ".svg" else content
+        return _portable(content) if suffix == ".svg" else content
 
     def write(self, path: Path, dpi: float) -> None:
         content = self.encoded(require_suffix(path, "figure"), dpi)
         with replacing(path) as scratch:
             scratch.write_bytes(content)
+
+
+@contextmanager
+def _painter(device: QPaintDevice) -> Iterator[QPainter]:
+    painter = QPainter(device)
+    try:
+        # A Stop in mid-stroke would leave the painter half-way.
+        with observing(None):
+            yield painter
+    finally:
+        # Ending it writes the whole file. `end` would hold the GIL meanwhile, and the destructor does not.
+        shiboken6.delete(painter)
+
+
+def _portable(svg: bytes) -> bytes:
+    """Without the characters that XML forbids, and with a second font, since some viewers draw no text without one."""
+    svg = svg.translate(None, _CONTROL_CHARACTERS).replace("\ufffe".encode(), b"").replace("\uffff".encode(), b"")
+    return re.sub(rb'font-family="[^"]*', lambda found: found[0] + b", sans-serif", svg)
 
 
 def make_figure(request: Request, choice: FigureChoice) -> Figure:
