@@ -14,9 +14,8 @@ from somviewer.core.data.expressions.syntax import spelled
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted, number
 from somviewer.gui.base.controls import combo, label, with_role
-from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.session import Session
-from somviewer.gui.widgets.asking import Dialog, form
+from somviewer.gui.widgets.asking import Dialog, DialogWork, form
 from somviewer.workspace.data.column_edits import replace_table
 
 _MOST_LISTED = 2000
@@ -27,7 +26,6 @@ class FormulaDialog(Dialog):
 
     def __init__(self, session: Session, edited: Column | None = None) -> None:
         self._session, self._edited = session, edited
-        self._job: Job | None = None
         self.name = QLineEdit(
             edited.name if edited else "", placeholderText="The formula itself", readOnly=bool(edited)
         )
@@ -41,12 +39,13 @@ class FormulaDialog(Dialog):
         title, answer = ("Change the formula", "Change") if edited else ("Add a calculated column", "Add")
         super().__init__(session.window, title, content, {answer: lambda: None})  # type: ignore[arg-type]
         self.setMinimumWidth(480)
+        self._work = DialogWork(self, session)
         self._pause = QTimer(self, singleShot=True, interval=250)
         self._pause.timeout.connect(lambda: self._calculate(keep=False))
         for line in (self.name, self.formula):
             line.textChanged.connect(lambda: self._pause.start())
         self.inserter.activated.connect(self._insert)
-        self.finished.connect(self._stop)
+        self.finished.connect(self._pause.stop)
         self.formula.setFocus()
 
     def _answer(self, action: Callable[[], Any]) -> None:
@@ -58,16 +57,9 @@ class FormulaDialog(Dialog):
         self.inserter.setCurrentIndex(0)
         self.formula.setFocus()
 
-    def _stop(self) -> None:
-        self._pause.stop()
-        if self._job:
-            self._job.abandon()
-
-    def _ended(self) -> None:
-        self._job = None
-
     def _calculate(self, *, keep: bool) -> None:
-        self._stop()
+        self._pause.stop()
+        self._work.abandon()
         formula, entry = self.formula.text().strip(), self._session.workspace.data
         name = self.name.text().strip() or formula
         if not (formula and entry):
@@ -77,7 +69,7 @@ class FormulaDialog(Dialog):
             self._say(f"The data has a column '{name}' already. Give the calculated one another name.", "broken")
             return
 
-        def work(_: Job) -> tuple[Dataset, str]:
+        def work() -> tuple[Dataset, str]:
             table = entry.dataset.with_column(name, formula)
             return table, _summary(table.column(name).array())
 
@@ -91,7 +83,7 @@ class FormulaDialog(Dialog):
         def refused(error: InputError) -> None:
             self._say(str(error), "broken" if keep else "muted")
 
-        self._job = self._session.run("Calculating", work, done, refused=refused, ended=self._ended, quiet=not keep)
+        self._work.start(work, done, "Calculating", refused=refused, quiet=not keep)
 
     def _say(self, text: str, role: str) -> None:
         with_role(self.outcome, role).setText(text)

@@ -25,12 +25,11 @@ from somviewer.gui.base.controls import (
     row,
     tip,
 )
-from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.mac import CONTROL
 from somviewer.gui.base.session import Session
 from somviewer.gui.fields.region_picker import RegionPicker
 from somviewer.gui.rendering.shapes.plates import Plates, plates_of
-from somviewer.gui.widgets.asking import Dialog, form
+from somviewer.gui.widgets.asking import Dialog, DialogWork, form
 from somviewer.gui.widgets.banner import Banner
 
 if TYPE_CHECKING:
@@ -104,10 +103,10 @@ class NetcdfDialog(Dialog):
         for box in sides.values():
             box.valueChanged.connect(lambda _: self._set_region(tuple(each.value() for each in sides.values())))
         picker.picked.connect(self._set_region)
-        self.finished.connect(lambda: self._job.abandon())
+        self._work = DialogWork(self, session, self._refuse)
         self.buttons["Open"].setEnabled(False)
         fit_to_screen(self, 920, 540)
-        self._job: Job = session.run("Previewing", self._list, self._offer, refused=self._refuse, quiet=True)
+        self._work.start(self._list, self._offer)
 
     def options(self) -> dict[str, Any]:
         others = {"others": [str(path) for path in self._paths[1:]]} if self._paths[1:] else {}
@@ -124,7 +123,7 @@ class NetcdfDialog(Dialog):
         }
         return {option: value for option, value in choice.items() if value is not None}
 
-    def _list(self, _: Job) -> "Catalogue":
+    def _list(self) -> "Catalogue":
         from somviewer.formats.geo.netcdf import catalogue
 
         return catalogue(self._paths)
@@ -162,7 +161,7 @@ class NetcdfDialog(Dialog):
             return
         choice = self._choice()
 
-        def look(_: Job) -> tuple["FieldPreview", Plates | None]:
+        def look() -> tuple["FieldPreview", Plates | None]:
             from somviewer.workspace.data.netcdf_preview import field_preview
 
             preview = field_preview(found, choice)
@@ -170,8 +169,7 @@ class NetcdfDialog(Dialog):
                 return preview, None
             return preview, plates_of(preview.part, preview.values, False).prepared()
 
-        self._job.abandon()
-        self._job = self._session.run("Previewing", look, self._show, refused=self._refuse, quiet=True)
+        self._work.start(look, self._show)
 
     def _show(self, found: tuple["FieldPreview", Plates | None]) -> None:
         preview, plates = found

@@ -13,10 +13,9 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.fields.row_shapes import as_picture, field_features, likely_shape, likely_start
 from somviewer.gui.base.controls import combo, fill_combo, fit_to_screen, having, label
-from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.shapes.plates import Plates, plates_of
-from somviewer.gui.widgets.asking import Dialog, form
+from somviewer.gui.widgets.asking import Dialog, DialogWork, form
 from somviewer.gui.widgets.banner import Banner
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.themes import Theme
@@ -73,7 +72,7 @@ class PictureDialog(Dialog):
         super().__init__(session.window, "Columns as a picture", [about, fields, colours, alone, banner, rows], answers)
         self.sides, self.start, self.colours, self.banner, self.rows = sides, start, colours, banner, rows
         self._session, self._entry, self.shaped, self.alone = session, entry, entry, alone
-        self._job: Job | None = None
+        self._work = DialogWork(self, session, self._refuse)
         for signal in (
             sides[0].valueChanged,
             sides[1].valueChanged,
@@ -82,7 +81,6 @@ class PictureDialog(Dialog):
             alone.toggled,
         ):
             signal.connect(self._update)
-        self.finished.connect(lambda: self._job and self._job.abandon())
         fit_to_screen(self, 560, 430)
         self._update()
 
@@ -94,7 +92,7 @@ class PictureDialog(Dialog):
         shape = (*(side.value() for side in self.sides), *[3] * self.colours.isChecked())
         entry, start, alone = self._entry, self.start.currentData(), self.alone.isChecked()
 
-        def look(_: Job) -> tuple[DataEntry, Plates]:
+        def look() -> tuple[DataEntry, Plates]:
             shaped = with_shape(entry, shape, start, alone)
             pixels = {column.name for column in shaped.columns if column.field}
             first = {column.name: column.cells for column in entry.dataset.take(slice(_ROWS)).columns}
@@ -102,10 +100,8 @@ class PictureDialog(Dialog):
             [part] = field_features(data.fields, data.features).values()
             return shaped, plates_of(part, np.asarray(data.values[:]), False).prepared()
 
-        if self._job:
-            self._job.abandon()
         self.buttons["Make them a picture"].setEnabled(False)
-        self._job = self._session.run("Previewing", look, self._show, refused=self._refuse, quiet=True)
+        self._work.start(look, self._show)
 
     def _show(self, found: tuple[DataEntry, Plates]) -> None:
         self.shaped, self.rows.plates = found

@@ -24,7 +24,6 @@ from somviewer.gui.base.controls import (
     parse_number,
     row,
 )
-from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import PALETTES
 from somviewer.gui.files.figures import (
@@ -39,7 +38,7 @@ from somviewer.gui.files.figures import (
 from somviewer.gui.rendering.marks import CENTRE
 from somviewer.gui.rendering.styles import FigureStyle
 from somviewer.gui.tasks import VIEWS
-from somviewer.gui.widgets.asking import Dialog, form
+from somviewer.gui.widgets.asking import Dialog, DialogWork, form
 
 Answer = Callable[[FigureChoice], None]
 
@@ -79,7 +78,7 @@ class FigureDialog(Dialog):
         self.fields, self.marks, self.outcome, self.preview = fields, marks, outcome, preview
         self._session, self._start, self._title = session, start, None
         self.widen, self._least_mm = widen, 0
-        self._job: Job | None = None
+        self._work = DialogWork(self, session, self._refuse)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._draw)
         for widget in (*fields.values(), marks):
@@ -90,7 +89,6 @@ class FigureDialog(Dialog):
             )
             getattr(widget, name).connect(lambda _: self._soon.start())
         fields["Title"].textEdited.connect(lambda text: setattr(self, "_title", text))
-        self.finished.connect(lambda: self._job and self._job.abandon())
         fit_to_screen(self, 1000, 620)
         self._soon.start()
 
@@ -129,8 +127,7 @@ class FigureDialog(Dialog):
         return choice
 
     def _draw(self) -> None:
-        if self._job:
-            self._job.abandon()
+        self._work.abandon()
         try:
             choice = self.choice()
         except InputError as error:
@@ -139,7 +136,7 @@ class FigureDialog(Dialog):
         request, ratio = self._session.workspace.request(), self.devicePixelRatioF()
         room = (self.preview.size() - QSize(16, 16)) * ratio
 
-        def draw(_: Job) -> tuple[QImage, Figure]:
+        def draw() -> tuple[QImage, Figure]:
             figure = make_figure(request, choice)
             shown = figure.size.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
             return figure.image(max(SCREEN_DPI * shown.width() / figure.size.width(), 10)), figure
@@ -157,7 +154,7 @@ class FigureDialog(Dialog):
             self._allow(True)
 
         self.fields["DPI"].setEnabled(choice.suffix == ".png")
-        self._job = self._session.run("Previewing", draw, show, refused=self._refuse, quiet=True)
+        self._work.start(draw, show)
 
     def _refuse(self, error: InputError) -> None:
         self.preview.setText(str(error))

@@ -12,9 +12,8 @@ from somviewer.core.errors import InputError
 from somviewer.formats.registry import FORMATS, format_of
 from somviewer.formats.tables.encoding import ENCODINGS
 from somviewer.gui.base.controls import Choices, combo, described, fill_combo, fit_to_screen, having, label, tip
-from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.session import Session
-from somviewer.gui.widgets.asking import Dialog
+from somviewer.gui.widgets.asking import Dialog, DialogWork
 from somviewer.gui.widgets.banner import Banner
 
 if TYPE_CHECKING:
@@ -83,13 +82,12 @@ class ImportDialog(Dialog):
         name = source.name if isinstance(source, Path) else "pasted cells"
         super().__init__(parent, f"Import {name}", content, {"Import": lambda: done(self.options())})
         self.boxes, self.header, self.banner, self.raw, self.read, self.notes = boxes, header, banner, raw, read, notes
-        self.codes, self._session, self._source, self._problem = codes, session, source, problem
-        self._job: Job | None = None
+        self.codes, self._source, self._problem = codes, source, problem
+        self._work = DialogWork(self, session)
         for box in boxes.values():
             box.currentIndexChanged.connect(self._change)
         header.valueChanged.connect(self._change)
         codes.textChanged.connect(self._change)
-        self.finished.connect(self._abandon)
         fit_to_screen(self, 820, 600)
         self._update()
 
@@ -105,12 +103,8 @@ class ImportDialog(Dialog):
         self._problem = ""
         self._update()
 
-    def _abandon(self) -> None:
-        if self._job:
-            self._job.abandon()
-
     def _update(self) -> None:
-        self._abandon()
+        self._work.abandon()
         try:
             source, options = self._source, self.options()
         except InputError as error:
@@ -118,12 +112,12 @@ class ImportDialog(Dialog):
             self.buttons["Import"].setEnabled(False)
             return
 
-        def look(_: Job) -> "Preview":
+        def look() -> "Preview":
             from somviewer.formats.tables.preview import preview
 
             return preview(source, **options)
 
-        self._job = self._session.run("Previewing", look, self._show, quiet=True)
+        self._work.start(look, self._show)
 
     def _show(self, found: "Preview") -> None:
         for option, box in self.boxes.items():

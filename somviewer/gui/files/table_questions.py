@@ -6,9 +6,8 @@ from functools import partial
 from somviewer.core.data.roles import MAY_BE_CLASSES
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted, listed
-from somviewer.gui.base.controls import label
 from somviewer.gui.base.session import Session
-from somviewer.gui.widgets.asking import Dialog
+from somviewer.gui.widgets.asking import ask
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.table_sources import joinable, joined_entry, replace_with_joined
 
@@ -38,8 +37,7 @@ def ask_to_join(session: Session, entries: Sequence[DataEntry]) -> None:
         f"{listed([entry.name for entry in entries], 4)} share their features. As one table they have {rows}, "
         "and a label 'file' tells where each came from."
     )
-    content = [label(title, "title", wrap=True), label(text, wrap=True)]
-    Dialog(session.window, title, content, {"Join them": join}, "Keep them apart").open()
+    ask(session.window, title, text, {"Join them": join}, "Keep them apart")
 
 
 def ask_about_classes(session: Session) -> None:
@@ -64,5 +62,4 @@ def ask_about_classes(session: Session) -> None:
         "Make it a label": partial(answer, "label", "class numbers"),
         "Keep it as a feature": partial(answer, "feature", ""),
     }
-    content = [label(title, "title", wrap=True), label(text, wrap=True)]
-    Dialog(session.window, title, content, answers, "Decide later").open()
+    ask(session.window, title, text, answers, "Decide later")

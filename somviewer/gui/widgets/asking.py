@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLayout, QLineEdit, QWidget
 
+from somviewer.core.errors import InputError
 from somviewer.gui.base.controls import column, described, label
+from somviewer.gui.base.jobs import Job
+from somviewer.gui.base.session import Session
 
+T = TypeVar("T")
 Filters = Sequence[tuple[str, Sequence[str]]]
 
 
@@ -43,6 +47,25 @@ class Dialog(QDialog):
         action()
 
 
+class DialogWork:
+    """A dialog's job in the background. Starting another abandons it, and so does closing the dialog."""
+
+    def __init__(self, dialog: QDialog, session: Session, refused: Callable[[InputError], None] | None = None) -> None:
+        self._session, self._refused = session, refused
+        self._job: Job | None = None
+        dialog.finished.connect(lambda _: self.abandon())
+
+    def start(self, work: Callable[[], T], done: Callable[[T], Any], title: str = "Previewing", **more: Any) -> None:
+        """`more` is for `Session.run`."""
+        self.abandon()
+        more = {"refused": self._refused, "quiet": True, **more}
+        self._job = self._session.run(title, lambda _: work(), done, **more)
+
+    def abandon(self) -> None:
+        if self._job:
+            self._job.abandon()
+
+
 def form(fields: Mapping[str, QWidget]) -> QFormLayout:
     layout = QFormLayout(horizontalSpacing=12)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -52,8 +75,10 @@ def form(fields: Mapping[str, QWidget]) -> QFormLayout:
     return layout
 
 
-def ask(parent: QWidget, title: str, question: str, answers: Mapping[str, Callable[[], Any]]) -> Dialog:
-    dialog = Dialog(parent, title, [label(title, "title", wrap=True), label(question, wrap=True)], answers)
+def ask(
+    parent: QWidget, title: str, question: str, answers: Mapping[str, Callable[[], Any]], dismiss: str = "Cancel"
+) -> Dialog:
+    dialog = Dialog(parent, title, [label(title, "title", wrap=True), label(question, wrap=True)], answers, dismiss)
     dialog.open()
     return dialog
 

@@ -25,10 +25,9 @@ from somviewer.gui.base.controls import (
     row,
     with_role,
 )
-from somviewer.gui.base.jobs import Job
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.marks import RIGHT
-from somviewer.gui.widgets.asking import Dialog, ask_to_open
+from somviewer.gui.widgets.asking import Dialog, DialogWork, ask_to_open
 from somviewer.workspace.request import matched
 from somviewer.workspace.state import DataEntry
 
@@ -43,7 +42,6 @@ class ScalingDialog(Dialog):
         state = session.workspace.state
         assert state.map and state.data
         self._session, self._map, self._data, self._tables = session, state.map, state.data, list(state.datasets)
-        self._job: Job | None = None
         self.reference = combo("Reference table", help_text="Best is the raw table that the map was trained on.")
         self.choices = described(having(QTreeWidget(), rootIsDecorated=False), "Scalings")
         self.choices.setHeaderLabels(["Scaling", "Units with rows", "Quantization error"])
@@ -57,7 +55,7 @@ class ScalingDialog(Dialog):
         fit_to_screen(self, 520, 370)
         self.reference.activated.connect(self._measure)
         self.choices.currentItemChanged.connect(lambda item, _: self.buttons[_USE].setEnabled(item is not None))
-        self.finished.connect(self._drop_work)
+        self._work = DialogWork(self, session, self._refuse)
         self._refer_to(self._data)
 
     def _refer_to(self, table: DataEntry) -> None:
@@ -68,12 +66,8 @@ class ScalingDialog(Dialog):
     def _measure(self, *_: object) -> None:
         som, data, reference = self._map, self._data, self._tables[self.reference.currentData()]
         self._wait_for("Trying the scalings…")
-        self._job = self._session.run(
-            "Trying scalings",
-            lambda _: fitting_scalings(som, matched(som, data), matched(som, reference)),
-            self._show,
-            refused=self._refuse,
-            quiet=True,
+        self._work.start(
+            lambda: fitting_scalings(som, matched(som, data), matched(som, reference)), self._show, "Trying scalings"
         )
 
     def _show(self, fits: list[ScalingFit]) -> None:
@@ -101,20 +95,15 @@ class ScalingDialog(Dialog):
             self._refer_to(DataEntry(table, table.name))
 
         self._wait_for(f"Reading {path.name}…")
-        self._job = self._session.run("Reading", lambda _: read_data(path), done, refused=self._refuse, quiet=True)
+        self._work.start(lambda: read_data(path), done, "Reading")
 
     def _wait_for(self, text: str) -> None:
-        self._drop_work()
         self.choices.clear()
         self.buttons[_USE].setEnabled(False)
         with_role(self.status, "muted").setText(text)
 
     def _refuse(self, error: InputError) -> None:
         with_role(self.status, "broken").setText(str(error)[:400])
-
-    def _drop_work(self, *_: object) -> None:
-        if self._job:
-            self._job.abandon()
 
     def _use(self) -> None:
         item, som, reference = self.choices.currentItem(), self._map, self._tables[self.reference.currentData()]
