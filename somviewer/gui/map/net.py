@@ -1,22 +1,20 @@
 """The map as a net among the rows, in the data's first two principal components."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from somviewer.core.maps.evaluation import Evaluation
-from somviewer.core.palettes import class_colour
 from somviewer.core.wording import number, percent
 from somviewer.gui.base.session import Session
-from somviewer.gui.base.theme import VIRIDIS
 from somviewer.gui.rendering.charts import Chart, Charts, PlotFrame, PlotLayer
 from somviewer.gui.rendering.marks import draw_cloud, draw_dots, draw_lines, draw_path, translucent
 from somviewer.gui.rendering.picture import KeyEntry
 from somviewer.gui.views.overlays import path_key
 from somviewer.gui.views.plot_view import PlotView
+from somviewer.gui.views.row_overlays import coloured_classes
 from somviewer.gui.views.view_controls import ColourBox
 from somviewer.gui.widgets.plot_widget import Plot
 from somviewer.workspace.map import findings
@@ -93,10 +91,8 @@ class NetView(PlotView[NetChart]):
             ]
         classes, colours, key = np.zeros(len(evaluation.data), np.int8), [request.theme.faint], []
         if column:
-            classes, names, ordered = request.memo(findings.row_classes, evaluation, column, keep=2)
-            last = max(len(names) - 1, 1)
-            colours = [VIRIDIS[index * 8 // last] if ordered else class_colour(index) for index in range(len(names))]
-            key = [KeyEntry("text", f"{column.name}:"), *map(partial(KeyEntry, "disc"), names, colours)]
+            classes, legend, colours = request.memo(coloured_classes, evaluation, column, keep=2)
+            key = [*legend]
         radius = 3 if len(net.shown) < 1000 else 2
         layers = [
             _cloud(net.projection.rows[rows[classes[rows] == index]], colour, radius, opacity)

@@ -15,6 +15,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 BADGE_RADIUS = 9.0
+_ARROWHEAD = np.array([(5.5, 0), (-5.5, 4.6), (-5.5, -4.6)])
 
 
 def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
@@ -64,6 +65,14 @@ def draw_dots(
     painter.setBrush(QColor(colour))
     for x, y in points:
         painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def draw_arrowhead(painter: QPainter, line: np.ndarray, colour: str, size: float) -> None:
+    """A little past the middle of a line of two points, pointing to the second."""
+    x, y = (move := line[1] - line[0]) / (np.hypot(*move) or 1)
+    painter.setPen(pen(HALO, 0.8))
+    painter.setBrush(QColor(colour))
+    painter.drawPolygon(polygon(line[0] + 0.6 * move + size * _ARROWHEAD @ [[x, y], [-y, x]]))
 
 
 def draw_over_marks(painter: QPainter, points: np.ndarray, radius: float, way: int = 1) -> None:

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from somviewer.core.monitoring.trajectory import Trail
 from somviewer.core.palettes import class_colour
 from somviewer.gui.base.theme import HALO, TRAJECTORY
-from somviewer.gui.rendering.marks import draw_dots, draw_lines, draw_tag, pen, polygon, translucent
+from somviewer.gui.rendering.marks import draw_arrowhead, draw_dots, draw_lines, draw_tag, pen, translucent
 from somviewer.gui.rendering.picture import Frame, KeyEntry, Layer
 
 ALARM = "#d1242f"
 _TWIN = "#b995e6"
-_ARROWHEAD = np.array([(5.5, 0), (-5.5, 4.6), (-5.5, -4.6)])
 # Older moves than these are drawn plainly and all at once, which keeps a long tail quick.
 _DETAILED = 40
 
@@ -79,10 +78,7 @@ def _draw_moves(painter: QPainter, frame: Frame, trail: Trail, size: float) -> N
     for line, arrival in zip(lines[-_DETAILED:], arrivals[-_DETAILED:], strict=True):
         painter.setOpacity(_opacity(arrival, trail))
         draw_lines(painter, line[None], colour, 2.6 * size, halo=True)
-        x, y = (move := line[1] - line[0]) / (np.hypot(*move) or 1)
-        painter.setPen(pen(HALO, 0.8))
-        painter.setBrush(QColor(colour))
-        painter.drawPolygon(polygon(line[0] + 0.58 * move + size * _ARROWHEAD @ [[x, y], [-y, x]]))
+        draw_arrowhead(painter, line, colour, size)
 
 
 def _draw_stays(painter: QPainter, frame: Frame, trail: Trail, size: float) -> None:

@@ -42,7 +42,7 @@ def _cell_names(
     som, key, colours = evaluation.map, list[KeyEntry](), [""]
     classes = np.full(len(evaluation.bmu), -1)
     if colour_by:
-        classes, key, own = _classes(evaluation, colour_by)
+        classes, key, own = coloured_classes(evaluation, colour_by)
         colours = [*(shaded_towards_text(_AS_TEXT.get(colour, colour), theme) for colour in own), ""]
         key = [key[0], *(replace(entry, colour=colour) for entry, colour in zip(key[1:], colours, strict=False))]
     rows, counts, is_part = findings.named_rows(evaluation, column, MOST_PER_CELL)
@@ -63,7 +63,7 @@ def with_points(request: Request, picture: MapPicture, evaluation: Evaluation) -
     rows = rows[np.argsort(evaluation.distance[rows], kind="stable")]
     points, scale, key = RowPoints(rows, row_places(evaluation, picture.layout, rows)), None, list[KeyEntry]()
     if by == "colour" and (column := findings.colouring_column(request)):
-        classes, key, own = _classes(evaluation, column)
+        classes, key, own = coloured_classes(evaluation, column)
         colours = packed([*own, request.theme.faint])[classes[rows]]
     else:
         scale = Scale.fitted(request.theme.warm, evaluation.distance[rows], title="error of a row")
@@ -102,7 +102,7 @@ def _without_discs(picture: MapPicture, key: list[KeyEntry]) -> MapPicture:
     return replace(picture, discs=None, disc_scale=None, key=(*key, *others))
 
 
-def _classes(evaluation: Evaluation, column: Column) -> tuple[np.ndarray, list[KeyEntry], list[str]]:
+def coloured_classes(evaluation: Evaluation, column: Column) -> tuple[np.ndarray, list[KeyEntry], list[str]]:
     """Each row's class or -1, the legend, and the classes' colours."""
     classes, names, ordered = findings.row_classes(evaluation, column)
     colours = [

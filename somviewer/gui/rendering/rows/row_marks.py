@@ -8,11 +8,18 @@ from PySide6.QtGui import QColor, QPainter
 
 from somviewer.core.analysis.display.placement import Journey
 from somviewer.gui.base.theme import HALO, INK
-from somviewer.gui.rendering.marks import draw_cloud, draw_dots, draw_lines, draw_tag, pen, polygon, text_width
+from somviewer.gui.rendering.marks import (
+    draw_arrowhead,
+    draw_cloud,
+    draw_dots,
+    draw_lines,
+    draw_tag,
+    pen,
+    text_width,
+)
 from somviewer.gui.rendering.picture import Frame, Layer, RowPoints
 
 JOURNEY_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#7b3fbf", "#cc79a7", "#a67c00", "#6b4c2f", "#00a0b0")
-_ARROWHEAD = np.array([(4.5, 0), (-4.5, 3.8), (-4.5, -3.8)])
 # A longer journey is drawn as a plain line, with marks on this many of its stays.
 _MOST_MARKED = 60
 
@@ -68,11 +75,8 @@ def journey_layer(journeys: Sequence[Journey], time_of: Callable[[int], str]) ->
 def _draw_way(painter: QPainter, lines: np.ndarray, places: np.ndarray, colour: str, size: float) -> None:
     is_short = len(lines) <= _MOST_MARKED
     draw_lines(painter, lines, colour, 2.4 * size if is_short else 1, halo=is_short)
-    painter.setPen(pen(HALO, 0.7))
-    painter.setBrush(QColor(colour))
-    for start, end in lines if is_short else ():
-        x, y = (end - start) / (np.hypot(*(end - start)) or 1)
-        painter.drawPolygon(polygon(start + 0.6 * (end - start) + size * _ARROWHEAD @ [[x, y], [-y, x]]))
+    for line in lines if is_short else ():
+        draw_arrowhead(painter, line, colour, 0.82 * size)
     draw_dots(painter, places[:_MOST_MARKED].tolist(), colour, 3.2 * size, halo=True)
     draw_dots(painter, places[-1:].tolist(), colour, 6 * size, halo=True)
 
