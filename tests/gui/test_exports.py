@@ -20,6 +20,7 @@ from tests.gui.driving import (
     answer,
     choose_file,
     evaluation,
+    figure,
     main_view,
     open_dialog,
     settle,
@@ -144,3 +145,22 @@ def test_an_export_never_replaces_the_open_data(window, tmp_path):
     settle(window)
     assert "also an input" in window.failure.message.text()
     assert path.read_text() == content
+
+
+def test_the_report_names_each_transform_and_draws_a_map_without_a_u_matrix(window, tmp_path):
+    data = sv.Dataset(np.random.default_rng(0).lognormal(size=(80, 70)))
+    edits.add(
+        window.workspace, [data], [sv.train_mscl(data, units=5, transforms={"column 1": "log", "column 2": "rank"})]
+    )
+    window.exports.write_report(tmp_path / "report.html")
+    settle(window)
+    sections = dict(part.split("</h2>") for part in (tmp_path / "report.html").read_text("utf-8").split("<h2>")[1:])
+    assert "column 1: log, column 2: rank" in sections["Settings"] and ">None<" not in sections["Settings"]
+    assert "<img" in sections["The map"] and "<img" in sections["Features"]
+
+
+def test_control_characters_in_a_name_leave_an_svg_readable(window):
+    data = sv.Dataset(np.random.default_rng(0).normal(size=(30, 2)), ["a\x01b", 'c font-family="d\ufffe'])
+    edits.add(window.workspace, [data], [sv.train(data)])
+    texts = {each.text for each in ElementTree.fromstring(figure(window, "components").encoded(".svg")).iter()}
+    assert {"ab", 'c font-family="d'} <= texts

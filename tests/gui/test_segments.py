@@ -178,9 +178,9 @@ def test_naming_offers_a_suggestion_and_refuses_a_repeat(page, tmp_path):
 
     page.exports.write_report(tmp_path / "report.html")
     settle(page)
-    first = (tmp_path / "report.html").read_text("utf-8").split("<h2>")[1]
-    assert "&lt;b&gt;Mine" in first
-    assert all(f">{text}<" in first for text in lines(page)["sex: male"])
+    section = (tmp_path / "report.html").read_text("utf-8").split("<h2>Segments")[1].split("<h2>")[0]
+    assert "&lt;b&gt;Mine" in section
+    assert all(f">{text}<" in section for text in lines(page)["sex: male"])
 
 
 @pytest.mark.parametrize("method", ["ward", "kmeans", "average"])

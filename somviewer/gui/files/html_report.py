@@ -1,6 +1,7 @@
 """The report: one web page that needs no other file."""
 
 import base64
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,6 @@ import numpy as np
 
 import somviewer
 from somviewer.core.analysis.explanation import distinguishing_features, explain_row
-from somviewer.core.analysis.health import health_check
 from somviewer.core.analysis.results import quality_summary
 from somviewer.core.data.statistics import column_statistics
 from somviewer.core.errors import InputError
@@ -26,6 +26,7 @@ from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.files.figures import FigureChoice, make_figure
 from somviewer.resources import resource
 from somviewer.workspace.map import findings
+from somviewer.workspace.map.checkup import checkup
 from somviewer.workspace.map.descriptions import row_labels
 from somviewer.workspace.map.reproduction import reproducing_code, trains_again
 from somviewer.workspace.map.segment_findings import (
@@ -71,8 +72,8 @@ def write_report(request: Request, path: Path) -> None:
         summary=quality_summary(evaluation),
         statistics=column_statistics(evaluation.data),
         most_features=_MOST_FEATURES,
-        settings={name: value for name, value in som.settings.items() if not isinstance(value, np.ndarray)},
-        findings=health_check(evaluation),
+        settings={name: _setting(value) for name, value in som.settings.items() if value is not None},
+        findings=checkup(request),
         pictures=_pictures(request),
         alarms=None if som.limit is None else _longest_alarms(watch(request).episodes),
         segments=_segments(request),
@@ -85,13 +86,22 @@ def write_report(request: Request, path: Path) -> None:
         scratch.write_text(page, "utf-8")
 
 
+def _setting(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"{np.count_nonzero(value):,} of {len(value):,}" if value.dtype == bool else counted(len(value), "value")
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name}: {each}" for name, each in value.items()) or "none"
+    return str(value)
+
+
 def _pictures(request: Request) -> dict[str, str]:
     """The standard views as PNG in base 64, whatever is chosen on screen, but in the user's colouring."""
     som, pictures = request.require_map(), {}
     plain = replace(request, options={Display.key: Display(colour_by=request.get(Display).colour_by)})
     names = [
-        "u-matrix",
-        *["codes"] * bool(som.recipe.fields),
+        "u-matrix" if len(som.edges) else "hits",
+        *["codes"] * (bool(som.recipe.fields) or len(som.names) > _MOST_PLANES),
+        *["components"] * (len(som.names) <= _MOST_PLANES),
         "clusters",
         "place",
         "overview",
@@ -99,7 +109,7 @@ def _pictures(request: Request) -> dict[str, str]:
         "errors",
         *["timeline"] * bool(som.limits),
     ]
-    for index, name in enumerate([*names, *["components"] * (len(som.names) <= _MOST_PLANES)]):
+    for index, name in enumerate(names):
         report(index / len(names))
         with suppress(InputError):
             pictures[name] = _png(plain, name)

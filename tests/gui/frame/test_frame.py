@@ -19,10 +19,12 @@ from PySide6.QtWidgets import (
 )
 
 from somviewer.gui.base.controls import NumberBox
+from somviewer.gui.shell.collector import Collector
 from somviewer.gui.shell.toolbar import Toolbar
 from somviewer.gui.tasks import TASKS
 from somviewer.workspace.state import State
 from somviewer.workspace.view_options import Listing
+from somviewer.workspace.workspace import Workspace
 from tests.gui.driving import main_view, open_example, settle, show, wait_until
 
 
@@ -113,7 +115,7 @@ def test_the_report_opens_with_the_findings(trained, tmp_path):
     trained.exports.write_report(tmp_path / "report.html")
     settle(trained)
     headings = re.findall("<h2>(.*?)</h2>", (tmp_path / "report.html").read_text())
-    assert headings[: headings.index("Measures")] == ["Segments", "The map", "Features"]
+    assert headings[: headings.index("Measures")] == ["The map", "Segments", "Features"]
     assert "Alarms" not in headings
 
 
@@ -130,6 +132,21 @@ def test_the_table_widens_for_a_long_number_that_comes_into_view(window, tmp_pat
     panel = show(window, "data", lower="rows")
     index = next(index for index, each in enumerate(panel.model.columns) if each.title == "a")
     assert panel.table.columnWidth(index) > panel.fontMetrics().horizontalAdvance("1,000,000,000,000,000")
+
+
+def test_a_cycle_that_dies_old_is_collected_in_a_lull_and_not_during_work(qapp, monkeypatch):
+    collector, cycle = qapp.findChild(Collector), Workspace()
+    cycle.listeners.append(cycle.undo)
+    gc.collect()
+    alive, cycle = weakref.ref(cycle), None
+    for _ in range(40):
+        young = [[] for _ in range(5000)]
+        collector.collect_young()
+        del young
+    for worked, is_kept in ((1e6, True), (1e6 + 0.01, False)):
+        monkeypatch.setattr("time.process_time", lambda worked=worked: worked)
+        collector.collect_old()
+        assert (alive() is not None) == is_kept
 
 
 def test_no_page_keeps_closed_data_in_memory(trained):
