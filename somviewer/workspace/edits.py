@@ -9,10 +9,12 @@ from somviewer.core.data.columns import distinct_names
 from somviewer.core.data.dataset import Dataset, as_features, assign_roles
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
-from somviewer.workspace.data.map_choices import with_map_choices
+from somviewer.workspace.data.map_choices import with_map_choices, with_table_names
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import DataEntry, State
 from somviewer.workspace.workspace import Workspace
+
+LAST_FEATURE = "At least one column must stay a feature. Make another one a feature first."
 
 
 def add(
@@ -48,7 +50,9 @@ def add_trained(workspace: Workspace, som: Map, name: str = "") -> None:
     state = workspace.state
     taken = {each.name for each in state.maps}
     name = name or next(f"Map {n}" for n in range(len(taken) + 1, 2 * len(taken) + 2) if f"Map {n}" not in taken)
-    maps, data = (*state.maps, som.replace(name=_free_name(name, state.maps))), _own_data(som, state)
+    if (data := _own_data(som, state)) is not None:
+        som = with_table_names(som, state.datasets[data].dataset)
+    maps = *state.maps, som.replace(name=_free_name(name, state.maps))
     active_data = state.active_data if data is None else data
     workspace.commit("training", maps=maps, active_map=len(state.maps), active_data=active_data, selection=None)
 
@@ -99,17 +103,12 @@ def set_roles(workspace: Workspace, roles: dict[str, str]) -> None:
         return
     columns = assign_roles(data.columns, roles)
     if not any(column.role == "feature" for column in columns):
-        raise InputError("At least one column must stay a feature. Make another one a feature first.")
+        raise InputError(LAST_FEATURE)
     changed = [new for new, old in zip(columns, data.columns, strict=True) if new.role != old.role]
     for column in changed:
         if column.role == "feature":
             next(as_features(column), None)
     workspace.change_data("change of role", data.changed({column.name: {"role": column.role} for column in changed}))
-
-
-def set_weight(workspace: Workspace, name: str, weight: float) -> None:
-    if (data := workspace.data) and weight != next(column.weight for column in data.columns if column.name == name):
-        workspace.change_data("change of weight", data.changed({name: {"weight": weight}}))
 
 
 def is_unrelated(state: State, data: Dataset) -> bool:

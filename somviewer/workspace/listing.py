@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from somviewer.core.data.expressions.vocabulary import Computed
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.wording import number
 from somviewer.workspace.predict.prediction_columns import prediction_columns
+
+# A label with more classes than this is a name, not something to colour by unasked.
+FEW_CLASSES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +48,8 @@ class Order:
 def table_columns(data: Dataset, evaluation: Evaluation | None) -> list[TableColumn]:
     """The row's number, name, segment, error and predictions, then the user's own columns, and last the diagnostics."""
     own = [_own_column(column) for column in data.columns]
-    name = {each.title: each for each in own}.get(name_column(data.columns))
+    naming = name_column(data.columns)
+    name = next((own[i] for i, column in enumerate(data.columns) if column.name == naming and _is_name(column)), None)
     row = TableColumn("row", "Row", lambda row: f"{row + 1:,}", lambda: np.arange(1.0, len(data) + 1))
     error, *diagnostics = _measure_columns(evaluation) if evaluation else [None]
     lead = filter(None, (row, name, *(_group_columns(evaluation) if evaluation else ()), error))
@@ -58,8 +62,18 @@ def table_columns(data: Dataset, evaluation: Evaluation | None) -> list[TableCol
 def name_column(columns: Sequence[Column]) -> str:
     """The column that best names a row: the text with the most different values, else an ID, else none."""
     texts = {c.name: len(c.cells.names) for c in columns if isinstance(c.cells, Categories) and c.role != "feature"}
-    ids = {c.name: len(c.cells) for c in columns if c.reason == "an ID" and not (texts and max(texts.values()) > 20)}
+    ids = {
+        c.name: len(c.cells)
+        for c in columns
+        if c.reason == "an ID" and not (texts and max(texts.values()) > FEW_CLASSES)
+    }
     return max(found, key=found.__getitem__) if (found := ids | texts) else ""
+
+
+def _is_name(column: Column) -> bool:
+    """Whether it tells rows apart, and does not just sort them into a few classes."""
+    cells = column.cells
+    return not isinstance(cells, Categories) or len(cells.names) > min(FEW_CLASSES, len(cells) / 2)
 
 
 def _group_columns(evaluation: Evaluation) -> list[TableColumn]:
@@ -108,27 +122,31 @@ def _computed(data: Dataset, evaluation: Evaluation | None) -> Computed:
 
 
 def _own_column(column: Column, kind: str = "column") -> TableColumn:
-    def values() -> np.ndarray:
-        return column.array() if column.kind == "number" else _absent_as_nan(column.categories.codes)
+    cells = _ShownCells(column)
+    return TableColumn(f"{kind}:{column.name}", column.name, cells.text, cells.values, column.kind == "number", column)
 
-    @cache
-    def decimals() -> int:
-        """As many as the first rows need, so that the points line up."""
-        first = map(_short, column.take(slice(0, 20)).array())
-        return max((len(text.partition(".")[2]) for text in first if "e" not in text), default=0)
 
-    def text(row: int) -> str:
-        if column.kind != "number":
-            return column.text(row)
-        if column.reason == "an ID":
-            return column.text(row)
-        shown = _short(column.take(slice(row, row + 1)).array()[0])
+@dataclass(eq=False)
+class _ShownCells:
+    column: Column
+
+    def values(self) -> np.ndarray:
+        return self.column.array() if self.column.kind == "number" else _absent_as_nan(self.column.categories.codes)
+
+    def text(self, row: int) -> str:
+        if self.column.kind != "number" or self.column.reason == "an ID":
+            return self.column.text(row)
+        shown = _short(self.column.take(slice(row, row + 1)).array()[0])
         whole, _, fraction = shown.partition(".")
-        if "," in whole:
+        if not shown or "," in whole or "e" in shown:
             return shown
-        return f"{whole}.{fraction:0<{decimals()}}".rstrip(".") if shown and "e" not in shown else shown
+        return f"{whole}.{fraction:0<{self._decimals}}".rstrip(".")
 
-    return TableColumn(f"{kind}:{column.name}", column.name, text, values, column.kind == "number", column)
+    @cached_property
+    def _decimals(self) -> int:
+        """As many as the first rows need, so that the points line up."""
+        first = map(_short, self.column.take(slice(0, 20)).array())
+        return max((len(text.partition(".")[2]) for text in first if "e" not in text), default=0)
 
 
 def _short(value: float) -> str:

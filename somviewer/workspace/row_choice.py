@@ -25,9 +25,8 @@ def set_training_rows(workspace: Workspace, rows: str | np.ndarray | None, *, is
     elif not (rows and rows.strip()):
         rows = None
     if rows is not data.training_rows:
-        changed = replace(data, training_rows=rows)
-        datasets = tuple(changed if each is data else each for each in workspace.state.datasets)
-        workspace.commit(_TYPING if is_typing else "choice of rows", merge=is_typing, datasets=datasets)
+        action = _TYPING if is_typing else "choice of rows"
+        workspace.change_data(action, replace(data, training_rows=rows), merge=is_typing)
 
 
 def with_rows_of(data: DataEntry, som: Map) -> DataEntry:

@@ -60,6 +60,11 @@ class DataEntry:
         """The transform of each column that has one of the user's choice."""
         return {column.name: column.transform for column in self.columns if column.transform != "auto"}
 
+    @cached_property
+    def time(self) -> Column | None:
+        """The column that orders the rows: the one with that role, or else one of years."""
+        return next(iter(self.with_role("time") or [c for c in self.columns if c.reason == "years"]), None)
+
     def with_role(self, role: str) -> list[Column]:
         return [column for column in self.columns if column.role == role]
 

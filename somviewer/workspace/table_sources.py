@@ -120,12 +120,16 @@ def with_formulas_of(entry: DataEntry, data: Dataset) -> Dataset:
 
 
 def replace_with_reread(workspace: Workspace, entry: DataEntry, data: Dataset, options: Mapping[str, Any]) -> None:
-    """The user's roles, weights and transforms stay, for the columns that are still of the same name and kind."""
+    """The user's roles, weights and transforms stay, for the columns that are still of the same name and kind.
+
+    Rows that were picked for training stay only if there are as many rows as before, since they go by their places.
+    """
     if entry not in workspace.state.datasets:
         raise InputError(f"{entry.name} has changed or been closed meanwhile, so it was not read again.")
     alike = {name for name, _ in {(c.name, c.kind) for c in data.columns} & {(c.name, c.kind) for c in entry.columns}}
     changes = {name: own for name, own in entry.changes.items() if name in alike}
     new = replace(entry, dataset=data, changes=changes, read_options=options, search=None)
     new = new if new.with_role("feature") else replace(new, changes={})
-    datasets = tuple(new if each is entry else each for each in workspace.state.datasets)
-    workspace.commit("reading again", datasets=datasets, selection=None)
+    if isinstance(entry.training_rows, np.ndarray) and len(data) != len(entry.dataset):
+        new = replace(new, training_rows=None)
+    workspace.change_data("reading again", new, old=entry, selection=None)

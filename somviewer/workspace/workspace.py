@@ -22,7 +22,10 @@ HISTORY = 100
 
 
 class Workspace:
-    """Holds one `State` at a time, with the options, the theme, and the map that is in training."""
+    """Holds one `State` at a time, with the options, the theme, and the map that is in training.
+
+    `version` counts all changes, `revision` those that the user made, and `edition` those that call for saving.
+    """
 
     def __init__(self) -> None:
         self.state = State()
@@ -30,7 +33,7 @@ class Workspace:
         self.path: Path | None = None
         self.live: Evaluation | None = None
         self.theme, self.memo = load_theme("light"), Memo()
-        self.version = self.revision = 0
+        self.version = self.revision = self.edition = 0
         self.listeners: list[Callable[[], None]] = []
         self.options: dict[str, Any] = {}
         self.undo_stack: deque[tuple[str, State]] = deque()
@@ -82,9 +85,9 @@ class Workspace:
         self.redo_stack = deque(step for step in self.redo_stack if action == "selection" and step[0] != action)
         self._enter(replace(self.state, **changes))
 
-    def change_data(self, action: str, new: DataEntry) -> None:
-        """Put `new` in the place of the active data, as one step of undo."""
-        self.commit(action, datasets=tuple(new if each is self.data else each for each in self.state.datasets))
+    def change_data(self, action: str, new: DataEntry, *, old: DataEntry | None = None, **more: Any) -> None:
+        """Put `new` in the place of `old`, by default the active data, as one step of undo. `more` is for `commit`."""
+        self.commit(action, datasets=tuple(new if d is (old or self.data) else d for d in self.state.datasets), **more)
 
     def change_map(self, action: str, new: Map, *, old: Map | None = None, merge: bool = False) -> None:
         """Put `new` in the place of `old`, by default the active map, as one step of undo."""
@@ -97,7 +100,7 @@ class Workspace:
                 stack[index] = action, change(state)
         if not needs_saving:
             self.saved = change(State(*self.saved)).content
-        self._enter(change(self.state), by_user=False)
+        self._enter(change(self.state), by_user=False, needs_saving=needs_saving)
 
     def amend_map(self, som: Map, change: Callable[[Map], Map], *, needs_saving: bool = False) -> None:
         """`amend` every copy of `som`, whatever names it has by now."""
@@ -142,8 +145,9 @@ class Workspace:
             target.append((action, self.state))
             self._enter(state)
 
-    def _enter(self, state: State, *, by_user: bool = True) -> None:
+    def _enter(self, state: State, *, by_user: bool = True, needs_saving: bool = True) -> None:
         before, self.state = self.state, state
+        self.edition += needs_saving and state.content != before.content
         if self.is_empty:
             self.path = None
             self.memo.forget(lambda _: True)
@@ -159,4 +163,6 @@ def _held(state: State) -> set[int]:
 def _parts(argument: object) -> tuple[object, ...]:
     if isinstance(argument, Evaluation):
         return argument.map.codebook, argument.data
+    if isinstance(argument, DataEntry):
+        return (argument.dataset,)
     return (argument.codebook if isinstance(argument, Map) else argument,)

@@ -1,9 +1,11 @@
 """Opening, saving and recovering through the window."""
 
 import sys
+from dataclasses import replace
 
 import h5py
 import numpy as np
+import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit
 
@@ -11,6 +13,7 @@ import somviewer as sv
 from somviewer.gui.files.recent import recent_files
 from somviewer.gui.shell.fault import FaultReporter
 from somviewer.workspace import edits
+from somviewer.workspace.storage import from_project
 from tests.gui.driving import (
     answer,
     below,
@@ -265,3 +268,33 @@ def test_closing_during_the_first_training_asks(window):
     assert open_dialog().windowTitle() == "Training is still going"
     open_dialog().reject()
     window.session.abandon_work()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda data: replace(data, dataset=data.dataset.with_column("twice", "2 * year")),
+        lambda data: replace(data, dataset=data.dataset.with_names({"island": "home"})),
+        lambda data: replace(data, training_rows="year < 2009"),
+    ],
+    ids=["formula", "name", "rows"],
+)
+def test_the_copy_for_recovery_follows_any_change_to_a_table(trained, change):
+    def copied():
+        settle(trained)
+        assert trained.recovery.timer.isActive()
+        trained.recovery.timer.start(0)
+        wait_until(lambda: not trained.recovery.timer.isActive())
+        settle(trained)
+        return from_project(sv.read_project(trained.recovery.path))[0].data
+
+    trained.recovery.timer.start(60_000)
+    copied()
+    trained.recovery.timer.setInterval(60_000)
+    trained.workspace.select_rows(1)
+    settle(trained)
+    assert not trained.recovery.timer.isActive()
+    trained.workspace.change_data("change", changed := change(trained.workspace.data))
+    kept = copied()
+    assert [each.name for each in kept.columns] == [each.name for each in changed.columns]
+    assert kept.training_rows == changed.training_rows

@@ -10,6 +10,8 @@ from somviewer.core.progress import report
 from somviewer.core.selection.trials import Trial
 from somviewer.core.wording import number
 from somviewer.workspace import edits
+from somviewer.workspace.data import column_edits
+from somviewer.workspace.data.column_edits import rename_column
 from somviewer.workspace.map import best_map
 from somviewer.workspace.map.best_map import Comparison
 from tests.gui.driving import (
@@ -111,7 +113,7 @@ def test_one_button_gives_the_map_of_the_api_and_says_why(searched):
 
 def test_roles_weights_and_advanced_settings_apply(opened):
     edits.set_roles(opened.workspace, {"bill_depth_mm": "ignored"})
-    edits.set_weight(opened.workspace, "body_mass_g", 2)
+    column_edits.set_weights(opened.workspace, ["body_mass_g"], 2)
     form = {"size": [4, 6], "lattice": "rect", "kernel": "ep", "radius": [0, 2], "scaling": "range", "seed": 9}
     set_form(opened, **form | {"algorithm": "mscl"})
     found = find_best(opened)
@@ -270,3 +272,11 @@ def test_the_views_as_figures(searched):
     words = {"best": "Goodness", "compare": "= accuracy"}
     for name, word in words.items():
         assert word in figure(searched, name, 900, 500).encoded(".svg").decode()
+
+
+def test_a_candidate_opens_with_the_names_that_its_columns_have_by_now(searched):
+    for old, new in (("body_mass_g", "mass"), ("mass", "Weight")):
+        rename_column(searched.workspace, old, new)
+    candidate = click_line(searched, 3)
+    assert is_open(searched, candidate) and searched.workspace.map.names[-1] == "Weight"
+    assert searched.workspace.request().evaluation.goodness == pytest.approx(candidate.goodness)

@@ -251,3 +251,12 @@ def test_keys_walk_through_the_worst_rows_and_the_errors(trained):
     settle(trained)
     assert selection(trained).is_empty
     assert main_view(trained).name == "hits"
+
+
+def test_the_form_shows_a_column_for_row_weights_that_the_table_lacks(trained):
+    set_form(trained, weights="count")
+    box = show(trained, side="settings").fields["Row weights"]
+    assert box.currentText() == "count (absent)"
+    box.setCurrentIndex(0)
+    train(trained)
+    assert len(trained.workspace.state.maps) == 2

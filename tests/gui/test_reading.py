@@ -6,6 +6,7 @@ from PySide6.QtGui import QGuiApplication
 import somviewer as sv
 from somviewer.gui.shell.cautions import Cautions
 from somviewer.workspace import edits
+from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.reproduction import reproducing_code
 from tests.formats.test_ordinary_files import INPUTS
 from tests.gui.driving import answer, open_dialog, settle, train
@@ -53,7 +54,7 @@ def test_the_window_asks_about_a_column_of_classes(window):
 def test_each_guess_can_be_changed_by_reading_again(window, tmp_path):
     workspace = window.workspace
     open_texts(window, tmp_path, t="site,x,y\nZoë,1,2\nb,-999,3\nc,2,4\nTotal,3,9\n")
-    edits.set_weight(workspace, "y", 2)
+    column_edits.set_weights(workspace, ["y"], 2)
     assert (len(workspace.data.dataset), workspace.data.dataset.missing.sum()) == (3, 1)
     run(window, "reread")
     dialog = open_dialog()

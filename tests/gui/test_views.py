@@ -120,6 +120,16 @@ def test_hover_reads_out_the_unit(trained):
     assert side(trained).hovered.text().startswith(f"{name}: {hits} rows, mean QE")
 
 
+def test_a_long_hover_line_shows_whole(trained):
+    unit, name = int(evaluation(trained).hits.argmax()), "Long bills, short flippers and a heavy body"
+    trained.workspace.change_map("naming", trained.workspace.map.with_region([unit], name))
+    settle(trained)
+    trained.session.hovered.emit(unit)
+    settle(trained)
+    line = side(trained).hovered
+    assert name in line.text() and line.height() >= line.heightForWidth(line.width()) > 3 * line.fontMetrics().height()
+
+
 @pytest.mark.parametrize("lattice", ["hex", "rect"])
 def test_the_picture_is_not_transposed(window, lattice):
     edits.add(window.workspace, [sv.Dataset([[2.0]])], [sv.Map(sv.Grid(2, 3, lattice), np.arange(6.0)[:, None])])

@@ -4,6 +4,7 @@ import pytest
 import somviewer as sv
 from somviewer.resources import resource
 from somviewer.workspace import edits
+from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.descriptions import description
 from somviewer.workspace.workspace import Workspace
 
@@ -43,7 +44,7 @@ def test_the_last_feature_cannot_be_taken_away(workspace):
 
 def test_a_one_hot_column_shares_its_weight(workspace):
     edits.set_roles(workspace, {"sex": "feature"})
-    edits.set_weight(workspace, "sex", 0.5)
+    column_edits.set_weights(workspace, ["sex"], 0.5)
     assert workspace.data.resolve().mask.tolist() == [1, 1, 1, 1, 0.5, 0.5]
 
 

@@ -50,3 +50,9 @@ def test_a_search_joins_texts_columns_and_measures_by_or_not_and_brackets(worksp
     wanted = (island != "Dream") & ((ev.distance > 1) | (ev.path_steps > 1))
     assert listed(workspace, find="not dream and (QE > 1 or steps > 1,5)") == np.flatnonzero(wanted).tolist()
     assert listed(workspace, find="BMU 1 = 0 or row <= 2") == sorted({0, 1, *np.flatnonzero(ev.bmu == 0)})
+
+
+@pytest.mark.parametrize(("rows", "values", "leads"), [(200, 6, False), (200, 40, True), (12, 12, True)])
+def test_only_a_column_that_names_the_rows_leads_the_table(rows, values, leads):
+    data = sv.Dataset(np.arange(rows)[:, None], ["x"], {"text": [f"t{row % values}" for row in range(rows)]})
+    assert [column.title for column in table_columns(data, None)][1] == ("text" if leads else "x")

@@ -6,6 +6,7 @@ import pytest
 
 import somviewer as sv
 from somviewer.workspace import edits
+from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.reproduction import reproducing_code
 from somviewer.workspace.storage import from_project, to_project
 from somviewer.workspace.view_options import Display, restored
@@ -14,7 +15,7 @@ from somviewer.workspace.workspace import Workspace
 
 def test_everything_the_user_set_survives_a_file(workspace, tmp_path):
     edits.set_roles(workspace, {"year": "feature"})
-    edits.set_weight(workspace, "year", 0.25)
+    column_edits.set_weights(workspace, ["year"], 0.25)
     som = workspace.map.with_region([4, 5], "=odd").with_training(curve=np.array([[1.0, 0.5, np.nan]]))
     workspace.change_map("x", sv.segment(som, None, 5, "ward").replace(name="Mine"))
     workspace.select_rows(7)

@@ -11,7 +11,7 @@ from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.live_training import training_options
 from somviewer.workspace.map.reproduction import reproducing_code, trains_again
 from somviewer.workspace.row_choice import chosen_mask, set_training_rows
-from somviewer.workspace.table_sources import joined_entry, replace_with_joined, require_export
+from somviewer.workspace.table_sources import joined_entry, replace_with_joined, replace_with_reread, require_export
 from somviewer.workspace.view_options import TrainingForm
 from somviewer.workspace.workspace import Workspace
 
@@ -52,7 +52,7 @@ def test_a_code_declared_in_one_part_holds_for_the_whole_and_can_be_undone(two):
 def test_names_roles_weights_and_transforms_of_any_part_hold_for_the_whole(two):
     column_edits.rename_column(two, "x", "width")
     column_edits.set_transforms(two, {"width": "sqrt"})
-    edits.set_weight(two, "Y", 2)
+    column_edits.set_weights(two, ["Y"], 2)
     edits.set_roles(two, {"z": "label"})
     whole = join(two).resolve()
     assert (whole.names, whole.mask.tolist(), whole.transforms) == (("width", "y"), [1, 2], {"width": "sqrt"})
@@ -78,3 +78,10 @@ def test_no_export_replaces_a_part_of_a_joined_table(two, tmp_path):
     join(two)
     with pytest.raises(sv.InputError, match="also an input"):
         require_export(two.state, tmp_path / "b.csv")
+
+
+@pytest.mark.parametrize(("rows", "stays"), [(slice(None), True), (slice(1, None), False)])
+def test_picked_rows_outlast_reading_again_only_if_the_rows_do(workspace, rows, stays):
+    set_training_rows(workspace, picked := np.arange(344) < 100)
+    replace_with_reread(workspace, workspace.data, workspace.data.dataset.take(rows), {})
+    assert workspace.data.training_rows is (picked if stays else None)

@@ -36,7 +36,7 @@ class Recovery(QObject):
         self.folder = Path(location, "recovery")
         self.path = self.folder / f"{secrets.token_hex(8)}{PROJECT_SUFFIX}"
         self._lock = _lock_of(self.path)
-        self._copied: object = None
+        self._copied: int | None = None
         self._job: Job | None = None
         self.timer = QTimer(self, singleShot=True, interval=_DELAY_MILLISECONDS)
         self.timer.timeout.connect(self._keep_up)
@@ -83,12 +83,9 @@ class Recovery(QObject):
         self.path.unlink(missing_ok=True)
         self._lock.unlock()
 
-    def _wanted(self) -> object:
-        """What the copy should hold. Rows that a followed file gains are safe there, and call for no new copy."""
-        if not self._workspace.is_modified:
-            return None
-        datasets, maps = self._workspace.state.content
-        return [(d.name, d.path or d.dataset, d.changes, d.search, d.transforms, d.row_scaling) for d in datasets], maps
+    def _wanted(self) -> int | None:
+        """The edition of the work that the copy should hold, or None for no copy."""
+        return self._workspace.edition if self._workspace.is_modified else None
 
     def _notice(self) -> None:
         if self._wanted() != self._copied and not self.timer.isActive():

@@ -47,7 +47,7 @@ class Inspector(AnswerPanel[Inspection]):
         self.heading.setContentsMargins(0, 8, 0, 0)
         self.hovered = label(role="muted", wrap=True)
         self.hovered.setContentsMargins(10, 4, 10, 6)
-        self.hovered.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 12)
+        self.hovered.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 12)
         self.pictures = RowPictureStrip(session)
         parts = self.caption, self.subtitle, self.pictures, self.facts, self.verdict, self.total, self.name_region
         page = frame(
@@ -61,10 +61,8 @@ class Inspector(AnswerPanel[Inspection]):
     def compute(cls, request: Request) -> Inspection:
         if request.live:
             return Description("Training", "The map is unfolding."), None
-        evaluation = request.evaluation
-        return description(request), request.memo(
-            findings.per_unit, evaluation, "distance", "mean"
-        ) if evaluation else None
+        errors = request.memo(findings.per_unit, ev, "distance", "mean") if (ev := request.evaluation) else None
+        return description(request), errors
 
     def present(self, answer: Inspection) -> None:
         self._show(answer[0])
@@ -80,7 +78,7 @@ class Inspector(AnswerPanel[Inspection]):
         shown, text = self.shown, ""
         if self.is_current and shown and shown.map and self.answer and unit is not None:
             text = unit_summary(shown.map, shown.evaluation, self.answer[1], unit)
-        self.hovered.setText(text)
+        self.hovered.setText(text[:300])
 
     def _show(self, found: Description) -> None:
         heading = "Why it fits as it does" if found.explanation else "What sets them apart" if found.contrasts else ""

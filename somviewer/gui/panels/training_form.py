@@ -73,8 +73,10 @@ class TrainingPanel(Panel):
                 if isinstance(widget, QComboBox):
                     # The Toolbox's log is no true logarithm, and is there for maps of that tool.
                     offered = [pair for pair in each.choices.items() if pair[0] != "log" or value == "log"]
-                    choices = offered or [(None, "None")]
-                    fill_combo(widget, choices + numbers * (each.kind == "column"), value)
+                    choices = (offered or [(None, "None")]) + numbers * (each.kind == "column")
+                    # A column that was chosen in another table still holds, and so has to show.
+                    absent = [(value, f"{value} (absent)")] * (each.kind == "column" and value not in dict(choices))
+                    fill_combo(widget, choices + absent, value)
                 elif isinstance(widget, QCheckBox):
                     widget.setChecked(value)
                 else:

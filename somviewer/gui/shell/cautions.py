@@ -12,7 +12,7 @@ from somviewer.gui.base.controls import column
 from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Offer, Session
 from somviewer.gui.widgets.banner import Banner
-from somviewer.workspace.map.findings import training_data
+from somviewer.workspace.map.findings import training_entry
 from somviewer.workspace.request import Request
 
 # The text, and what would help: "absent" to treat absent columns as missing, "rescale", or nothing.
@@ -45,7 +45,7 @@ class Cautions(AnswerPanel[Caution]):
         elif (
             evaluation
             and flatters(evaluation)
-            and (not som.training.data_hashes or training_data(request, som) is evaluation.data)
+            and (not som.training.data_hashes or training_entry(request, som) is data)
         ):
             sentences.append(
                 f"This map has {som.units:,} units for {counted(evaluation.mapped_rows, 'row')}. "

@@ -12,11 +12,13 @@ from somviewer.core.maps.column_names import with_column_names
 from somviewer.core.settings import CommonSettings
 from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
 from somviewer.workspace.data.map_choices import with_map_choices
+from somviewer.workspace.edits import LAST_FEATURE
+from somviewer.workspace.map.place_options import COLUMN, PlaceOptions
 from somviewer.workspace.map.segment_findings import SegmentOptions
 from somviewer.workspace.monitor.watch import TrailOptions
 from somviewer.workspace.predict.assessment import Predicting
 from somviewer.workspace.state import DataEntry
-from somviewer.workspace.view_options import Display, TrainingForm, ViewOptions
+from somviewer.workspace.view_options import Display, Listing, TrainingForm, ViewOptions
 from somviewer.workspace.workspace import Workspace
 
 _OVERTAKEN = "The table changed in the meantime, and was left as it is. Try again."
@@ -84,8 +86,8 @@ def replace_table(workspace: Workspace, action: str, old: Dataset, new: Dataset)
         changes={name: own for name, own in data.changes.items() if name in names},
     )
     if not changed.with_role("feature"):
-        raise InputError("At least one column must stay a feature. Make another one a feature first.")
-    workspace.commit(action, datasets=tuple(changed if each is data else each for each in workspace.state.datasets))
+        raise InputError(LAST_FEATURE)
+    workspace.change_data(action, changed, old=data)
 
 
 def _with_codes(data: DataEntry, new: Dataset) -> Mapping[str, Any]:
@@ -115,9 +117,12 @@ def rename_column(workspace: Workspace, old: str, typed: str) -> None:
         with_column_names(som, data.dataset, names) if som.training.data_name == data.name else som
         for som in state.maps
     )
-    workspace.commit("renaming", datasets=tuple(renamed if d is data else d for d in state.datasets), maps=maps)
+    workspace.change_data("renaming", renamed, maps=maps)
     for kind, options in _COLUMN_OPTIONS.items():
         workspace.set(kind, **{option: new for option in options if getattr(workspace.get(kind), option) == old})
+    for kind, option in ((Listing, "sort_by"), (PlaceOptions, "show")):
+        if getattr(workspace.get(kind), option) == COLUMN + old:
+            workspace.set(kind, **{option: COLUMN + new})
     values = workspace.get(TrainingForm).values
     workspace.set(
         TrainingForm, values=values | {key: new for key in ("weights", "magnitude") if values.get(key) == old}

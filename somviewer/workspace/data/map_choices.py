@@ -1,5 +1,6 @@
 """The roles, weights and transforms that a map was made with, as they apply to the columns of an open table."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +9,8 @@ from somviewer.core.data.columns import Column, name_key
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.expressions.calculated import renamed_calculations, sources_of, with_calculations
 from somviewer.core.data.no_data import with_missing
+from somviewer.core.errors import InputError
+from somviewer.core.maps.column_names import with_column_names
 from somviewer.core.maps.map import Map
 from somviewer.workspace.row_choice import with_rows_of
 from somviewer.workspace.state import DataEntry
@@ -99,3 +102,14 @@ def with_map_choices(entry: DataEntry, som: Map) -> DataEntry:
     if not changes and choices.row_scaling == entry.row_scaling:
         return entry
     return replace(entry.changed(changes), row_scaling=choices.row_scaling)
+
+
+def with_table_names(som: Map, data: Dataset) -> Map:
+    """A map of this table with the names that its columns have been given since the map's training began."""
+    then = {in_file: name for name, in_file in som.recipe.former_names.items()}
+    in_file = ((column.former_name or column.name, column.name) for column in data.columns)
+    if names := {old: name for origin, name in in_file if (old := then.get(origin, origin)) != name}:
+        # Where two columns have swapped names the map keeps its own, under which it still finds them.
+        with suppress(InputError):
+            return with_column_names(som, data.with_names({new: old for old, new in names.items()}), names)
+    return som

@@ -58,7 +58,7 @@ def unit_summary(som: Map, evaluation: Evaluation | None, errors: np.ndarray | N
         for groups in (som.segments, som.regions)
         if groups and groups.of_unit[unit] >= 0
     ]
-    parts = [*named, *som.labels[unit]]
+    parts = [*named, *som.labels[unit][:5]]
     if evaluation and errors is not None:
         hits = int(evaluation.hits[unit])
         parts += [counted(hits, "row"), f"mean QE {number(errors[unit], 3)}"] if hits else ["no rows"]

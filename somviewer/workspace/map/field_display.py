@@ -38,7 +38,7 @@ class FieldDisplay(ViewOptions):
 
 
 def has_time(workspace: Workspace) -> bool:
-    return any(c.role == "time" or c.reason == "years" for c in (workspace.data.columns if workspace.data else ()))
+    return bool(workspace.data and workspace.data.time)
 
 
 def has_pictures(workspace: Workspace) -> bool:

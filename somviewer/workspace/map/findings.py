@@ -17,14 +17,12 @@ from somviewer.core.maps.map import Map
 from somviewer.core.maps.records import Training
 from somviewer.core.segmentation.segmenting import Divisions, divide
 from somviewer.core.wording import number
-from somviewer.workspace.listing import name_column
+from somviewer.workspace.listing import FEW_CLASSES, name_column
 from somviewer.workspace.request import Request
 from somviewer.workspace.selection import Selection
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.view_options import AUTOMATIC, Display
 
-# A label with more classes than this is a name, not something to colour by unasked.
-_FEW_CLASSES = 20
 # A column of numbers with no more different values than this holds classes.
 _FEW_NUMBERS = 10
 # The value of `colour_by` that tells the rows that the map was trained on from the others.
@@ -105,10 +103,8 @@ def naming_column(request: Request, wanted: str) -> Column | None:
 
 
 def time_column(request: Request) -> Column | None:
-    """The column that orders a group's rows: the time, or else one of years."""
-    columns = request.data.columns if request.data else []
-    timed = [c for c in columns if c.role == "time"] or [c for c in columns if c.reason == "years"]
-    return shown_column(request, timed[0].name) if timed else None
+    """The column that orders the rows on show."""
+    return shown_column(request, request.data.time.name) if request.data and request.data.time else None
 
 
 def named_rows(evaluation: Evaluation, column: Column, most: int) -> tuple[np.ndarray, np.ndarray, bool]:
@@ -134,11 +130,16 @@ def training_data(request: Request, som: Map) -> Dataset | None:
 
 
 def training_evaluation(request: Request, som: Map) -> Evaluation | None:
+    return request.evaluate(som, data) if (data := training_entry(request, som)) else None
+
+
+def training_entry(request: Request, som: Map) -> DataEntry | None:
+    """The open table that the map was trained on."""
     for data in request.state.datasets if som.training.data_hashes else ():
         with suppress(InputError):
             found = request.evaluate(som, data)
             if request.memo(Training.saw, som.training, found.data, key=(som.codebook, found.data)):
-                return found
+                return data
     return None
 
 
@@ -202,7 +203,7 @@ def _is_continuous(column: Column) -> bool:
 
 def _has_few_classes(column: Column) -> bool:
     if isinstance(column.cells, Categories):
-        return 2 <= len(column.cells.names) <= _FEW_CLASSES
+        return 2 <= len(column.cells.names) <= FEW_CLASSES
     # Judged by some rows spread over the table, since this runs at every redraw.
     some = column.take(np.arange(0, len(column.cells), 1 + len(column.cells) // 200))
     return column.kind == "number" and 2 <= len(np.unique(some.array())) <= _FEW_NUMBERS
