@@ -21,11 +21,13 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 
 def run(parsed: argparse.Namespace) -> None:
-    from somviewer.formats.registry import format_of
+    from somviewer.formats.registry import format_of, writable_format
     from somviewer.formats.writing import left_behind
 
-    options.require_output(parsed.output, parsed.input, parsed.data)
+    options.require_outputs(parsed, output="")
     target = format_of(parsed.output)
+    if not target.map_writer:
+        writable_format(parsed.output, "data")
     reading = {} if parsed.data else options.data_options(parsed)
     project = sv.read_file(parsed.input, **options.map_options(parsed), **reading)
     data = project.datasets[project.active_data] if project.datasets else None
@@ -35,12 +37,13 @@ def run(parsed: argparse.Namespace) -> None:
         for text in data.notes if data else ():
             options.note(f"{parsed.input.name}: {text}")
     written = [parsed.output]
+    wants_table = parsed.data_name and not (parsed.map_name or parsed.scaled) and target.holds == ("data",)
     picks_one = parsed.data or parsed.data_name or parsed.map_name
     if suffix_of(parsed.input) == suffix_of(parsed.output) == PROJECT_SUFFIX and not picks_one:
         sv.write_project(
             project, parsed.output, add=not (parsed.output.exists() and parsed.output.samefile(parsed.input))
         )
-    elif data and not (project.maps and target.map_writer):
+    elif data and not (project.maps and target.map_writer and not wants_table):
         sv.write_data(data, parsed.output)
     else:
         if parsed.map_name:
@@ -50,8 +53,7 @@ def run(parsed: argparse.Namespace) -> None:
         if parsed.scaled and not data:
             raise InputError("--scaled writes the data too, so it needs --data.")
         if parsed.scaled:
-            if (lost := sv.losses(som, parsed.output, scaled=True)) and not parsed.lossy:
-                raise sv.FormatLoss(parsed.output, lost)
+            options.require_kept(som, parsed, scaled=True)
             written = sv.write_scaled(som, data, parsed.output, lossy=True)
             options.note(left_behind(som, parsed.output))
         else:

@@ -14,7 +14,7 @@ import somviewer as sv
 from somviewer.cli import options
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted, number, percent
-from somviewer.formats.files import require_suffix
+from somviewer.formats.files import PROJECT_SUFFIX, TEXT_SUFFIXES, suffix_of
 
 if TYPE_CHECKING:
     from somviewer.core.maps.map import Map
@@ -52,9 +52,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
 def run(parsed: argparse.Namespace) -> None:
     if parsed.alarms and parsed.follow:
         raise InputError("--alarms writes its table at the end, which --follow never reaches. Use --json instead.")
-    if parsed.alarms:
-        options.require_output(parsed.alarms, parsed.map, parsed.data, *parsed.more_data, parsed.reference)
-        require_suffix(parsed.alarms, "table")
+    options.require_outputs(parsed, alarms="table", output="")
     som = _map_with_limit(parsed)
     if parsed.follow:
         _follow(parsed, som)
@@ -77,10 +75,8 @@ def run(parsed: argparse.Namespace) -> None:
 
 
 def _map_with_limit(parsed: argparse.Namespace) -> "Map":
-    if parsed.output:
-        options.require_output(parsed.output, parsed.data, *parsed.more_data, parsed.reference)
-        if not parsed.output.name.lower().endswith(".som.h5"):
-            raise InputError(f"{parsed.output.name} could not hold the limit. End the name in .som.h5.")
+    if parsed.output and suffix_of(parsed.output) != PROJECT_SUFFIX:
+        raise InputError(f"{parsed.output.name} could not hold the limit. End the name in .som.h5.")
     if (parsed.quantile is not None or parsed.keep_all) and not parsed.reference:
         flag = "--keep-all" if parsed.keep_all else "--quantile"
         raise InputError(f"{flag} sets a new limit, which needs data of normal operation. Add --reference NORMAL.")
@@ -134,7 +130,6 @@ def _follow(parsed: argparse.Namespace, som: "Map") -> None:
 
 def _follower(parsed: argparse.Namespace, som: "Map") -> "Follower":
     from somviewer.core.data.expressions.calculated import sources_of
-    from somviewer.formats.files import TEXT_SUFFIXES, suffix_of
     from somviewer.formats.tables.follower import Follower
 
     chosen = options.data_options(parsed)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,7 @@ import somviewer as sv
 from somviewer.core.errors import InputError
 from somviewer.core.settings import Setting
 from somviewer.formats.atomic import locked, stamp_of
-from somviewer.formats.files import PROJECT_SUFFIX, suffix_of
-from somviewer.formats.files import require_output as require_output
+from somviewer.formats.files import PROJECT_SUFFIX, require_output, suffix_of
 
 if TYPE_CHECKING:
     from somviewer.core.data.dataset import Dataset
@@ -138,11 +138,20 @@ def add_column_options(parser: argparse.ArgumentParser) -> None:
                        metavar="NAME=FORMULA", help="add a feature that is calculated from other columns")  # fmt: skip
 
 
-def add_data_files(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument(
-        "more_data", type=Path, nargs="*", default=[], metavar="MORE", help="further files of the table"
-    )
+def add_data_files(parser: argparse.ArgumentParser, are_needed: bool = True) -> None:
+    parser.add_argument("data", type=Path, nargs=None if are_needed else "?", metavar="DATA")
+    parser.add_argument("more_data", type=Path, nargs="*", default=[], metavar="MORE", help="further files or layers")
+
+
+def require_outputs(parsed: argparse.Namespace, **kinds: str) -> None:
+    """Refuse, before any work, the flags' files that cannot be written as their kinds or are used twice."""
+    given_paths = given(parsed, *kinds)
+    if len({path.resolve() for path in given_paths.values()}) < len(given_paths):
+        raise InputError(f"{' and '.join(map(flag_of, given_paths))} need a file each.")
+    files = given(parsed, "input", "map", "data", "reference", "scaling_from").values()
+    inputs = [*files, *chain(*given(parsed, "more_data", "composite").values())]
+    for name, path in given_paths.items():
+        require_output(path, *inputs, kind=kinds[name])
 
 
 def add_map_options(parser: argparse.ArgumentParser) -> None:
@@ -155,10 +164,6 @@ def add_map_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--scaling", metavar="NAME", help="what an imported map's data went through: zscore, range, ...")
     group.add_argument("--scaling-from", type=Path, metavar="TABLE", help="the rows that fix it; by default the data")
     group.add_argument("--absent", default="error", help="'missing' lets the data lack some of the map's features")
-
-
-def add_scheduler_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster (needs the extra 'cluster')")
 
 
 def data_options(parsed: argparse.Namespace) -> dict[str, Any]:
@@ -253,13 +258,13 @@ def save_map(som: "Map", parsed: argparse.Namespace, data: "Dataset | None" = No
 def require_map_output(parsed: argparse.Namespace) -> None:
     from somviewer.formats.registry import writable_format
 
-    require_output(parsed.output, parsed.data, *parsed.more_data)
+    require_outputs(parsed, output="")
     writable_format(parsed.output, "map")
 
 
-def require_kept(som: "Map", parsed: argparse.Namespace) -> None:
+def require_kept(som: "Map", parsed: argparse.Namespace, scaled: bool = False) -> None:
     """Refuse an output format in which the map would measure differently, unless --lossy allows it."""
-    if (lost := sv.losses(som, parsed.output)) and not getattr(parsed, "lossy", False):
+    if (lost := sv.losses(som, parsed.output, scaled=scaled)) and not getattr(parsed, "lossy", False):
         raise sv.FormatLoss(parsed.output, lost)
 
 

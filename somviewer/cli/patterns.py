@@ -23,8 +23,7 @@ _PRINTED_UNITS = 100
 def add_parser(subparsers: options.Subparsers) -> None:
     parser = options.add_command(subparsers, "patterns", "export the units' pictures, frequencies and persistence", run)
     parser.add_argument("map", type=Path, metavar="MAP")
-    parser.add_argument("data", type=Path, nargs="?", metavar="DATA")
-    parser.add_argument("more_data", type=Path, nargs="*", default=[], metavar="MORE", help="further files")
+    options.add_data_files(parser, are_needed=False)
     parser.add_argument(
         "-o", "--output", type=Path, metavar="OUT", help="write the patterns and each row's unit as .nc"
     )
@@ -75,8 +74,6 @@ def _composite_data(parsed: argparse.Namespace) -> "Dataset | None":
     if not parsed.data:
         raise InputError("Composites need DATA, whose dates they are matched to.")
     paths = parsed.composite or [parsed.data, *parsed.more_data]
-    for output in filter(None, (parsed.output, getattr(parsed, "frequencies", None))):
-        options.require_output(output, *paths)
     try:
         return sv.read_data(paths, variable=parsed.composite_variable, level=parsed.composite_level)
     except sv.ChoiceNeeded as error:
@@ -86,8 +83,7 @@ def _composite_data(parsed: argparse.Namespace) -> "Dataset | None":
 def run(parsed: argparse.Namespace) -> None:
     if not parsed.data and (parsed.frequencies or not parsed.output):
         raise InputError("Frequencies need DATA. Without it, give -o to write the patterns alone.")
-    for path in filter(None, (parsed.output, parsed.frequencies)):
-        options.require_output(path, parsed.map, parsed.data, *parsed.more_data)
+    options.require_outputs(parsed, output="NetCDF file", frequencies="table")
     som, other = options.load_map(parsed, parsed.map), _composite_data(parsed)
     if other and not (parsed.output and other.fields):
         raise InputError("Composites are written with -o, and only of fields. For others, see plot --view composites.")

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 import somviewer as sv
 from somviewer.cli import options, patterns
 from somviewer.core.errors import InputError
-from somviewer.formats.files import require_suffix
 
 if TYPE_CHECKING:
     from somviewer.core.data.dataset import Dataset
@@ -28,8 +27,7 @@ _VIEWS = (
 def add_parser(subparsers: options.Subparsers) -> None:
     parser = options.add_command(subparsers, "plot", "draw a view of a map", run)
     parser.add_argument("map", type=Path, metavar="MAP")
-    parser.add_argument("data", type=Path, nargs="?", metavar="DATA")
-    parser.add_argument("more_data", type=Path, nargs="*", default=[], metavar="MORE", help="further files or layers")
+    options.add_data_files(parser, are_needed=False)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FIGURE", help=".png, .svg or .pdf")
     parser.add_argument("--view", default="u-matrix", metavar="NAME", help=_VIEWS)
     size = parser.add_mutually_exclusive_group()
@@ -67,13 +65,13 @@ def request_for(parsed: argparse.Namespace) -> "Request":
     from somviewer.workspace.request import NOTHING, Request
     from somviewer.workspace.state import DataEntry, State
 
-    options.require_output(parsed.output, parsed.map, parsed.data, *getattr(parsed, "more_data", ()))
     som = options.load_map(parsed, parsed.map)
     data = with_map_columns(options.load_data(parsed, parsed.data), som) if parsed.data else None
     if parsed.clusters is not None:
         som = sv.segment(som, data, parsed.clusters, som.segments.method if som.segments else "ward")
     reading = options.data_options(parsed) | ({"name": parsed.data_name} if parsed.data_name else {})
-    tables = (DataEntry(data, data.name, absent=parsed.absent, path=parsed.data, read_options=reading),) if data else ()
+    source: dict[str, Any] = {"parts": (parsed.data, *parsed.more_data)} if parsed.more_data else {"path": parsed.data}
+    tables = (DataEntry.opened(data, data.name, absent=parsed.absent, read_options=reading, **source),) if data else ()
     request = Request(State(tables, (som,), 0 if data else None, 0, NOTHING))
     for table in tables:
         for text in request.evaluate(som, table).data.notes:
@@ -96,7 +94,7 @@ def drawing() -> Iterator[None]:
 
 
 def run(parsed: argparse.Namespace) -> None:
-    require_suffix(parsed.output, "figure")
+    options.require_outputs(parsed, output="figure")
     request = patterns.with_field_options(parsed, request_for(parsed))
     with drawing():
         _plot(parsed, request)

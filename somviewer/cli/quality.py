@@ -9,7 +9,6 @@ import somviewer as sv
 from somviewer.cli import options
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted, number
-from somviewer.formats.files import require_suffix
 
 if TYPE_CHECKING:
     from somviewer.core.maps.evaluation import Evaluation
@@ -41,15 +40,9 @@ def add_parser(subparsers: options.Subparsers) -> None:
 def run(parsed: argparse.Namespace) -> None:
     from somviewer.core.prediction.outcomes import outcome_in
 
-    outputs = [path for path in (parsed.rows, parsed.units, parsed.segments, parsed.raster) if path]
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError("--rows, --units, --segments and --raster need a file each.")
     if parsed.band and not parsed.raster:
         raise InputError("--band needs --raster.")
-    for path in outputs:
-        options.require_output(path, parsed.map, parsed.data, *parsed.more_data)
-    for path in filter(None, (parsed.rows, parsed.units, parsed.segments)):
-        require_suffix(path, "table")
+    options.require_outputs(parsed, rows="table", units="table", segments="table", raster="raster")
     som = options.load_map(parsed, parsed.map)
     data = options.load_data(parsed, parsed.data, som)
     with options.progress_bar("Measuring"):

@@ -40,7 +40,7 @@ def add_training_options(
         seen |= new.keys()
     parser.add_argument("--target", action="append", default=[], metavar="COLUMN[=KIND]", help="learn to predict a "
                         "column; KIND is classes or numbers, by default its own; may be repeated")  # fmt: skip
-    options.add_scheduler_option(parser)
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster (needs the extra 'cluster')")
 
 
 def training_input(parsed: argparse.Namespace) -> tuple["Dataset", GridSettings, dict[str, Any]]:

@@ -14,8 +14,16 @@ from somviewer.formats.atomic import require_replaceable
 TEXT_SUFFIXES = ".csv", ".tsv", ".txt", ".tab", ".prn"
 PROJECT_SUFFIX = ".som.h5"
 FIGURE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF"}
-OUTPUT_SUFFIXES = {"table": (".csv", ".tsv", ".xlsx"), "figure": (*FIGURE_KINDS,), "report": (".html", ".htm")}
-NETCDF_SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf")
+NETCDF_SUFFIXES, TIFF_SUFFIXES = (".nc", ".nc4", ".cdf", ".netcdf"), (".tif", ".tiff")
+# Pillow's name for each kind of picture.
+PICTURE_KINDS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".bmp": "BMP", ".gif": "GIF"}
+OUTPUT_SUFFIXES = {
+    "table": (".csv", ".tsv", ".xlsx"),
+    "figure": (*FIGURE_KINDS,),
+    "report": (".html", ".htm"),
+    "raster": TIFF_SUFFIXES,
+    "NetCDF file": NETCDF_SUFFIXES,
+}
 
 
 def suffix_of(path: Path) -> str:
@@ -48,8 +56,10 @@ def require_suffix(path: Path, kind: str) -> str:
     return suffix
 
 
-def require_output(path: Path, *inputs: Path | None) -> None:
-    """Refuse an output that cannot be written or would replace an input. A project is only added to."""
+def require_output(path: Path, *inputs: Path | None, kind: str = "") -> None:
+    """Refuse an output that cannot be written as its `kind` or would replace an input. Projects are only added to."""
+    if kind:
+        require_suffix(path, kind)
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
     require_replaceable(path)

@@ -12,7 +12,7 @@ from somviewer.core.progress import report
 from somviewer.core.segmentation.agreement import Agreement, agreements
 from somviewer.core.segmentation.profiles import ALL_ROWS, Profile, profile
 from somviewer.formats.atomic import replacing
-from somviewer.formats.tables.table_writing import write_table
+from somviewer.formats.tables.table_writing import new_workbook, write_table, write_text
 
 _ABOVE, _BELOW = (230, 97, 1), (33, 113, 181)
 _LEGEND = "Orange is above all rows and blue below; the stronger the colour, the more standard deviations away."
@@ -33,40 +33,27 @@ def write_segments(ev: Evaluation, path: str | Path) -> None:
     if Path(path).suffix.lower() != ".xlsx":
         write_table(profile(ev).table(), path)
         return
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
     found, agreed = profile(ev), agreements(ev)
     if len(found.names) > 16_000:
         raise InputError(f"A sheet cannot hold {len(found.names):,} segments side by side. Save them as .csv.")
-    with replacing(path) as scratch:
-        book = Workbook(scratch, {"in_memory": True})
+    with replacing(path) as scratch, new_workbook(scratch, in_memory=True) as book:
         style = cache(lambda **properties: book.add_format(properties))
         _fill_profile(book.add_worksheet("Means"), style, found, "mean")
         _fill_profile(book.add_worksheet("Medians"), style, found, "median")
         if agreed:
             _fill_agreement(book.add_worksheet("Agreement"), style, agreed)
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from error
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
-    # xlsxwriter would take <r>...</r> for markup.
-    sheet.write_string(row, column, text + " " if text.startswith("<r>") else text, style)
 
 
 def _fill_profile(sheet: Any, style: Any, found: Profile, statistic: str) -> None:
     for column, title in enumerate(["Column", *found.names, ALL_ROWS]):
         header = style(bold=True, bottom=1, text_wrap=True, align="right" if column else "left")
-        _write_text(sheet, 0, column, title, header)
+        write_text(sheet, 0, column, title, header)
     sheet.write_column(1, 0, ["Rows", "Share of rows"])
     sheet.write_row(1, 1, [*found.sizes.tolist(), int(found.sizes.sum())], style(num_format="#,##0"))
     sheet.write_row(2, 1, [*found.shares.tolist(), 1], style(num_format="0.0%"))
     for row, trait in enumerate(found.traits, 3):
         report(row / (len(found.traits) + 3))
-        _write_text(sheet, row, 0, trait.name)
+        write_text(sheet, row, 0, trait.name)
         form = "0.0%" if trait.is_share else f"#,##0.{'0' * min(trait.decimals(statistic), 20)}".rstrip(".")
         cells = zip(trait.values(statistic).tolist(), [*trait.shades(statistic).round(1).tolist(), 0], strict=True)
         for column, (value, shade) in enumerate(cells, 1):
@@ -83,7 +70,7 @@ def _fill_agreement(sheet: Any, style: Any, agreed: list[Agreement]) -> None:
     titles = ["Label", "Rows", "Adjusted Rand index", "Purity", "Purity without segments"]
     sheet.write_row(0, 0, titles, style(bold=True, bottom=1))
     for row, each in enumerate(agreed, 1):
-        _write_text(sheet, row, 0, each.column)
+        write_text(sheet, row, 0, each.column)
         sheet.write_number(row, 1, each.rows, style(num_format="#,##0"))
         sheet.write_number(row, 2, each.adjusted_rand, style(num_format="0.00"))
         sheet.write_row(row, 3, [each.purity, each.baseline], style(num_format="0.0%"))

@@ -10,7 +10,7 @@ from somviewer.core.data.preparation.column_steps import LINEAR_STEPS
 from somviewer.core.data.scaling import SCALINGS
 from somviewer.core.errors import InputError
 from somviewer.core.maps.grid import LATTICES, SHAPES
-from somviewer.formats.files import NETCDF_SUFFIXES, PROJECT_SUFFIX, suffix_of
+from somviewer.formats.files import NETCDF_SUFFIXES, PICTURE_KINDS, PROJECT_SUFFIX, TIFF_SUFFIXES, suffix_of
 from somviewer.formats.losses import EVERYTHING, Keeps
 from somviewer.formats.project.contents import LAYOUTS
 
@@ -99,8 +99,8 @@ _TABLE = (
            ("dataset", "lazy", "holds", *ARRAY_OPTIONS),
            ARRAY_OPTIONS),
     Format("NetCDF", NETCDF_SUFFIXES, ("data",), "geo.netcdf:read_netcdf", _FIELDS),
-    Format("GeoTIFF", (".tif", ".tiff"), ("data",), RASTER_READER, ("missing",)),
-    Format("Picture", (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif"), ("data",), RASTER_READER, ("missing",)),
+    Format("GeoTIFF", TIFF_SUFFIXES, ("data",), RASTER_READER, ("missing",)),
+    Format("Picture", (*PICTURE_KINDS,), ("data",), RASTER_READER, ("missing",)),
 )  # fmt: skip
 FORMATS = {suffix: each for each in _TABLE for suffix in each.suffixes}
 _COMPANIONS = {".cls": ".lrn", ".names": ".lrn or .data", ".umx": ".wts", ".bm": ".wts", ".tv": ".vec"}

@@ -12,10 +12,7 @@ from somviewer.core.maps.map import Map
 from somviewer.formats.files import PROJECT_SUFFIX, naming, stem_of, suffix_of
 from somviewer.formats.losses import FormatLoss, in_scaled_units
 from somviewer.formats.project.contents import Project
-from somviewer.formats.registry import (
-    function_named,
-    writable_format,
-)
+from somviewer.formats.registry import function_named, writable_format
 
 
 def losses(som: Map, path: str | Path, *, scaled: bool = False) -> list[str]:
@@ -31,6 +28,13 @@ def left_behind(som: Map, path: str | Path) -> str:
     return f"{Path(path).name} cannot keep {', '.join(lost)}. Only a {PROJECT_SUFFIX} file does." if lost else ""
 
 
+def _check_losses(som: Map, path: Path, lossy: bool, scaled: bool) -> None:
+    if (lost := losses(som, path, scaled=scaled)) and not lossy:
+        raise FormatLoss(path, lost)
+    if not lossy and (warning := left_behind(som, path)):
+        warnings.warn(warning, stacklevel=3)
+
+
 def write_map(som: Map, path: str | Path, *, lossy: bool = False, data: Any = None) -> None:
     """Write a map. If it would measure differently once read, this raises FormatLoss unless `lossy` is set.
 
@@ -41,10 +45,7 @@ def write_map(som: Map, path: str | Path, *, lossy: bool = False, data: Any = No
     target = writable_format(path, "map")
     if not isinstance(som, Map):
         raise InputError(f"Cannot write a {type(som).__name__} to {path.name} as a map. Give the map first.")
-    if (lost := losses(som, path)) and not lossy:
-        raise FormatLoss(path, lost)
-    if not lossy and (warning := left_behind(som, path)):
-        warnings.warn(warning, stacklevel=2)
+    _check_losses(som, path, lossy, scaled=False)
     with naming(path):
         function_named(target.map_writer)(
             target.keeps.reduce(som), path, None if data is None else as_dataset(data, warn=False)
@@ -58,10 +59,7 @@ def write_scaled(som: Map, data: Any, path: str | Path, *, lossy: bool = False) 
     """
     path = Path(path)
     target = writable_format(path, "map")
-    if (lost := losses(som, path, scaled=True)) and not lossy:
-        raise FormatLoss(path, lost)
-    if not lossy and (warning := left_behind(som, path)):
-        warnings.warn(warning, stacklevel=2)
+    _check_losses(som, path, lossy, scaled=True)
     if not target.scaled_data:
         if (som.recipe.climatology and not target.keeps.anomalies) or not target.keeps.keeps_scaling(som):
             som, data = in_scaled_units(som, data)

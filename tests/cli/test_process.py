@@ -84,6 +84,9 @@ def test_a_file_name_in_latin_1_goes_through_every_command(qapp):
         "select empty.csv -o {}",
         "quality m.som.h5 empty.csv --rows {}",
         "quality m.som.h5 empty.csv --segments {}",
+        "quality m.som.h5 empty.csv --raster {}",
+        "patterns m.som.h5 empty.csv -o {}",
+        "patterns m.som.h5 empty.csv --frequencies {}",
         "monitor m.som.h5 empty.csv --alarms {}",
         "plot m.som.h5 empty.csv -o {}",
         "report m.som.h5 empty.csv -o {}",
@@ -94,3 +97,21 @@ def test_an_output_that_cannot_be_written_is_refused_before_the_data_is_read(com
     for output in ("out.doc", "nowhere/out.csv"):
         assert main(command.format(output).split()) == 2
         assert "Cannot write" in capsys.readouterr().err
+
+
+def test_the_table_that_fixes_a_scaling_is_not_overwritten(capsys):
+    shutil.copy("p.csv", "reference.csv")
+    assert main(["quality", "m.som.h5", "p.csv", "--scaling-from", "reference.csv", "--rows", "reference.csv"]) == 2
+    assert "is also an input" in capsys.readouterr().err
+
+
+def test_convert_gives_the_named_table_of_a_project_and_not_its_codebook():
+    sv.write_map(sv.read_map("m.som.h5"), "both.som.h5", data=(data := sv.read_data("p.csv")))
+    assert main(["convert", "both.som.h5", "out.csv", "--data-name", "p"]) == 0
+    assert len(sv.read_data("out.csv")) == len(data)
+
+
+def test_a_report_takes_several_files(qapp):
+    shutil.copy("p.csv", "q.csv")
+    assert main(["report", "m.som.h5", "p.csv", "q.csv", "-o", "r.html"]) == 0
+    assert "688 rows" in Path("r.html").read_text("utf-8")

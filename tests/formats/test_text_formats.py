@@ -139,3 +139,8 @@ def test_unrelated_side_files_are_never_replaced(tmp_path):
     with pytest.raises(sv.InputError, match=r"d\.names is in the way"):
         sv.write_data(samples.data(), tmp_path / "d.lrn")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
+
+
+def test_a_question_mark_in_an_arff_file_is_missing_also_among_classes(tmp_path):
+    (tmp_path / "v.arff").write_text("@attribute x numeric\n@attribute vote {y,n}\n@data\n1,y\n2,?\n3,n\n")
+    assert sv.read_data(tmp_path / "v.arff").labels["vote"].tolist() == ["y", "", "n"]

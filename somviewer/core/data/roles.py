@@ -94,6 +94,16 @@ def names_an_id(name: str) -> bool:
     return is_numbered or (last.endswith("id") and not _NO_ID.fullmatch(last))
 
 
+def names_a_date(name: str) -> bool:
+    words = _words(name)
+    return "".join(words) in _DATE_NAMES or (words[-1] == "date" and "to" not in words)
+
+
+def are_day_numbers(cells: np.ndarray) -> np.ndarray:
+    """Which numbers may be a spreadsheet's dates. It counts days from 1900, so these are the years 1968 to 2064."""
+    return (cells > 25_000) & (cells < 60_000)
+
+
 def is_id(column: Column) -> bool:
     """Whether a column tells rows apart and measures nothing, by its name and its numbers."""
     if not isinstance(cells := column.cells, np.ndarray) or column.kind != "number":
@@ -153,8 +163,7 @@ def _role_of(column: Column) -> tuple[Role, str]:
     words = _words(column.name)
     if np.isnan(cells[:100]).all() and np.isnan(cells).all():
         return "ignored", "empty"
-    # Spreadsheets count days from 1900, so these are the years 1968 to 2064.
-    if "".join(words) in _DATE_NAMES and np.nanmin(cells) > 25_000 and np.nanmax(cells) < 60_000:
+    if names_a_date(column.name) and are_day_numbers(cells[~np.isnan(cells)]).all():
         return "time", "spreadsheet day numbers"
     if _TIME_WORDS.intersection(words) and _is_time(words, cells[~np.isnan(cells)]):
         return "time", "times"

@@ -17,10 +17,9 @@ from somviewer.core.fields.row_shapes import picture_field, pixel_columns
 from somviewer.core.limits import require_cells
 from somviewer.core.progress import stage
 from somviewer.core.wording import counted
-from somviewer.formats.files import parsing
+from somviewer.formats.files import PICTURE_KINDS, TIFF_SUFFIXES, parsing
 
-_KINDS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".tif": "TIFF", ".tiff": "TIFF",
-          ".bmp": "BMP", ".gif": "GIF", ".pgm": "PPM", ".ppm": "PPM"}  # fmt: skip
+_KINDS = PICTURE_KINDS | dict.fromkeys(TIFF_SUFFIXES, "TIFF") | dict.fromkeys((".pgm", ".ppm"), "PPM")
 # Distances between pictures depend on their coarse shapes, so larger ones are scaled down to this many pixels a side.
 _LONGEST_SIDE = 64
 

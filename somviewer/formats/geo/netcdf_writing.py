@@ -15,7 +15,7 @@ from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import report
 from somviewer.formats.atomic import replacing
-from somviewer.formats.files import is_netcdf
+from somviewer.formats.files import require_suffix
 from somviewer.formats.geo.cf_times import stored_times
 from somviewer.formats.geo.netcdf_files import LOCK, library
 
@@ -30,9 +30,7 @@ def write_patterns(som: Map, path: str | Path, data: Any = None, *, composites: 
         a row that has no BMU, and the frequencies are theirs. Without it they are those of the training rows.
     composites: what `composites` gave for this map, to write beside the patterns.
     """
-    path = Path(path)
-    if not is_netcdf(path):
-        raise InputError(f"Cannot write NetCDF to {path.name}. End the name with .nc.")
+    require_suffix(Path(path), "NetCDF file")
     if not som.recipe.pictures:
         raise InputError("This map's rows have no shape, so it has no patterns. Export a table of its units instead.")
     if composites and len(composites.counts) != som.units:

@@ -10,6 +10,7 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.wording import counted
 from somviewer.formats.maps.number_lines import Line, noting_encoding, read_lines
+from somviewer.formats.tables.parsing.interpretation import Conventions
 from somviewer.formats.tables.parsing.kinds import Kind
 from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.table import Table
@@ -25,7 +26,9 @@ def read_data(path: Path, *, encoding: str | None = None, **options: Any) -> Dat
     content = (line for line in lines if not line[1].startswith("%"))
     names, kinds, zeros = _attributes(content)
     layout = TableLayout(names, [], header=Row(0, names))
-    table = Table(layout, Options(",", ".", **options).checked(), kinds=kinds)
+    table = Table(
+        layout, Options(",", ".", **options).checked(), kinds=kinds, conventions=Conventions(empties=frozenset("?"))
+    )
     table.add_rows(_row(line, zeros) for line in content)
     return noting_encoding(table.dataset(path.name), path, encoding)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.data.columns import Column
-from somviewer.formats.tables.table_layout import Row, TableLayout, is_prose, sort_of
+from somviewer.formats.tables.table_layout import Row, TableLayout, is_marked, is_prose, sort_of
 
 _NINES = re.compile(r"(-9|99)9*(\.9*0*)?")
 _SUMMARIES: dict[str, tuple[Callable[[np.ndarray], Any], ...]] = {
@@ -58,7 +58,8 @@ def _is_remark(row: Row, above: Sequence[Row], layout: TableLayout, gaps: Sequen
     is_misplaced = at in layout.valued and len(row.filled) <= 2 < layout.width
     # A few words in the place of a label are a name, and so is any text among others like it.
     is_name = text[0].isalnum() and ":" not in text and (text.istitle() or (text.count(" ") < 4 and not is_apart))
-    is_wordy = is_prose(text) and not any(map(is_prose, labels)) and (at in layout.valued or not is_name)
+    is_like = is_marked if is_marked(text) else is_prose
+    is_wordy = is_like(text) and not any(map(is_like, labels)) and (at in layout.valued or not is_name)
     if sorts["value"] or sorts["missing"] or not layout.valued:
         return (is_wordy and (not fits or (is_apart and len(row.filled) < layout.width))) or (
             is_misplaced and (is_apart or not fits)

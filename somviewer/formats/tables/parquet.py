@@ -11,8 +11,9 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.no_data import Declared
 from somviewer.core.errors import InputError
 from somviewer.core.limits import require_cells
-from somviewer.core.progress import report, stage
+from somviewer.core.progress import stage
 from somviewer.core.wording import listed
+from somviewer.formats.files import slabs
 from somviewer.formats.tables.database import connect, literal_path
 from somviewer.formats.tables.encoding import opened
 from somviewer.formats.tables.parsing.dates import NO_DATE
@@ -23,6 +24,8 @@ from somviewer.formats.tables.table import as_table
 _WHOLE = {sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")}
 _NUMBERS = _WHOLE | {"boolean", "float", "double", "decimal"}
 _NESTED = {"list", "array", "struct", "map", "union", "blob", "variant", "geometry"}
+_NUMBER, _TEXT = "coalesce({}::DOUBLE, 'nan')", "coalesce({}::VARCHAR, '')"
+_DATE = "CASE WHEN isfinite({0}) THEN epoch_us({0}) END"
 _SOURCE = "read_parquet($path, hive_partitioning = false)"
 
 
@@ -46,36 +49,38 @@ def _read(connection: Any, path: Path) -> tuple[list[Column], list[str]]:
     claimed = "SELECT sum(row_group_num_rows) FROM parquet_metadata($path) WHERE column_id = 0"
     rows = int(connection.execute(claimed, arguments).fetchone()[0] or 0)
     require_cells(f"'{path.name}'", rows, len(described))
-    columns, notes, nested = [], [], []
-    for index, (name, kind, *_) in enumerate(described):
-        if kind.id in _NESTED:
-            nested.append(name)
-            continue
 
-        def fetch(expression: str, start: int = 0, size: int = rows, place: int = index + 1) -> np.ndarray:
-            cell = expression.format(f"#{place}")
-            query = f"SELECT {cell} AS cells FROM {_SOURCE} LIMIT {size} OFFSET {start}"
-            return connection.execute(query, arguments).fetchnumpy()["cells"]
+    def fetch(cells: Mapping[int, str], start: int = 0, size: int = rows) -> dict[int, np.ndarray]:
+        """Some rows of the expression that is given for each column's index."""
+        wanted = ", ".join(f"{cell.format(f'#{at + 1}')} AS c{at}" for at, cell in cells.items())
+        query = f"SELECT {wanted} FROM {_SOURCE} LIMIT {size} OFFSET {start}"
+        return dict(zip(cells, connection.execute(query, arguments).fetchnumpy().values(), strict=True))
 
-        with stage(index / len(described), (index + 1) / len(described)):
-            report(0)
-            cells: Any = None
-            if kind.id in _NUMBERS:
-                cells = fetch("coalesce({}::DOUBLE, 'nan')")
-                if kind.id in _WHOLE and (np.abs(cells) >= EXACT_WHOLE).any():
-                    cells = None
-                    notes.append(f"'{name}' stays text, since it has more digits than a number keeps.")
-            elif kind.id.startswith(("timestamp", "date")):
-                micros = fetch("CASE WHEN isfinite({0}) THEN epoch_us({0}) END")
-                cells = np.ma.filled(micros, NO_DATE.astype(np.int64)).astype("M8[us]")
-            if cells is None:
-                texts: list[str] = []
-                for start in range(0, rows, 6 * BATCH):
-                    report(start / rows)
-                    texts += fetch("coalesce({}::VARCHAR, '')", start, min(6 * BATCH, rows - start)).tolist()
-                cells = ranked_texts(texts)
-        is_index = name.startswith("__index_level_") and kind.id in _WHOLE
-        columns.append(Column("index" if is_index else name, cells))
+    kinds = {at: kind.id for at, (_, kind, *_) in enumerate(described) if kind.id not in _NESTED}
+    columns, notes, nested = [], [], [each[0] for at, each in enumerate(described) if at not in kinds]
+    # Each query reads the file's whole list of columns, so it takes as many as fit in a slab.
+    for part in slabs(len(kinds), rows, 2**21):
+        some = {at: kinds[at] for at in list(kinds)[part]}
+        typed = {
+            at: _NUMBER if kind in _NUMBERS else _DATE
+            for at, kind in some.items()
+            if kind in _NUMBERS or kind.startswith(("timestamp", "date"))
+        }
+        found: dict[int, Any] = fetch(typed) if typed else {}
+        for at in typed:
+            if typed[at] == _DATE:
+                found[at] = np.ma.filled(found[at], NO_DATE.astype(np.int64)).astype("M8[us]")
+            elif some[at] in _WHOLE and (np.abs(found[at]) >= EXACT_WHOLE).any():
+                notes.append(f"'{described[at][0]}' stays text, since it has more digits than a number keeps.")
+                del found[at]
+        texts: dict[int, list[str]] = {at: [] for at in some if at not in found}
+        with stage(part.start / len(kinds), part.stop / len(kinds)):
+            for block in slabs(rows, len(texts), 6 * BATCH) if texts else ():
+                for at, cells in fetch(dict.fromkeys(texts, _TEXT), block.start, block.stop - block.start).items():
+                    texts[at] += cells.tolist()
+            for at, kind in some.items():
+                name = "index" if described[at][0].startswith("__index_level_") and kind in _WHOLE else described[at][0]
+                columns.append(Column(name, found[at] if at in found else ranked_texts(texts[at])))
     if len({len(column.cells) for column in columns}) > 1:
         raise InputError(f"The columns of '{path.name}' differ in length, so it is damaged. Export it again.")
     if nested:

@@ -16,11 +16,13 @@ from somviewer.core.wording import counted
 from somviewer.formats.tables.footer import ends_in_sums, is_summary, split_remarks, summaries_of
 from somviewer.formats.tables.parsing.interpretation import Conventions, Interpreter
 from somviewer.formats.tables.parsing.kinds import STATUS, Kind, Survey
+from somviewer.formats.tables.parsing.numbers import MARKS
 from somviewer.formats.tables.parsing.raw_column import Plain, RawColumn
 from somviewer.formats.tables.parsing.words import BATCH, tidy
 from somviewer.formats.tables.read_options import Options
 from somviewer.formats.tables.table_layout import Row, TableLayout, left_out
 
+_STUDIED = 200
 _EVENTS = {
     "blank": "{count} with nothing in it left out{where}.",
     "header": "{count} repeating the header left out{where}.",
@@ -84,11 +86,8 @@ class Table:
     def add_rows(self, rows: Iterable[Row]) -> None:
         kept = (fitted for row in rows if (fitted := self._fitted(row)))
         while batch := list(islice(kept, max(100, 2 * BATCH // self.layout.width))):
-            columns = zip(*(row.cells for row in batch), strict=True)
-            cells = (
-                map(RawColumn.of_values, columns) if self.from_sheet else map(RawColumn.of_texts, columns, self.plain)
-            )
-            self.add(np.array([row.line for row in batch]), list(cells))
+            cells = RawColumn.of_rows([row.cells for row in batch], None if self.from_sheet else self.plain)
+            self.add(np.array([row.line for row in batch]), cells)
 
     def add_last_rows(self, rows: list[Row]) -> None:
         """Add the rows at the end, leaving out the remarks below them and the rows that sum up the others."""
@@ -186,6 +185,13 @@ class Table:
         conventions = self.conventions.including(surveys, kinds)
         return Interpreter(self.options, conventions, self.lines, self.place), kinds
 
+    def presume_plain_numbers(self, rows: Sequence[Row], but: set[int]) -> None:
+        """Convert at once the numbers of a wide table. Only its first columns are studied for conventions."""
+        first = " ".join(row.cells[at] for row in rows for at in self.layout.valued[:_STUDIED] if at < len(row.cells))
+        plain = Plain(self.options.decimal or next((mark for mark in MARKS if mark in first), ""), whole=True)
+        for index in set(self.layout.valued[_STUDIED:]) - but:
+            self.plain[index] = plain
+
     def expect_plain_numbers(self, but: set[int]) -> None:
         """From now on, convert at once the numbers of the columns that have held numbers so far."""
         if not self._lines:
@@ -193,7 +199,7 @@ class Table:
         surveys = self._surveys()
         interpreter, kinds = self._interpreter(surveys)
         for index, survey in enumerate(surveys):
-            if kinds[index] == "number" and index not in but:
+            if kinds[index] == "number" and index not in but and not self.plain[index]:
                 self.plain[index] = Plain(interpreter.mark_of(survey, ".") or "", whole=survey.only_digits)
 
     def columns(self) -> list[Column]:
@@ -246,7 +252,7 @@ class Table:
         """A Dataset of what `columns` gave, with the header's units and the columns' roles."""
         units = (self.layout.units.texts if self.layout.units else []) + [""] * len(columns)
         used = [
-            replace(column, name=given, unit=unit.removeprefix("# ").strip("[]()-") or column.unit)
+            Column(given, column.cells, unit=unit.removeprefix("# ").strip("[]()-") or column.unit)
             for index, (column, given, unit) in enumerate(zip(columns, self.layout.names, units, strict=False))
             if index not in self.unused
         ]
@@ -258,10 +264,13 @@ def as_table(
     columns: Sequence[Column], name: str, notes: Sequence[str], roles: Mapping[str, str] | None, missing: Declared
 ) -> Dataset:
     """A Dataset of columns without their no-data codes, in their suggested roles or in those that `roles` gives."""
-    names = distinct_names([column.name for column in columns])
-    named, notes = coded(
-        [replace(column, name=own) for column, own in zip(columns, names, strict=True)], missing, notes
-    )
-    unnamed = [replace(column, name=given.name) for column, given in zip(named, columns, strict=True)]
-    columns = [replace(column, name=own) for column, own in zip(suggest_roles(unnamed), names, strict=True)]
+    given = [column.name for column in columns]
+    names = distinct_names(given)
+    named, notes = coded(_named(columns, names), missing, notes)
+    # A column that has no name may be an index.
+    columns = _named(suggest_roles(_named(named, given)), names)
     return Dataset.from_columns(assign_roles(columns, roles or {}), name=name, notes=notes)
+
+
+def _named(columns: Sequence[Column], names: Sequence[str]) -> list[Column]:
+    return [each if each.name == own else replace(each, name=own) for each, own in zip(columns, names, strict=True)]

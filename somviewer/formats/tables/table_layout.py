@@ -101,8 +101,13 @@ def _sort_of_shape(shape: str) -> str:
     return "blank" if not shape else "missing" if shape.lower() in MISSING or is_status(shape) else "word"
 
 
+def is_marked(text: str) -> bool:
+    """Whether a text has the signs of a note, as in '* estimated' or 'Source: ...'."""
+    return text.startswith(("#", "`", "*", "©", "(", "//")) or ": " in text + " "
+
+
 def is_prose(text: str) -> bool:
-    return text.startswith(("#", "`", "*", "©", "(", "//")) or ": " in text + " " or text.count(" ") >= 2
+    return is_marked(text) or text.count(" ") >= 2
 
 
 def find_layout(rows: Sequence[Row], header_row: int | None, place: str) -> TableLayout:
@@ -256,8 +261,8 @@ def _names(header: Row, width: int, data: Sequence[Row]) -> list[str]:
     # NumPy marks its header as a comment, but the mark in '# of visits' belongs to the name.
     names[0] = re.sub(r"^#+ (?=\S+( [\[(].*)?$)", "", names[0])
     # R names no column for its row names, and so its header is one cell short.
-    full = [row.texts for row in data[:30] if len(row.cells) == width]
-    if len(names) == width - 1 and full and all(row[-1] for row in full) and len({r[0] for r in full}) == len(full):
+    full = [row.texts for row in data[:30] if len(row.cells) == width == len(names) + 1]
+    if full and all(row[-1] for row in full) and len({row[0] for row in full}) == len(full):
         names.insert(0, "")
     return names + [""] * (width - len(names))
 

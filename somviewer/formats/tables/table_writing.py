@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from somviewer.core.progress import report
 from somviewer.formats.atomic import replacing
 from somviewer.formats.files import require_suffix
 from somviewer.formats.tables.database import connect
+from somviewer.formats.tables.parsing.dates import DAY_ZERO
 from somviewer.formats.tables.parsing.numbers import number_form
 from somviewer.formats.tables.parsing.words import FORMULA, shape_of
 
@@ -24,8 +27,8 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _SURE_POINT = re.compile(r"\b0\.|\d{4}\.|\.(?!\d{3}\b)")
 # Fewer numbers than this are formatted faster here than duckdb sets itself up for them.
 _FEW = 20_000
-# Excel counts days from here, and its count is wrong before March 1900.
-_EXCEL_ZERO, _EXCEL_FIRST = np.datetime64("1899-12-30", "us"), np.datetime64("1900-03-01", "us")
+# Excel's count of days is wrong before this one.
+_EXCEL_FIRST = np.datetime64("1900-03-01", "us")
 
 
 def write_table(columns: Sequence[Column], path: str | Path) -> None:
@@ -125,42 +128,47 @@ class _Exact(float):
 
 
 def _write_xlsx(columns: Sequence[Column], path: Path) -> None:
-    from tempfile import TemporaryDirectory
-
-    from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
-
     rows = len(columns[0].cells)
     if rows >= XLSX_ROWS or len(columns) > XLSX_COLUMNS:
         raise InputError(
             f"The table has {rows:,} rows and {len(columns):,} columns, and an xlsx sheet holds at most "
             f"{XLSX_ROWS - 1:,} and {XLSX_COLUMNS:,}. Save it as .csv, or select fewer rows."
         )
-    # Leaving this block closes the workbook's scratch files, also after a cancel.
+    with new_workbook(path, constant_memory=True, use_zip64=rows * len(columns) > 10**7) as book:
+        _fill_sheet(book, book.add_worksheet(), columns)
+
+
+@contextmanager
+def new_workbook(path: Path, **options: bool) -> Iterator[Any]:
+    """An xlsxwriter workbook that is written on leaving the block. Its scratch files go, also after a cancel."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
     with TemporaryDirectory(prefix="somviewer-") as folder:
-        book = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": rows * len(columns) > 10**7})
-        sheet = book.add_worksheet()
+        book = Workbook(path, {"tmpdir": folder, **options})
         try:
-            _fill_sheet(book, sheet, columns)
+            yield book
             book.close()
         except FileCreateError as error:
             raise error.args[0] from error
         finally:
-            sheet.row_data_fh.close()
+            for sheet in book.worksheets() if book.constant_memory else ():
+                sheet.row_data_fh.close()
             book.fileclosed = True
 
 
-def _fill_sheet(book: Any, sheet: Any, columns: Sequence[Column]) -> None:
-    def write_text(row: int, index: int, text: str, style: Any = None) -> None:
-        if len(text) >= XLSX_TEXT:
-            raise InputError(f"Row {row:,} has a text of {len(text):,} characters, too long for xlsx. Save as .csv.")
-        # xlsxwriter would take <r>...</r> for markup. A blank after it is dropped when the file is read.
-        text = text + " " if text.startswith("<r>") else text
-        sheet.write_string(row, index, "'" + text if text[:1] == "'" and FORMULA.match(text) else text, style)
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    if len(text) >= XLSX_TEXT:
+        raise InputError(f"Row {row:,} has a text of {len(text):,} characters, too long for xlsx. Save as .csv.")
+    # xlsxwriter would take <r>...</r> for markup. A blank after it is dropped when the file is read.
+    text = text + " " if text.startswith("<r>") else text
+    sheet.write_string(row, column, "'" + text if text[:1] == "'" and FORMULA.match(text) else text, style)
 
+
+def _fill_sheet(book: Any, sheet: Any, columns: Sequence[Column]) -> None:
     bold, styles = book.add_format({"bold": True}), {}
     for index, column in enumerate(columns):
-        write_text(0, index, column.name, bold)
+        write_text(sheet, 0, index, column.name, bold)
         if column.kind == "date":
             form = {"D": "yyyy-mm-dd", "s": "yyyy-mm-dd hh:mm:ss"}.get(_date_unit(column.array()))
             styles[index] = book.add_format({"num_format": form or "yyyy-mm-dd hh:mm:ss.000"})
@@ -175,7 +183,7 @@ def _fill_sheet(book: Any, sheet: Any, columns: Sequence[Column]) -> None:
                 if not isinstance(cell, str):
                     sheet.write_number(row, index, _Exact(cell), styles.get(index))
                 elif cell:
-                    write_text(row, index, cell)
+                    write_text(sheet, row, index, cell)
 
 
 def _sheet_values(column: Column) -> list[Any]:
@@ -187,7 +195,7 @@ def _sheet_values(column: Column) -> list[Any]:
     if column.kind == "date":
         # Spreadsheets keep times to the millisecond.
         fits = (cells >= _EXCEL_FIRST) & (cells == cells.astype("M8[ms]"))
-        numbers = np.where(fits, (cells.astype("M8[us]") - _EXCEL_ZERO) / np.timedelta64(1, "D"), np.nan)
+        numbers = np.where(fits, (cells.astype("M8[us]") - DAY_ZERO) / np.timedelta64(1, "D"), np.nan)
     values = numbers.tolist()
     for row in np.flatnonzero(~np.isfinite(numbers)):
         values[row] = cell_text(cells[row])

@@ -27,7 +27,8 @@ SMALL_BLOCK = 2**19
 _WIDEST_BULK = 1000
 # The end of the text, where totals and remarks may be, is never read in bulk.
 TAIL = 2**15
-_LONGEST_HEAD = 2**21
+# Beyond this many characters, a few rows are enough for a head.
+_LONGEST_HEAD, _FEWEST_HEAD_ROWS = 2**21, 30
 PASTED = "pasted cells"
 
 
@@ -68,6 +69,7 @@ def _collect(pieces: Iterator[str], options: Options, name: str, as_text: set[in
     head, text = Head.of(pieces, options, name)
     table = head.table()
     rows = head.rows[table.layout.start :]
+    table.presume_plain_numbers(rows, but=as_text)
     if not text:
         table.add_last_rows(rows)
         return table
@@ -98,7 +100,7 @@ class Head:
     def of(cls, pieces: Iterator[str], options: Options, name: str, lenient: bool = False) -> tuple["Head", str]:
         """The head, and the text that was taken from `pieces` beyond it: none only if the head is all there is."""
         text, end, lines, quotes = "", 0, HEAD_ROWS + (options.header_row or 0), 0
-        while lines:
+        while lines > (HEAD_ROWS - _FEWEST_HEAD_ROWS if end > _LONGEST_HEAD else 0):
             while (found := text.find("\n", end)) < 0 and (piece := next(pieces, None)) is not None:
                 text += piece
             if found < 0:

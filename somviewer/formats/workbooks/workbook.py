@@ -12,6 +12,7 @@ from somviewer.core.limits import require_cells
 from somviewer.core.progress import Cancelled
 from somviewer.core.wording import listed
 from somviewer.formats.tables.encoding import opened
+from somviewer.formats.tables.table_layout import HEAD_ROWS, sort_of
 from somviewer.formats.workbooks.outlines import Merge, Outline, outline_sheets
 
 # What calamine holds for each cell between a sheet's corners, filled or not.
@@ -77,15 +78,23 @@ def open_sheet(path: Path, name: str | None) -> Sheet:
             raise InputError(
                 f"'{path.name}' has no sheet with data." if name is None else f"The sheet {name!r} is empty."
             )
-        if len(filled) > 1:
-            names = [sheet.name for sheet in filled]
+        names = [sheet.name for sheet in filled]
+        cells, *rivals = filled if len(filled) == 1 else [*filter(_may_be_a_table, filled)] or filled
+        if rivals:
             raise ChoiceNeeded(f"'{path.name}' has data on the sheets {listed(names)}. Choose one.", {"sheet": names})
-        [cells] = filled
         outline = outlines[cells.name]
-        others = [each for each in hidden if each != cells.name] if name is None else []
-        notes = [f"Hidden sheets were not read: {listed(others)}. The option sheet opens one."] if others else []
+        notes = [
+            f"{kind} were not read: {listed(others)}. The option sheet opens one."
+            for kind, passed in (("Hidden sheets", hidden), ("Sheets of only text", set(names) - set(hidden)))
+            if name is None and (others := sorted(set(passed) - {cells.name}))
+        ]
         merges = cells.merged_cell_ranges if outline.merges is None else outline.merges
         return Sheet(cells.name, cells, outline.hidden_rows, merges, notes)
+
+
+def _may_be_a_table(sheet: Any) -> bool:
+    """Notes and legends are short, and have no cell that is a number or a date."""
+    return sheet.height > HEAD_ROWS or any(sort_of(cell) == "value" for row in sheet.iter_rows() for cell in row)
 
 
 def _worksheets(book: Any) -> dict[str, bool]:

@@ -12,7 +12,7 @@ from somviewer.core.progress import report, stage
 from somviewer.formats.atomic import replacing
 from somviewer.formats.geo.rasters.photos import PICTURE_FORMATS, decoding
 
-PICTURES = (("Pictures", " ".join(PICTURE_FORMATS.values()).split()), ("All files", [""]))
+PICTURES = (("Pictures", list(PICTURE_FORMATS)), ("All files", [""]))
 ANIMATIONS = (("GIF animation", [".gif"]), ("Animated PNG", [".png", ".apng"]))
 LONGEST_SIDE = 1200
 # In milliseconds: how long the first frame, the last and each of the others is shown.

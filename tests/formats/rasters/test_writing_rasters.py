@@ -62,7 +62,7 @@ def test_a_raster_of_several_tiles_and_no_georeference(tmp_path):
 def test_what_cannot_be_written_is_refused(ev, tmp_path):
     with pytest.raises(sv.InputError, match="'predicted_classes'"):
         sv.write_raster(ev, tmp_path / "out.tif", ["segment", "map_colours"])
-    with pytest.raises(sv.InputError, match=r"End the name with \.tif"):
+    with pytest.raises(sv.InputError, match=r"End the name in \.tif"):
         sv.write_raster(ev, tmp_path / "out.png")
     iris = sv.read_data(resource("examples", "iris.csv"))
     with pytest.raises(sv.InputError, match="no place"):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from somviewer.core.data.columns import Categories
 from somviewer.core.errors import ChoiceNeeded, InputError
 from somviewer.core.progress import Cancelled, observing
+from somviewer.formats.tables import table as table_module
 from somviewer.formats.tables import text as text_module
 from somviewer.formats.tables.parsing.raw_column import ranked_texts
 from somviewer.formats.tables.preview import preview
@@ -226,3 +227,46 @@ def test_damaged_text_gives_a_table_or_an_input_error(pieces, cut, header_row):
 def test_an_absent_file_is_named(tmp_path):
     with pytest.raises(InputError, match="absent"):
         read_text(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("form", [",.", "\t.", ";,", ";.", "\t"], ids=repr)
+@pytest.mark.parametrize(
+    "odd", ["7", "007", "NA", "1e3", "\uff11", "1_0", "nan", "Bad", "9007199254740993", "5%", "a\0b"]
+)
+def test_a_wide_table_reads_as_one_whose_every_cell_is_studied(monkeypatch, form, odd):
+    numbers = np.random.default_rng(0).integers(0, 4000, (12, 9)) / (8 if form[1:] else 1)
+    rows = [[f"r{at}", *(f"{value:g}".replace(".", form[1:]) for value in row)] for at, row in enumerate(numbers)]
+    rows[9][8] = odd
+    text = "\n".join(form[0].join(row) for row in [list("nabcdefghi"), *rows])
+    studied = read_pasted(text)
+    monkeypatch.setattr(table_module, "_STUDIED", 2)
+    wide = read_pasted(text)
+    assert (contents(wide), wide.notes) == (contents(studied), studied.notes)
+
+
+def test_a_blank_that_does_not_break_is_a_blank():
+    assert cells(read_pasted("n,x\nNew\xa0York,1\u202f200\nNew York,2\n")) == {
+        "n": ["New York"] * 2,
+        "x": ["1200", "2"],
+    }
+
+
+@pytest.mark.parametrize("name", ["Date", "order date"])
+def test_day_numbers_under_the_name_of_a_date_are_dates(name):
+    data = read_pasted(text := f"{name},x\n45292,1\n,3\n45351.75,2\n")
+    assert contents(data)[0] == (name, "date", "time", ["2024-01-01", "", "2024-02-29 18:00"])
+    assert contents(read_pasted(text.replace("45292", "2024-01-01"))) == contents(data)
+    assert read_pasted(text, roles={name: "feature"}).values[0, 0] == 45292
+    assert read_pasted(text.replace(name, "sales to date")).values[0, 0] == 45292
+
+
+@pytest.mark.parametrize("remark", ["Source: Gapminder", "* estimated", "```"])
+def test_a_remark_is_told_from_names_of_several_words(remark):
+    assert len(read_pasted(f"land,a,b\nBosnia and Herzegovina,1,2\nPeru,3,4\n{remark}\n")) == 2
+
+
+def test_a_column_that_was_added_to_an_orange_file_leaves_the_others_their_roles():
+    data = read_pasted(
+        "n\ta\tb\tkind\tnote\nstring\tc\tc\td\tok\nmeta\t\t\tclass\tok\nx\t1\t2\t0\tok\ny\t3\t4\t1\tok\n"
+    )
+    assert (data.names, len(data)) == (("a", "b"), 2)

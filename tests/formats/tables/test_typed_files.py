@@ -112,3 +112,14 @@ def test_xlsx_refuses_too_many_rows(tmp_path):
 def test_numbers_survive_the_clipboard(values):
     values = np.array([0.5, *values])
     np.testing.assert_array_equal(read_pasted(table_text([Column("x", values)])).values[:, 0], values)
+
+
+def test_a_sheet_of_notes_needs_no_choice(tmp_path):
+    import openpyxl
+
+    book = openpyxl.load_workbook(path := save(tmp_path / "book.xlsx", ["data"]))
+    book.create_sheet("Read me", 0).append(["flow", "measured at gate 2"])
+    book.save(path)
+    data = read_spreadsheet(path)
+    assert cells(data) == TABLE
+    assert "Sheets of only text were not read: 'Read me'. The option sheet opens one." in data.notes

@@ -19,10 +19,9 @@ from somviewer.core.progress import report, stage
 from somviewer.core.segmentation.segmenting import segment
 from somviewer.core.wording import listed
 from somviewer.formats.atomic import replacing
-from somviewer.formats.files import naming, suffix_of
+from somviewer.formats.files import naming, require_suffix
 from somviewer.formats.geo.rasters.geotiff import GDAL_METADATA, GDAL_NO_DATA, GEO_TAGS, SOFTWARE, tiff_library
 
-RASTER_SUFFIXES = (".tif", ".tiff")
 _TILE = 256
 _NO_CLASS = 255
 
@@ -42,8 +41,7 @@ def write_raster(ev: Evaluation, path: str | Path, bands: str | Sequence[str] | 
     """
     path, places, offered = Path(path), places_of(ev.data.columns), result_titles(ev.map)
     places.require_grid()
-    if suffix_of(path) not in RASTER_SUFFIXES:
-        raise InputError(f"Cannot write a raster to {path.name}. End the name with .tif.")
+    require_suffix(path, "raster")
     names = [bands] if isinstance(bands, str) else list(offered if bands is None else bands)
     if names == [MAP_COLOURS]:
         colours = np.rint(255 * np.pad(similarity_colours(ev.map), ((0, 0), (0, 1)), constant_values=1))

@@ -10,20 +10,18 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from somviewer.core.errors import InputError
 from somviewer.core.limits import require_cells
 from somviewer.core.places.pixel_grid import PixelGrid
-from somviewer.formats.files import slabs, stem_of
+from somviewer.formats.files import PICTURE_KINDS, TIFF_SUFFIXES, slabs, stem_of
 from somviewer.formats.geo.rasters.geotiff import world_file
 from somviewer.formats.geo.rasters.raster_layers import RasterBand, RasterLayer, names_classes
 
-PICTURE_FORMATS = {
-    "PNG": ".png", "JPEG": ".jpg .jpeg", "WEBP": ".webp", "TIFF": ".tif .tiff", "BMP": ".bmp", "GIF": ".gif",
-}  # fmt: skip
+PICTURE_FORMATS = PICTURE_KINDS | dict.fromkeys(TIFF_SUFFIXES, "TIFF")
 
 
 @contextmanager
 def decoding(path: Path) -> Iterator[Image.Image]:
     """The picture, not yet decoded. Whatever is wrong with it becomes an InputError."""
     try:
-        with Image.open(path, formats=list(PICTURE_FORMATS)) as opened:
+        with Image.open(path, formats=sorted({*PICTURE_FORMATS.values()})) as opened:
             yield opened
     except InputError:
         raise

@@ -11,9 +11,9 @@ from somviewer.core.data.no_data import Declared
 from somviewer.core.errors import InputError
 from somviewer.core.places.row_places import places_of
 from somviewer.core.progress import stage
-from somviewer.formats.files import naming, stem_of, suffix_of
+from somviewer.formats.files import TIFF_SUFFIXES, naming, stem_of, suffix_of
 from somviewer.formats.geo.rasters.geotiff import read_geotiff
-from somviewer.formats.geo.rasters.photos import PICTURE_FORMATS, read_photo
+from somviewer.formats.geo.rasters.photos import read_photo
 from somviewer.formats.geo.rasters.raster_layers import RasterBand, RasterLayer, pixel_table, with_layers
 from somviewer.formats.reading import read_data
 from somviewer.formats.registry import is_raster
@@ -39,7 +39,7 @@ def _layers(paths: Sequence[Path]) -> list[RasterLayer]:
         if not path.is_file():
             raise InputError(f"{path} does not exist, or is no file. Check the path.")
         with naming(path), stage(0.3 * index / len(paths), 0.3 * (index + 1) / len(paths)):
-            is_tiff = suffix_of(path) in PICTURE_FORMATS["TIFF"].split()
+            is_tiff = suffix_of(path) in TIFF_SUFFIXES
             layers.append((read_geotiff if is_tiff else read_photo if is_raster(path) else _array_layer)(path))
     return layers
 

@@ -9,6 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 NO_DATE = np.datetime64("NaT", "us")
+# Spreadsheets count days from here.
+DAY_ZERO = np.datetime64("1899-12-30", "us")
 _MONTH_NAMES = (
     "jan january januar|feb february februar|mar march mär märz mrz|apr april|may mai|jun june juni|jul july juli"
     "|aug august|sep sept september|oct october okt oktober|nov november|dec december dez dezember"

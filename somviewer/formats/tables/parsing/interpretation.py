@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from somviewer.core.data.columns import Column
+from somviewer.core.data.roles import are_day_numbers
 from somviewer.core.errors import ChoiceNeeded
 from somviewer.core.progress import report, stage
 from somviewer.core.wording import counted
-from somviewer.formats.tables.parsing.dates import NO_DATE
+from somviewer.formats.tables.parsing.dates import DAY_ZERO, NO_DATE
 from somviewer.formats.tables.parsing.kinds import CLOCK, DATE, NUMBER, STATUS, TRUTH, Kind, Survey
 from somviewer.formats.tables.parsing.numbers import MARKS
 from somviewer.formats.tables.read_options import Options
@@ -67,6 +68,8 @@ class Interpreter:
         return self.options.decimal or (marks.pop() if len(marks) == 1 else None)
 
     def _numbers(self, survey: Survey) -> Column:
+        if not survey.cells.texts:
+            return Column(survey.name, survey.cells.numbers)
         values = survey.numbers.copy()
         for written in MARKS:
             doubtful = survey.doubts == written
@@ -115,9 +118,13 @@ class Interpreter:
         survey.sorts[(survey.sorts == DATE) & np.isnat(dates)] = STATUS
         if survey.has_zone:
             self.notes.append(f"The times in '{survey.name}' name a time zone, and are shown in UTC.")
-        self._note_words(survey, (DATE,), survey.converted)
-        dates = np.where(survey.sorts == DATE, dates, NO_DATE)
-        return Column(survey.name, survey.cells.spread(dates, np.full(len(self.lines), NO_DATE)))
+        is_day = are_day_numbers(days := survey.values)
+        if is_day.any():
+            self.notes.append(f"Numbers in '{survey.name}' count as a spreadsheet's dates, where 45292 is 2024-01-01.")
+        self._note_words(survey, (DATE, NUMBER), int(survey.counts[NUMBER] - is_day.sum()))
+        dates = survey.cells.spread(np.where(survey.sorts == DATE, dates, NO_DATE), np.full(len(days), NO_DATE))
+        dates[is_day] = DAY_ZERO + np.round(days[is_day] * 86_400).astype("m8[s]")
+        return Column(survey.name, dates)
 
     def _texts(self, survey: Survey) -> Column:
         empty = self.conventions.empties & survey.empties

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.data.roles import names_an_id
+from somviewer.core.data.roles import are_day_numbers, names_a_date, names_an_id
 from somviewer.formats.tables.parsing.dates import NO_DATE, date_form
 from somviewer.formats.tables.parsing.numbers import NumberForm, infinity, number_form
 from somviewer.formats.tables.parsing.raw_column import EXACT_WHOLE, RawColumn
@@ -90,6 +90,11 @@ class Survey:
         return self._has_unmarked or bool(np.count_nonzero(self.cells.numbers % 1 == 0) * 200 > self.converted)
 
     @property
+    def values(self) -> np.ndarray:
+        """The number in each row, or NaN for any other cell and for a limit."""
+        return self.cells.spread(np.where(self.bounds == "", self.numbers, np.nan), self.cells.numbers.copy())
+
+    @property
     def holds_ids(self) -> bool:
         """Whether these are digits that numbers would spoil, by dropping leading zeros or rounding."""
         return self.only_digits and bool(self.id_example)
@@ -104,6 +109,9 @@ class Survey:
             is_label = not filled and (role == "label" or "None" in self.empties)
             return "number" if filled == self.counts[TRUTH] and not is_label else "text"
         words = filled - numbers
+        # A spreadsheet's date that has lost its format is a number.
+        if role in (None, "time") and names_a_date(self.name) and are_day_numbers(self.values).sum() + dates == filled:
+            return "date"
         if role in ("feature", "time") and numbers >= words:
             return "number"
         # Limits with no plain number among them are classes, such as <30 and >60.
@@ -117,8 +125,7 @@ class Survey:
         """Tell a sensor that often says 'Off' from ticket numbers, and from classes such as 1, 2, 3 and 'more'."""
         if (different := len(self.words((WORD, TRUTH, DATE, CLOCK)))) > _FEW_WORDS:
             return False
-        values = self.cells.spread(np.where(self.bounds == "", self.numbers, np.nan), self.cells.numbers.copy())
-        values = np.unique(values[np.isfinite(values)])
+        values = np.unique((cells := self.values)[np.isfinite(cells)])
         are_measured = bool((values % 1).any()) or len(values) > _FEW_WORDS
         if words >= numbers:
             return are_measured and len(values) > different

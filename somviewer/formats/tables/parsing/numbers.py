@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 MARKS = (".", ",")
-_SPACES = " '’\u00a0\u202f\u2009"
+_SPACES = " '’\u2009"
 _CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺]|(?:EUR|USD|GBP|CHF|kr|zł)(?=\s|$)"
 _NUMBER = re.compile(
     rf"(?:(?P<bound>[<>]=?|[≤≥]) ?)?(?P<bracket>\()?(?P<sign>[-+−–])?(?:(?P<before>{_CURRENCY})\s*(?P<inner>[-−(])?)?"

@@ -1,20 +1,24 @@
 """The cells of one column, as they come from any source and before the column's kind is known."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
+from somviewer.core.chunks import ranges
 from somviewer.core.data.columns import Categories, cell_text
 from somviewer.core.progress import report
 from somviewer.formats.tables.parsing.numbers import number_form
-from somviewer.formats.tables.parsing.words import BATCH, shapes_of, tidy
+from somviewer.formats.tables.parsing.words import BATCH, shape_of, tidy
 
 # From here on, a float cannot tell neighbouring whole numbers apart.
 EXACT_WHOLE = 2**53
+_NONE = np.zeros(0, np.int32)
+_PADDED = re.compile(r"\0 *0\d")
 
 
 @dataclass(frozen=True)
@@ -49,41 +53,33 @@ class RawColumn:
         return cls(numbers, rows, codes, [tidy(text) for text in code])
 
     @classmethod
-    def of_texts(cls, texts: Sequence[str], plain: Plain | None = None) -> "RawColumn":
-        numbers = np.full(len(texts), np.nan)
-        if plain is None or not "".join(texts).isascii():
-            return cls.mixed(numbers, np.arange(len(texts)), texts)
-        shapes = shapes_of(texts)
-        ordinary = {shape: _is_ordinary(shape.strip(" "), plain) for shape in set(shapes)}
-        chosen = np.fromiter(map(ordinary.__getitem__, shapes), bool, len(shapes))
-        if plain.whole:
-            chosen &= [text.lstrip(" ")[:1] != "0" or not text.strip()[1:2].isdigit() for text in texts]
-        digits = list(compress(texts, chosen.tolist()))
-        numbers[chosen] = [float(each.replace(",", ".")) for each in digits]
-        return cls.mixed(numbers, np.flatnonzero(~chosen), list(compress(texts, (~chosen).tolist())))
-
-    @classmethod
-    def of_values(cls, cells: Sequence[Any]) -> "RawColumn":
-        """From a spreadsheet's cells, each a float or a text."""
-        rows = [row for row, cell in enumerate(cells) if isinstance(cell, str)]
-        numbers = np.array([np.nan if isinstance(cell, str) else cell for cell in cells], float)
-        return cls.mixed(numbers, np.array(rows, int), [cells[row] for row in rows])
+    def of_rows(cls, rows: Sequence[Sequence[Any]], plain: Sequence[Plain | None] | None) -> list["RawColumn"]:
+        """The columns of rows of texts, or with `plain` None, of a sheet's rows, whose cells are floats or texts."""
+        cells = np.array(rows, object).T
+        numbers = np.full(cells.shape, np.nan)
+        kinds = np.array(plain or [None] * len(cells), object)
+        for kind in set(plain) - {None} if plain else [None]:
+            flat = cells[chosen := kinds == kind].ravel()
+            parts = [_numbers(flat[part].tolist(), kind) for part in ranges(len(flat), BATCH)]
+            numbers[chosen] = np.concatenate(parts).reshape(-1, len(rows))
+        is_text = np.isnan(numbers)
+        return [
+            cls.mixed(numbers[at], own := np.flatnonzero(is_text[at]), cells[at, own].tolist())
+            if has_text
+            else cls(numbers[at], _NONE, _NONE, [])
+            for at, has_text in enumerate(is_text.any(1).tolist())
+        ]
 
     @classmethod
     def joined(cls, parts: Sequence["RawColumn"]) -> "RawColumn":
-        if len(parts) == 1:
-            return parts[0]
-        first_rows = np.cumsum([0, *(len(part.numbers) for part in parts)]).tolist()
-        first_codes = np.cumsum([0, *(len(part.texts) for part in parts)]).tolist()
-        texts: list[str] = []
+        rows, codes, texts, done = [_NONE], [_NONE], list[str](), 0
         for part in parts:
-            texts += part.texts
-        return cls(
-            np.concatenate([part.numbers for part in parts]),
-            np.concatenate([part.rows + first for part, first in zip(parts, first_rows, strict=False)]),
-            np.concatenate([part.codes + first for part, first in zip(parts, first_codes, strict=False)]),
-            texts,
-        )
+            if part.texts:
+                rows.append(part.rows + done)
+                codes.append(part.codes + len(texts))
+                texts += part.texts
+            done += len(part.numbers)
+        return cls(np.concatenate([part.numbers for part in parts]), np.concatenate(rows), np.concatenate(codes), texts)
 
     def spread(self, per_text: np.ndarray, into: np.ndarray) -> np.ndarray:
         """`into`, with each text cell's row set to the entry of its text."""
@@ -116,16 +112,32 @@ def ranked_texts(texts: Sequence[str]) -> Categories:
     cuts = [[*(bisect_left(run.names, pivot) for pivot in pivots), len(run.names)] for run in runs]
     ranks = [np.full(len(run.names) + 1, -1, np.int32) for run in runs]
     names, count = [np.empty(0, object)], 0
-    for step, ranges in enumerate(zip(*map(pairwise, cuts), strict=True)):
+    for step, spans in enumerate(zip(*map(pairwise, cuts), strict=True)):
         report(step / len(pivots))
-        merged = Categories.of(chain.from_iterable(run.names[a:b] for run, (a, b) in zip(runs, ranges, strict=True)))
-        parts = np.split(merged.codes + count, np.cumsum([b - a for a, b in ranges[:-1]]))
-        for rank, (a, b), part in zip(ranks, ranges, parts, strict=True):
+        merged = Categories.of(chain.from_iterable(run.names[a:b] for run, (a, b) in zip(runs, spans, strict=True)))
+        parts = np.split(merged.codes + count, np.cumsum([b - a for a, b in spans[:-1]]))
+        for rank, (a, b), part in zip(ranks, spans, parts, strict=True):
             rank[a:b] = part
         names.append(merged.names)
         count += len(merged.names)
     codes = np.concatenate([rank[run.codes] for rank, run in zip(ranks, runs, strict=True)])
     return Categories(codes, np.concatenate(names))
+
+
+def _numbers(cells: list[Any], plain: Plain | None) -> np.ndarray:
+    """The cells that are floats or, given `plain`, texts that it allows to convert. NaN for all others."""
+    if plain is None:
+        return np.array([np.nan if isinstance(cell, str) else cell for cell in cells], float)
+    text = "\0".join(cells)
+    if text.count("\0") >= len(cells):
+        return np.full(len(cells), np.nan)
+    # Spoilt like this, a cell is no ordinary number and keeps its text.
+    text = text.encode("ascii", "replace").decode()
+    text = _PADDED.sub("\0?", "\0" + text)[1:] if plain.whole else text
+    shapes, digits = shape_of(text).split("\0"), text.replace(",", ".").split("\0")
+    if odd := {shape for shape in set(shapes) if not _is_ordinary(shape.strip(" "), plain)}:
+        digits = ["nan" if shape in odd else each for shape, each in zip(shapes, digits, strict=True)]
+    return np.fromiter(map(float, digits), float, len(cells))
 
 
 def _is_ordinary(shape: str, plain: Plain) -> bool:

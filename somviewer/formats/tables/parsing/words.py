@@ -27,13 +27,13 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def tidy(text: str) -> str:
-    """A cell without its padding, or the guards that keep a spreadsheet from changing it."""
+    """A cell with ordinary blanks, without its padding or the guards that keep a spreadsheet from changing it."""
     text = text.strip().strip(_INVISIBLE).strip()
     if text[:1] == "'" and FORMULA.match(text):
         text = text[1:]
     elif text[:2] == '="' and text[2:-1].isdigit() and text[-1] == '"':
         text = text[2:-1]
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
 
 
 def is_status(text: str) -> bool:
@@ -46,16 +46,12 @@ def shape_of(text: str) -> str:
     return text.translate(_SHAPE)
 
 
-def shapes_of(texts: Sequence[str]) -> list[str]:
-    shapes = shape_of("\0".join(texts)).split("\0")
-    return shapes if len(shapes) == len(texts) else [shape_of(text) for text in texts]
-
-
 def by_shape(texts: Sequence[str]) -> Iterator[tuple[str, list[int]]]:
     """Shapes, each with the positions of some texts that have it, until all texts are covered."""
     for start in range(0, len(texts), BATCH):
         report(start / len(texts))
-        groups = defaultdict(list)
-        for position, shape in enumerate(shapes_of(texts[start : start + BATCH]), start):
+        some, groups = texts[start : start + BATCH], defaultdict(list)
+        shapes = shape_of("\0".join(some)).split("\0")
+        for position, shape in enumerate(shapes if len(shapes) == len(some) else map(shape_of, some), start):
             groups[shape].append(position)
         yield from groups.items()
