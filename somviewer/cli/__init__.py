@@ -10,10 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import somviewer
-from somviewer.cli import convert, monitor, patterns, plot, quality, report, select, train
-from somviewer.cli.options import flag_of
 from somviewer.core.errors import OUT_OF_MEMORY, AbsentColumns, ChoiceNeeded, InputError
-from somviewer.formats.atomic import stamp_of
 
 _USAGE = "somviewer [FILE ...]\n       somviewer COMMAND ..."
 _ABOUT = "Self-organizing maps. With no command, the window opens with these data, map or project files."
@@ -30,20 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows has a narrow encoding, and a column may have any name.
         sys.stdout.reconfigure(errors="backslashreplace")
-    parser = _Parser(prog="somviewer", usage=_USAGE, description=_ABOUT)
-    parser.add_argument("--version", action="version", version=f"somviewer {somviewer.__version__}")
-    commands = parser.add_subparsers(title="commands, none of which needs a display", metavar="", prog="somviewer")
-    for command in (train, quality, plot, report, select, monitor, patterns, convert):
-        command.add_parser(commands)
     try:
-        if words and (words[0] in commands.choices or words[0].startswith("-")):
-            parsed = parser.parse_args(words)
-            parsed.output_stamp = getattr(parsed, "output", None) and stamp_of(parsed.output)
-            parsed.noted = set()
-            status = parsed.run(parsed) or 0
-            sys.stdout.flush()
-            return int(status)
-        return _open_window([Path(word) for word in words])
+        return _run(words)
     except InputError as error:
         print(f"somviewer: {' '.join(str(error).splitlines())}{_flags_for(error)}", file=sys.stderr)
     except MemoryError:
@@ -62,7 +47,29 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 2
 
 
+def _run(words: list[str]) -> int:
+    # These take a moment to load, and Ctrl+C is to print no traceback meanwhile.
+    from somviewer.cli import convert, monitor, patterns, plot, quality, report, select, train
+    from somviewer.formats.atomic import stamp_of
+
+    parser = _Parser(prog="somviewer", usage=_USAGE, description=_ABOUT)
+    parser.add_argument("--version", action="version", version=f"somviewer {somviewer.__version__}")
+    commands = parser.add_subparsers(title="commands, none of which needs a display", metavar="", prog="somviewer")
+    for command in (train, quality, plot, report, select, monitor, patterns, convert):
+        command.add_parser(commands)
+    if not (words and (words[0] in commands.choices or words[0].startswith("-"))):
+        return _open_window([Path(word) for word in words])
+    parsed = parser.parse_args(words)
+    parsed.output_stamp = getattr(parsed, "output", None) and stamp_of(parsed.output)
+    parsed.noted = set()
+    status = parsed.run(parsed) or 0
+    print(end="", flush=True)
+    return int(status)
+
+
 def _flags_for(error: InputError) -> str:
+    from somviewer.cli.options import flag_of
+
     if isinstance(error, AbsentColumns):
         return " (--absent missing)"
     if isinstance(error, ChoiceNeeded):

@@ -43,7 +43,9 @@ def run(parsed: argparse.Namespace) -> None:
         sv.write_project(
             project, parsed.output, add=not (parsed.output.exists() and parsed.output.samefile(parsed.input))
         )
-    elif data and not (project.maps and target.map_writer and not wants_table):
+    elif not (project.maps or data) or (parsed.scaled and not project.maps):
+        raise InputError(f"{parsed.input.name} holds no map{' to scale' if data else ' and no data'}.")
+    elif data and (wants_table or not (project.maps and target.map_writer)):
         sv.write_data(data, parsed.output)
     else:
         if parsed.map_name:

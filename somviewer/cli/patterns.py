@@ -55,7 +55,9 @@ def with_field_options(parsed: argparse.Namespace, request: "Request") -> "Reque
     from somviewer.workspace.view_options import checked_choice
 
     if parsed.field:
-        require_one_of("field", parsed.field, request.require_map().recipe.pictures)
+        if not (pictures := request.require_map().recipe.pictures):
+            raise InputError("This map's rows have no shape, so it has no fields. Leave --field out.")
+        require_one_of("field", parsed.field, pictures)
     if other := _composite_data(parsed):
         state = replace(request.state, datasets=(*request.state.datasets, DataEntry(other, other.name)))
         request = replace(request, state=state)

@@ -115,3 +115,17 @@ def test_a_report_takes_several_files(qapp):
     shutil.copy("p.csv", "q.csv")
     assert main(["report", "m.som.h5", "p.csv", "q.csv", "-o", "r.html"]) == 0
     assert "688 rows" in Path("r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("command", "problem"),
+    [
+        ("convert empty.som.h5 out.csv", "no map and no data"),
+        ("convert p.csv out.mat --scaled", "no map to scale"),
+        ("plot m.som.h5 --field msl -o f.png", "has no fields"),
+    ],
+)
+def test_a_request_for_what_the_input_lacks_is_refused(command, problem, capsys):
+    sv.write_project(sv.Project(), "empty.som.h5")
+    assert main(command.split()) == 2
+    assert problem in capsys.readouterr().err

@@ -1,5 +1,6 @@
 """The lines of the Data task's table: one for each column of the data, and under it one for each remark on it."""
 
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
@@ -51,6 +52,7 @@ class ColumnModel(QAbstractTableModel):
         super().__init__()
         self.entry: DataEntry | None = None
         self.lines: list[ColumnLine] = []
+        self._plain: list[ColumnLine] = []
         self._reports: list[ColumnReport] = []
         self._find, self._only_remarks = "", False
 
@@ -174,12 +176,15 @@ class ColumnModel(QAbstractTableModel):
         return "\n".join(filter(None, [*self.texts_at(index), own, _HEADINGS[index.column()][1]]))
 
     def _update(self, entry: DataEntry | None, reports: list[ColumnReport]) -> None:
-        lines = []
-        for place, column in enumerate(entry.columns if entry else ()):
-            remarks = reports[place].remarks if reports else ()
-            if self._find in column.name.casefold() and (remarks or not self._only_remarks):
-                lines.append(ColumnLine(place))
-                lines += [ColumnLine(place, remark) for remark in remarks]
+        columns, lines = entry.columns if entry else [], list[ColumnLine]()
+        # Making these anew at each change would stall the window on a table of many columns.
+        self._plain += map(ColumnLine, range(len(self._plain), len(columns)))
+        for line, column, report in zip(self._plain, columns, reports or repeat(None), strict=False):
+            remarks = report.remarks if report else ()
+            if (remarks or not self._only_remarks) and self._find in column.name.casefold():
+                lines.append(line)
+                if remarks:
+                    lines += [ColumnLine(line.place, remark) for remark in remarks]
         is_same_table = entry and self.entry and entry.name == self.entry.name
         if is_same_table and [line.place for line in lines] == [line.place for line in self.lines]:
             # No signal: it would put the stored text back into a cell that is being typed in.

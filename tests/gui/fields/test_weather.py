@@ -335,3 +335,10 @@ def test_the_next_table_does_not_inherit_a_files_anomalies(weather):
     answer(weather, "Add it to this one")
     train(weather)
     assert len(weather.workspace.map.names) == 4 and "anomalies" not in weather.workspace.map.settings
+
+
+def test_the_data_task_shows_the_anomalies_that_the_map_sees(weather):
+    som, model = weather.workspace.map, show(weather, "data").table.columns
+    seen = som.scaling.apply(evaluation(weather).data.values)[:, 0]
+    after = model.report_at([model.column_at(row).name for row in range(3)].index(som.names[0])).after
+    assert (after.low, after.high) == pytest.approx((seen.min(), seen.max()), rel=1e-4)
