@@ -48,7 +48,7 @@ class DataEntry:
 
     @cached_property
     def columns(self) -> list[Column]:
-        return [replace(c, **self.changes[c.name]) if c.name in self.changes else c for c in self.dataset.columns]
+        return [_changed(c, self.changes[c.name]) if c.name in self.changes else c for c in self.dataset.columns]
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -116,3 +116,10 @@ class State:
     def subject(self) -> tuple[int, Dataset | None]:
         """Equal for two states in which the same rows have the same BMUs."""
         return id(self.map and self.map.codebook), self.data.dataset if self.data else None
+
+
+def _changed(column: Column, fields: Mapping[str, Any]) -> Column:
+    """`replace` at a fraction of its cost, since the window may wait for every column of a wide table."""
+    twin = object.__new__(Column)
+    vars(twin).update(vars(column), **fields)
+    return twin

@@ -1,7 +1,7 @@
 """Drawing a picture's cells and discs: as an image on screen, and as shapes for a mesh or a figure."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -71,12 +71,19 @@ def _draw_polygons(painter: QPainter, frame: Frame, colours: np.ndarray, *, repe
     painter.setPen(Qt.PenStyle.NoPen)
     # Without a gap the cells overlap a little, or a viewer would show hairlines between them.
     size = frame.cell - (gap or -0.5 * repeat)
+    outline = polygon(layout.corners[0] * size) if isinstance(layout.graph, Grid) else None
     for shift in product(*([-period, period, 0] if period and repeat else [0] for period in layout.graph.period)):
         shown = blended(colours, frame.theme.surface, FADE) if any(shift) else colours
         centres = frame.pixels(layout.positions + shift)
-        for unit in np.flatnonzero(replace(frame, area=frame.extent).shows(centres) & (shown != 0)):
-            painter.setBrush(QColor.fromRgba(int(shown[unit])))
-            painter.drawConvexPolygon(polygon(centres[unit] + layout.corners[unit] * size))
+        units = np.flatnonzero(replace(frame, area=frame.extent).shows(centres) & (shown != 0))
+        if gap:
+            # An SVG repeats its style at each change of colour. Where cells overlap, sorting would favour some colours.
+            units = units[np.argsort(shown[units], kind="stable")]
+        for colour, alike in groupby(units.tolist(), shown.item):
+            painter.setBrush(QColor.fromRgba(colour))
+            for unit in alike:
+                cell = outline or polygon(layout.corners[unit] * size)
+                painter.drawConvexPolygon(cell.translated(*centres[unit].tolist()))
     painter.restore()
 
 

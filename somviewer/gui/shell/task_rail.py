@@ -69,6 +69,12 @@ class TaskRail(Panel):
         self.workspace.set(Pages, task=name)
         self.refresh()
 
+    def catch_up(self) -> None:
+        if not (self.isVisible() or self.workspace.is_empty):
+            # It is about to be shown, which sets the page in front computing.
+            self._stack.setCurrentWidget(self.current)
+        super().catch_up()
+
     def refresh(self) -> None:
         current, theme = self.current_name, self.session.theme
         for name, button in self.buttons.items():
