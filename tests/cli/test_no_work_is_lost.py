@@ -89,7 +89,7 @@ def test_train_adds_to_a_file_that_holds_a_users_work(work):
 def test_commands_that_write_at_once_keep_every_map(output, before):
     # Each waits at the same point, after it has begun and before it writes, until all four are there.
     code = (
-        "import sys, somviewer.cli as cli; save = cli.options.save_map\n"
+        "import sys, somviewer.cli.options, somviewer.cli as cli; save = cli.options.save_map\n"
         "cli.options.save_map = lambda *given: (print(flush=True), input(), save(*given)); sys.exit(cli.main())"
     )
     command, pipes = (
