@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
+from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.session import Session
 from somviewer.gui.base.theme import font
 from somviewer.gui.data.column_model import AFTER, CODES, NAME, ROLE, TRANSFORM, WEIGHT, ColumnModel
@@ -26,15 +27,24 @@ class ColumnPainter(QStyledItemDelegate):
         super().__init__(table)
         self._table, self._model, self._session = table, model, session
 
-    def remark_height(self, remark: Remark) -> int:
-        width = QFontMetrics(font(_REMARK)).horizontalAdvance(remark.text + remark.action) + _INDENT + 20
-        return 24 if width <= self._table.viewport().width() else LINE_HEIGHT
+    def line_height(self, remark: Remark | None) -> int:
+        """A remark that needs no second line takes less height."""
+        width = QFontMetrics(font(_REMARK)).horizontalAdvance(remark.text + remark.action) if remark else math.inf
+        scale = magnification(self._table)
+        return round(scale * (24 if width + _INDENT + 20 <= self._table.viewport().width() / scale else LINE_HEIGHT))
+
+    def _unmagnified(self, area: QRect) -> QRect:
+        scale = magnification(self._table)
+        return QRect(area.topLeft() / scale, area.size() / scale)
 
     def remark_areas(self, row: int, remark: Remark) -> tuple[QRect, QRect]:
-        """Where a remark's text goes, and its link just after that."""
-        top, metrics = self._table.rowViewportPosition(row), QFontMetrics(font(_REMARK))
-        height, link = self._table.rowHeight(row) - 2, metrics.horizontalAdvance(remark.action) + 16
-        room = QRect(_INDENT, top, max(self._table.viewport().width() - _INDENT - link, 1), height)
+        """Where a remark's text goes, and its link just after that, before a presentation enlarges them."""
+        table, metrics = self._table, QFontMetrics(font(_REMARK))
+        line = self._unmagnified(
+            QRect(0, table.rowViewportPosition(row), table.viewport().width(), table.rowHeight(row))
+        )
+        top, height, link = line.top(), line.height() - 2, metrics.horizontalAdvance(remark.action) + 16
+        room = QRect(_INDENT, top, max(line.width() - _INDENT - link, 1), height)
         room.setWidth(min(metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, remark.text).width() + 2, room.width()))
         return room, QRect(room.right() + 1, top, link, height)
 
@@ -42,17 +52,18 @@ class ColumnPainter(QStyledItemDelegate):
         lines, row, theme = self._model.lines, index.row(), self._session.theme
         painter.save()
         painter.setClipRect(option.rect)
-        if remark := lines[row].remark:
-            self._draw_remark(painter, row, remark)
-        else:
+        if not (remark := lines[row].remark):
             super().paint(painter, option, index)
-            area = option.rect.adjusted(_INDENT if index.column() == NAME else 5, 0, -5, 0)
-            if histogram := self._model.histogram_at(index):
-                self._draw_histogram(painter, area, histogram, theme.accent if index.column() == AFTER else theme.faint)
-            else:
-                self._draw_texts(painter, area, index, bool(option.state & QStyle.StateFlag.State_Selected))
         if row + 1 == len(lines) or not lines[row + 1].remark:
             painter.fillRect(option.rect.adjusted(0, option.rect.height() - 1, 0, 0), QColor(theme.raised))
+        painter.scale(scale := magnification(self._table), scale)
+        area = self._unmagnified(option.rect).adjusted(_INDENT if index.column() == NAME else 5, 0, -5, 0)
+        if remark:
+            self._draw_remark(painter, row, remark)
+        elif histogram := self._model.histogram_at(index):
+            self._draw_histogram(painter, area, histogram, theme.accent if index.column() == AFTER else theme.faint)
+        else:
+            self._draw_texts(painter, area, index, bool(option.state & QStyle.StateFlag.State_Selected))
         painter.restore()
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu
 from somviewer.core.data.columns import ROLES, Column
 from somviewer.core.settings import TRANSFORMS
 from somviewer.gui.base.controls import CompactTable, having, tip
+from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.session import Session
 from somviewer.gui.data import column_actions
 from somviewer.gui.data.column_model import (
@@ -91,13 +92,23 @@ class ColumnTable(CompactTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        room, header = self.viewport().width(), self.horizontalHeader()
+        self._fit_sections()
+        if event.size().width() != event.oldSize().width():
+            self._fit_remarks()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange and self.model():
+            self._fit_sections()
+            self._fit_remarks()
+
+    def _fit_sections(self) -> None:
+        scale = magnification(self)
+        room, header = self.viewport().width() / scale, self.horizontalHeader()
         spare = max(room - _NAME_WIDTH - sum(least for least, _ in _WIDTHS.values()), 0)
         widths = {section: least + int(share * spare) for section, (least, share) in _WIDTHS.items()}
         for section, width in (widths | {NAME: max(room - sum(widths.values()), 80)}).items():
-            header.resizeSection(section, width)
-        if event.size().width() != event.oldSize().width():
-            self._fit_remarks()
+            header.resizeSection(section, int(scale * width))
 
     def selectionCommand(self, index: Index, event: QEvent | None = None) -> QItemSelectionModel.SelectionFlag:
         """A plain click on a control of a selected line keeps the selection."""
@@ -149,7 +160,7 @@ class ColumnTable(CompactTable):
 
     def _is_on_link(self, point: QPoint) -> bool:
         remark = self.columns.lines[row].remark if (row := self.rowAt(point.y())) >= 0 else None
-        return remark is not None and self.painter.remark_areas(row, remark)[1].contains(point)
+        return remark is not None and self.painter.remark_areas(row, remark)[1].contains(point / magnification(self))
 
     def _click(self, index: QModelIndex) -> None:
         is_remark = self.columns.lines[index.row()].remark
@@ -214,10 +225,9 @@ class ColumnTable(CompactTable):
         return sorted(row for row in rows if not self.columns.lines[row].remark)
 
     def _fit_remarks(self) -> None:
-        """A remark that needs no second line takes less height."""
-        height, header = cache(self.painter.remark_height), self.verticalHeader()
+        height, header = cache(self.painter.line_height), self.verticalHeader()
         for row, line in enumerate(self.columns.lines):
-            header.resizeSection(row, height(line.remark) if line.remark else LINE_HEIGHT)
+            header.resizeSection(row, height(line.remark))
 
     def _remember(self) -> None:
         """Lines come and go with their remarks. The selection, the focus and the scrolling stay with the columns."""

@@ -88,7 +88,7 @@ def draw_cloud(painter: QPainter, points: np.ndarray, colour: str | QColor, radi
     if vector:
         draw_dots(painter, points.tolist(), colour, radius)
         return
-    ratio, side = painter.device().devicePixelRatioF(), int(2 * radius) + 3
+    ratio, side = painter.deviceTransform().m11(), int(2 * radius) + 3
     stamp = QImage(round(side * ratio), round(side * ratio), QImage.Format.Format_ARGB32_Premultiplied)
     stamp.setDevicePixelRatio(ratio)
     stamp.fill(0)

@@ -12,6 +12,7 @@ from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.wording import counted, number
 from somviewer.gui.base.controls import described, having
 from somviewer.gui.base.mac import CONTROL
+from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.charts import Chart, Charts, PlotFrame
 from somviewer.gui.rendering.marks import draw_lines, draw_text, text_width
@@ -138,7 +139,7 @@ class ColumnsOverTime(TimePlotView[LaneChart]):
 
     def _fit_lanes(self) -> None:
         if self.isVisible():
-            self.workspace.set(Lanes, lanes=max((self.height() - 46) // _LANE_PIXELS, 2))
+            self.workspace.set(Lanes, lanes=max(int(self.height() / magnification(self) - 46) // _LANE_PIXELS, 2))
 
 
 def _range(series: TimeSeries, unit: str) -> str:

@@ -14,6 +14,7 @@ from somviewer.core.maps.map import Map
 from somviewer.core.wording import percent
 from somviewer.gui.base.controls import described, row
 from somviewer.gui.base.panel import Panel
+from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.session import Session
 from somviewer.gui.rendering.marks import CENTRE
 from somviewer.gui.rendering.picture import KeyEntry, MapPicture
@@ -131,7 +132,8 @@ class RowPictureView(View[RowPlates]):
         theme = self.session.theme
         with QPainter(self) as painter:
             if self.answer:
-                self.answer.draw(painter, QSizeF(self.size()), theme)
+                painter.scale(scale := magnification(self), scale)
+                self.answer.draw(painter, QSizeF(self.size()) / scale, theme)
             else:
                 painter.setPen(QColor(theme.muted))
                 painter.drawText(self.rect().adjusted(30, 0, -30, 0), CENTRE | Qt.TextFlag.TextWordWrap, self.problem)

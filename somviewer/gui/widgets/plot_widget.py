@@ -50,8 +50,9 @@ class Plot(QWidget):
 
     @property
     def frame(self) -> PlotFrame:
+        """Its area is in the layers' pixels, which a presentation enlarges."""
         x, y = self.box.viewRange()
-        return PlotFrame(QRectF(self.box.rect()), tuple(x), tuple(y))
+        return PlotFrame(QRectF(QPointF(), self.box.rect().size() / magnification(self)), tuple(x), tuple(y))
 
     def show_chart(self, chart: Chart, theme: Theme) -> None:
         """The zoom stays for as long as the chart's ranges do."""
@@ -149,6 +150,7 @@ class _Sketch(pg.GraphicsWidget):
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(scale := magnification(self._plot), scale)
         for layer in self._layers:
             layer(painter, self._plot.frame)
 

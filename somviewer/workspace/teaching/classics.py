@@ -36,7 +36,7 @@ CLASSICS: dict[str, Lesson] = {
     ),
     "welfare": (
         Slide(Exhibit(_WELFARE, "u-matrix", _BY_COUNTRY),
-              "Kaski and Kohonen made a famous map of welfare and poverty. This smaller one has the 76 countries of "
+              "Kaski and Kohonen made a famous map of welfare and poverty. This smaller one has 76 countries, each of "
               "over 10 million people, by life expectancy and income in 1967, 1987 and 2007. It knows no geography, "
               "yet a country's nearest fellow is mostly from its own continent."),
         Slide(Exhibit(_WELFARE, "components"),
@@ -53,7 +53,7 @@ CLASSICS: dict[str, Lesson] = {
     "digits": (
         Slide(Exhibit(_DIGITS, "codes"),
               "Each of these 1,000 rows is a picture of a digit, with its 144 pixels as features. So each unit is a "
-              "picture too, drawn here in its cell. Along a row of cells, one digit turns into the next."),
+              "picture too, drawn here in its cell. Along a row of cells, one digit turns into another."),
         Slide(Exhibit(_DIGITS, "hits", Display(hits="colour", colour_by="digit")),
               "The map was not told which digit a picture shows. Yet each has its own region, and 99% of the "
               "pictures are of their unit's most common digit."),

@@ -51,7 +51,7 @@ READING: dict[str, Lesson] = {
              "On the left you see three blobs, and the net stretched between them. Real data has too many features "
              "for such a picture, and only the map is left. The next pages find the blobs from the map alone."),
         Page(_BLOBS, "end",
-             "The U-matrix shades each unit by the mean length of its links on the left. Inside a blob they are "
+             "The U-matrix shades each unit by the median length of its links on the left. Inside a blob they are "
              "short, so a cluster is a valley. The probe's BMU lies in one.",
              Layers((0.17, 0.2), view="u-matrix")),
         Page(_BLOBS, "end",

@@ -149,7 +149,7 @@ TRAINING: dict[str, Lesson] = {
              Layers((3100, 0.9), voronoi=True)),
         Page(replace(_PARCELS, scaling="zscore"), "play",
              "With z-scores, each feature is measured in its own standard deviations. somviewer does this to your "
-             "data unless you tell it not to.",
+             "data by default, after taking the logarithm of a skewed column.",
              _CELLS,
              "Both features now count. Each group has its own part of the map, and the topographic error is below "
              "1%."),

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider
 from shiboken6 import isValid
 
 from somviewer.core.maps.grid import Grid
+from somviewer.gui.base.presenting import magnification
 from somviewer.gui.files.figure_dialog import FigureDialog
 from somviewer.gui.rendering.marks import BADGE_RADIUS
 from somviewer.gui.teaching.classroom import Classroom
@@ -29,6 +30,7 @@ from tests.gui.driving import (
     main_view,
     open_example,
     settle,
+    show,
     train,
     wait_until,
 )
@@ -229,6 +231,21 @@ def test_presenting_enlarges_the_main_window_and_clicks_still_hit(window):
     window.commands["present"].trigger()
     settle(window)
     assert (text.fontMetrics().height(), canvas.sheet.size.width()) == (before, canvas.viewport().width())
+
+
+def test_presenting_enlarges_what_plots_and_the_data_task_paint(window):
+    open_example(window, "plant-normal.csv")
+    settle(window)
+    table = show(window, "data").table
+    before = table.rowHeight(0)
+    window.commands["present"].trigger()
+    settle(window)
+    scale, plot, painted = magnification(window), show(window, "monitor").plot, []
+    plot.show_live([lambda painter, frame: painted.append(painter.transform().mapRect(frame.area).size())])
+    plot.grab()
+    assert scale >= 1.25 and plot.frame.area.width() * scale == pytest.approx(plot.box.width())
+    assert painted[-1].width() == pytest.approx(plot.box.width())
+    assert show(window, "data").table.rowHeight(0) == round(scale * before)
 
 
 def test_keys_play_pause_and_step(window):

@@ -43,7 +43,7 @@ def test_the_animals_sort_themselves():
 def test_the_welfare_map_has_one_main_axis_and_finds_the_continents():
     shown, worst = Exhibited("welfare", 1), Exhibited("welfare", 3)
     found, continents = shown.found, shown.labels("continent")
-    assert shown.says(f"the {found.mapped_rows} countries")
+    assert shown.says(f"has {found.mapped_rows} countries")
     gaps = shown.som.grid.squared_distances(found.bmu[:, None], found.bmu) + np.diag(np.full(len(continents), np.inf))
     nearest = gaps == gaps.min(1, keepdims=True)
     assert ((nearest & (continents[:, None] == continents)).sum(1) / nearest.sum(1)).mean() > 0.5

@@ -22,6 +22,8 @@ def test_both_errors_and_goodness():
 def test_the_map_alone_reveals_three_blobs():
     valley, ridge, hits, planes = (Shown("reading", number) for number in (2, 3, 4, 5))
     heights = valley.som.u_matrix().ravel()
+    links = [valley.som.distances(*valley.som.edges[(valley.som.edges == u).any(1)].T) for u in range(len(heights))]
+    assert valley.says("median length") and np.allclose(heights, [np.median(each) for each in links])
     is_low = heights < np.median(heights)
     assert connected_components(valley.som.edge_matrix[is_low][:, is_low])[0] == 3
     assert is_low[valley.probe().first]
