@@ -15,7 +15,7 @@ from somviewer.core.maps.evaluation import evaluate
 from somviewer.core.maps.map import Map
 from somviewer.core.maps.records import Limits
 from somviewer.core.monitoring.alarms import Monitoring
-from somviewer.core.monitoring.normal import NormalOperation
+from somviewer.core.monitoring.normal import Gauge, NormalOperation, without_logarithms
 from somviewer.core.monitoring.sensor_checks import fit_checks, values_of
 from somviewer.core.monitoring.state_fitting import BLOCKS, FOLDS, FittedStates, fit_states, folds, group_means
 from somviewer.core.monitoring.states import States
@@ -26,6 +26,8 @@ from somviewer.core.search import Search
 QUANTILE, DELAY, HOLD = 0.99, 3, 15
 # An alarm clears below the level that normal rows exceed this many times as often as the limit.
 _CLEAR_ODDS = 5
+# Without logarithms a long tail is noisy, so that score gets only this share of the false alarms.
+_PLAIN_SHARE = 0.2
 LEAST_ROWS = 10
 # Beyond this many rows, more of them no longer move the limit.
 _ENOUGH_ROWS = 20_000
@@ -81,15 +83,25 @@ def calibrate(
         some, distance, bmu = (each[~seen.is_blind] for each in (some, seen.distance, seen.evaluation.bmu))
         values = values_of(data, some)
         scaled = som.scaling.apply(values)
-        is_used, sensors, fitted = _fit_without_wild_rows(som, values, scaled, bmu, distance)
+        own_units, plain = without_logarithms(som.scaling), None
+        with stage(0, 0.6 if own_units else 1):
+            is_used, sensors, fitted = _fit_without_wild_rows(som, values, scaled, bmu, distance)
+        if fitted and own_units:
+            with stage(0.6, 1):
+                plain = fit_states(own_units.apply(values[is_used])[:, sensors], bmu[is_used])
     errors = [distance[is_used], *([_held_out_errors(som, scaled[is_used], bmu[is_used])] if is_training else [])]
     limit = max(float(np.quantile(pool, quantile)) for pool in errors) or 1.0
     states, optimism, lengths = (
         (fitted.states, fitted.optimism, fitted.lengths) if fitted else (None, np.ones(0), errors[-1])
     )
     # A row that is far from normal only while its block is out shows something new, which should raise an alarm.
-    lengths = lengths[lengths <= _fence(lengths)]
-    top, low = np.quantile(lengths, [quantile, max(1 - _CLEAR_ODDS * (1 - quantile), quantile / 2)]).tolist()
+    is_usual = lengths <= _fence(lengths)
+    highest = lengths = lengths[is_usual]
+    if plain:
+        plain_top = np.quantile(plain.lengths[is_usual], 1 - _PLAIN_SHARE * (1 - quantile))
+        ratio = float(np.quantile(lengths, quantile) / (plain_top or 1))
+        highest = np.maximum(lengths, ratio * plain.lengths[is_usual])
+    top, low = np.quantile(highest, [quantile, max(1 - _CLEAR_ODDS * (1 - quantile), quantile / 2)]).tolist()
 
     is_wild = np.zeros(len(data), bool)
     is_kept = np.full(len(data), keep) if isinstance(keep, bool) else row_mask(data, keep)
@@ -100,12 +112,16 @@ def calibrate(
             is_wild[others] = _lengths_in(som, data, others, sensors, states) > _fence(lengths)
         if (is_own := ~is_used & is_kept[some]).any():
             states = _with_states_for(states, scaled[is_own][:, sensors], bmu[is_own])
+            if plain and own_units:
+                kept = own_units.apply(values[is_own])[:, sensors]
+                plain = replace(plain, states=_with_states_for(plain.states, kept, bmu[is_own]))
     is_wild &= ~is_kept
     with stage(0.9, 1):
         checks = fit_checks(som, data, order[~is_wild[order]], np.isin(np.arange(len(som.names)), sensors))
     gain, level, left_out = limit / (top or 1), low / top if low else 1.0, np.flatnonzero(is_wild)
+    second = Gauge(plain.states, gain * ratio, plain.optimism) if plain else None
     normal = NormalOperation(
-        checks, sensors, states, gain, optimism, limit, level, quantile, data.name, len(order), left_out
+        checks, sensors, states, gain, optimism, limit, level, quantile, data.name, len(order), left_out, second
     )
     return som.replace(limits=replace(rule, distance=limit, clear=level if clear is None else clear, normal=normal))
 

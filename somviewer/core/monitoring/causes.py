@@ -7,8 +7,10 @@ from typing import Literal
 import numpy as np
 
 from somviewer.core.caching import cached_property
+from somviewer.core.data.scaling import Scaling
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.records import Limits
+from somviewer.core.monitoring.normal import Gauge
 from somviewer.core.monitoring.sensor_checks import category_features, checked_labels, is_outside, values_of
 from somviewer.core.monitoring.states import States, length
 from somviewer.core.wording import number
@@ -59,6 +61,24 @@ def main_causes(causes: Sequence[Cause], most: int) -> list[Cause]:
 
 
 @dataclass(frozen=True, eq=False)
+class _Expectation:
+    """Rows x features under `scaling`: the values, what was `expected` of them or NaN, and its standard `deviation`.
+
+    `weights` make the features' squared differences comparable.
+    """
+
+    scaling: Scaling
+    scaled: np.ndarray
+    expected: np.ndarray
+    deviation: np.ndarray
+    weights: np.ndarray
+
+    def in_own_units(self, scaled: np.ndarray) -> np.ndarray:
+        """NaN stands for the row's own value."""
+        return self.scaling.undo(np.where(np.isnan(scaled), self.scaled, scaled))
+
+
+@dataclass(frozen=True, eq=False)
 class Evidence:
     """Some `rows`, each with its `score` (NaN if blind), whether that has `raised` an alarm, and its failed checks."""
 
@@ -74,63 +94,68 @@ class Evidence:
         return values_of(self.evaluation.data, self.rows)
 
     @cached_property
-    def _scaled(self) -> np.ndarray:
-        return self.evaluation.map.scaling.apply(self.values)
-
-    @cached_property
     def actual(self) -> np.ndarray:
         """The values in the units of the expected ones: their own, unless the map scales whole rows."""
         return self.evaluation.map.scaling.as_prototypes(self.values)
 
     @cached_property
-    def _suspects(self) -> np.ndarray:
-        """Rows x the states' sensors: those without which the row would be normal."""
+    def _gauges(self) -> list[tuple[Scaling, Gauge]]:
         normal = self.limits.normal
-        assert normal and normal.states
-        level = self.limits.clear * self.limits.distance / normal.gain
-        return _suspects(normal.states, self._scaled[:, normal.sensors], level)
+        return normal.gauges(self.evaluation.map.scaling) if normal else []
 
-    def expectation(self, feature: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Rows x features, scaled: what the sensors that are not suspect predict, and its standard deviation.
+    @cached_property
+    def _loudest(self) -> np.ndarray:
+        """For each row, the index of the gauge that gives it its score."""
+        if not self.limits.normal or len(self._gauges) < 2:
+            return np.zeros(len(self.rows), int)
+        return self.limits.normal.scores(self.evaluation.map.scaling, self.values).argmax(0)
 
-        That is NaN for a sensor which is not suspect itself, unless it is `feature`. A bare limit expects the BMU.
+    def _expectation(self, index: int, among: slice | np.ndarray, feature: int | None = None) -> _Expectation:
+        """What the gauge at `index` expects in some of the rows, from the sensors that are not suspect.
+
+        It expects nothing of such a sensor itself, unless it is `feature`. A bare limit expects the BMU.
         """
-        som, normal = self.evaluation.map, self.limits.normal
-        expected, deviation = np.full((2, *self.values.shape), np.nan)
-        if not (normal and normal.states):
-            bmu = self.evaluation.bmu[self.rows]
+        som, normal, values = self.evaluation.map, self.limits.normal, self.values[among]
+        expected, deviation = np.full((2, *values.shape), np.nan)
+        if not (normal and self._gauges):
+            bmu = self.evaluation.bmu[self.rows[among]]
             expected[bmu >= 0] = som.codebook[bmu[bmu >= 0]]
-            return expected, deviation
-        hidden = self._suspects | (normal.sensors == feature)
-        fit = normal.states.fit(np.where(hidden, np.nan, self._scaled[:, normal.sensors]))
-        expected[:, normal.sensors] = np.where(hidden, normal.states.centres[fit.state] + fit.residual, np.nan)
-        deviation[:, normal.sensors] = np.where(hidden, normal.optimism * np.sqrt(fit.variance), np.nan)
-        return expected, deviation
+            return _Expectation(som.scaling, som.scaling.apply(values), expected, deviation, som.mask)
+        (scaling, gauge), sensors, weights = self._gauges[index], normal.sensors, som.mask.copy()
+        scaled, level = scaling.apply(values), self.limits.clear * self.limits.distance / gauge.gain
+        hidden = _suspects(gauge.states, scaled[:, sensors], level) | (sensors == feature)
+        fit = gauge.states.fit(np.where(hidden, np.nan, scaled[:, sensors]))
+        expected[:, sensors] = np.where(hidden, gauge.states.centres[fit.state] + fit.residual, np.nan)
+        deviation[:, sensors] = np.where(hidden, gauge.optimism * np.sqrt(fit.variance), np.nan)
+        weights[sensors] = gauge.states.spread**-2.0
+        return _Expectation(scaling, scaled, expected, deviation, weights)
 
     def band(self, feature: int) -> np.ndarray:
-        """3 x rows, in own units: the low end of a feature's band, its expected value and the high end, or NaN."""
-        som, normal = self.evaluation.map, self.limits.normal
+        """3 x rows, in own units: the low end of a feature's band, its expected value and the high end, or NaN.
+
+        One gauge draws all of it: the one that gives most of the rows above the limit their score.
+        """
+        normal = self.limits.normal
         if normal and not np.isnan(low := normal.checks.low[feature]):
             high = normal.checks.high[feature]
             return np.repeat([[low], [low if low == high else np.nan], [high]], len(self.rows), axis=1)
-        expected, deviation = self.expectation(feature)
-        rows = np.where(np.isnan(expected), self._scaled, expected)
-        ends = rows - BAND * deviation, expected, rows + BAND * deviation
-        return np.array([som.scaling.undo(np.where(np.isnan(end), rows, end))[:, feature] + 0 * end[:, feature]
-                         for end in ends])  # fmt: skip
+        index = int(np.bincount(self._loudest[self.score > self.limits.distance], minlength=1).argmax())
+        found = self._expectation(index, slice(None), feature)
+        ends = found.expected - BAND * found.deviation, found.expected, found.expected + BAND * found.deviation
+        return np.array([found.in_own_units(end)[:, feature] + 0 * end[:, feature] for end in ends])
 
     @cached_property
     def _blame(self) -> tuple[np.ndarray, np.ndarray]:
         """Rows x features: each row's shares of its deviation, and the expected values in own units."""
-        som, normal, expected = self.evaluation.map, self.limits.normal, self.expectation()[0]
-        weights = som.mask.copy()
-        if normal and normal.states:
-            weights[normal.sensors] = normal.states.spread**-2.0
-        squares = np.nan_to_num(weights * (self._scaled - expected) ** 2)
+        squares, expected = np.zeros((2, *self.values.shape))
+        for index in np.unique(self._loudest).tolist():
+            among = self._loudest == index
+            found = self._expectation(index, among)
+            squares[among] = np.nan_to_num(found.weights * (found.scaled - found.expected) ** 2)
+            expected[among] = found.in_own_units(found.expected)
         squares[np.isnan(self.score) | self._is_check] = 0
         totals = squares.sum(1, keepdims=True)
-        whole = np.where(np.isnan(expected), self._scaled, expected)
-        return squares / np.where(totals > 0, totals, 1), som.scaling.undo(whole)
+        return squares / np.where(totals > 0, totals, 1), expected
 
     @cached_property
     def _is_check(self) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from somviewer.core.data.scaling import Scaling
 from somviewer.core.monitoring.states import States
 from somviewer.core.wording import counted
 
@@ -26,6 +27,22 @@ class SensorChecks:
 
 
 @dataclass(frozen=True, eq=False)
+class Gauge:
+    """One way to score rows, with the fields that `NormalOperation` describes."""
+
+    states: States
+    gain: float
+    optimism: np.ndarray
+
+
+def without_logarithms(scaling: Scaling) -> Scaling | None:
+    """The scaling that leaves in its own units each feature of which `scaling` takes the logarithm, if there is one."""
+    if scaling.rows or "logarithm" not in scaling.methods:
+        return None
+    return Scaling(tuple(() if scaling.transform(at) == "log" else steps for at, steps in enumerate(scaling.steps)))
+
+
+@dataclass(frozen=True, eq=False)
 class NormalOperation:
     """`states` describe the scaled features at the indices `sensors`. They are None if no feature varied, or too many.
 
@@ -33,6 +50,9 @@ class NormalOperation:
     `optimism` widens each sensor's band to hold rows that were not fitted. `limit` and `clear` are as they were learnt,
     whatever the user has set since. The rest says where it came from: so many `rows` of the table `data_name`, less
     the rows at the indices `left_out`, which were far from normal.
+
+    A logarithm bends a sensor's straight relation to the others, which can hide a fault that breaks it. So `plain`
+    scores the rows once more without the map's logarithms, and the higher score counts.
     """
 
     checks: SensorChecks
@@ -46,6 +66,19 @@ class NormalOperation:
     data_name: str
     rows: int
     left_out: np.ndarray
+    plain: Gauge | None = None
+
+    def gauges(self, scaling: Scaling) -> list[tuple[Scaling, Gauge]]:
+        """Each gauge, after the scaling that its states are in. `scaling` is the map's."""
+        found = [(scaling, Gauge(self.states, self.gain, self.optimism))] if self.states else []
+        if self.plain and (own_units := without_logarithms(scaling)):
+            found.append((own_units, self.plain))
+        return found
+
+    def scores(self, scaling: Scaling, values: np.ndarray) -> np.ndarray:
+        """Gauges x rows, for rows x features in their own units. NaN for a row with no value."""
+        gauges = self.gauges(scaling)
+        return np.array([each.gain * each.states.lengths(own.apply(values)[:, self.sensors]) for own, each in gauges])
 
     @property
     def left_out_text(self) -> str:

@@ -77,7 +77,7 @@ def judge(
     def measure(part: slice) -> tuple[slice, np.ndarray]:
         values = values_of(data, rows[part])
         if normal and normal.states:
-            score[part] = normal.gain * normal.states.lengths(som.scaling.apply(values)[:, normal.sensors])
+            score[part] = normal.scores(som.scaling, values).max(0)
         return part, values
 
     if normal:

@@ -193,3 +193,34 @@ def test_a_sensor_that_says_off_in_a_whole_file_is_dead(tmp_path):
     path.write_text(path.read_text().replace("Off", "high"))
     with pytest.raises(sv.InputError, match="needs numbers"):
         sv.monitor(calibrated(), sv.read_data(path))
+
+
+def solar_array(days, seed):
+    """Irradiance, power, current and a temperature. Most rows are night, so the first three get logarithms."""
+    random, hour = np.random.default_rng(seed), np.arange(96 * days) % 96 / 4
+    sun = 1000 * np.maximum(np.cos((hour - 12) / 2.6), 0) * (abs(hour - 12) < 5) * random.uniform(0.3, 1, len(hour))
+    noise = random.normal(size=(4, len(hour)))
+    return np.column_stack([sun + 5 * noise[0], 5 * sun + 30 * noise[1], sun / 60 + 0.1 * noise[2], noise[3]])
+
+
+def test_a_logarithm_hides_no_broken_straight_relation(tmp_path):
+    sv.write_map(watching(solar_array(5, 0)), tmp_path / "solar.som.h5")
+    som, day = sv.read_map(tmp_path / "solar.som.h5"), solar_array(1, 1)
+    assert som.scaling.transform(1) == "log"
+    assert not sv.monitor(som, day).alarm.any()
+    sunny = np.flatnonzero(day[:, 0] > 500)
+    day[sunny, 1] *= 0.85
+    found = sv.monitor(som, day)
+    assert (found.score[sunny] > som.limit).all()
+    cause = found.causes(sunny)[0]
+    assert cause.name == som.names[1] and cause.expected == pytest.approx(cause.actual / 0.85, rel=0.02)
+    low, expected, high = found.evidence(sunny).band(1)
+    assert expected == pytest.approx(5 * day[sunny, 0], rel=0.05) and (day[sunny, 1] < low).all() and (low < high).all()
+
+
+def test_a_broken_relation_between_logarithms_is_still_caught():
+    random = np.random.default_rng(0)
+    values = np.exp(1.5 * random.normal(size=(1500, 1)) * [1, 0.8, 1.2, -1] + 0.05 * random.normal(size=(1500, 4)))
+    som, new = watching(values[:1000]), values[1000:]
+    assert (sv.monitor(som, new).score > som.limit).mean() < 0.03
+    assert (sv.monitor(som, new * [1, 0.6, 1, 1]).score > som.limit).mean() > 0.9
