@@ -42,7 +42,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         data, state = self._dataset(X, reset=True), self.random_state
         seed = state if isinstance(state, int) else int(check_random_state(state).randint(2**31 - 1))
         options: dict[str, Any] = {name: getattr(self, name) for name in ("algorithm", "epochs", "radius", "scaling")}
-        self.map_ = train(data, self.grid, seed=seed, **options, **(self.options or {}))
+        options |= {"seed": seed, **(self.options or {})}
+        self.map_ = train(data, self.grid, **options)
         self.labels_, self._n_features_out = self.map_.evaluate(data).bmu.astype(np.intp), self.map_.units
         return self
 

@@ -134,7 +134,7 @@ class _ShownCells:
         return self.column.array() if self.column.kind == "number" else _absent_as_nan(self.column.categories.codes)
 
     def text(self, row: int) -> str:
-        if self.column.kind != "number" or self.column.reason == "an ID":
+        if self.column.kind != "number" or self.column.is_boolean or self.column.reason == "an ID":
             return self.column.text(row)
         shown = _short(self.column.take(slice(row, row + 1)).array()[0])
         whole, _, fraction = shown.partition(".")

@@ -215,3 +215,9 @@ def test_any_text_gives_rows_or_an_input_error(text):
     for read in (rows_where, rows_found, lambda table, text: Formula.read(text, table).values(table)):
         with contextlib.suppress(InputError):
             assert read(TABLE, text).shape == (6,)
+
+
+def test_true_and_false_are_1_and_0():
+    table = [Column.of("paid", [True, False, None])]
+    assert rows_where(table, "paid = TRUE").tolist() == [True, False, False]
+    assert Formula.read("if(paid = false, 5, 7)", table).values(table)[:2].tolist() == [7, 5]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.analysis.samples import affordable, patches, sample, sample_rows
-from somviewer.core.chunks import map_chunks
+from somviewer.core.analysis.samples import affordable, patches, sample_rows
+from somviewer.core.chunks import map_chunks, sample
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.progress import stage
 from somviewer.core.segmentation.kmeans import centroids, kmeans, nearest

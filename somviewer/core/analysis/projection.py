@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.analysis.samples import affordable, euclidean, sample
-from somviewer.core.chunks import map_chunks
+from somviewer.core.analysis.samples import affordable, euclidean
+from somviewer.core.chunks import map_chunks, sample
 from somviewer.core.maps.map import Map
 from somviewer.core.principal import principal_axes
 from somviewer.core.search import Search

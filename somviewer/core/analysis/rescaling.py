@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.analysis.baselines import scaled_rows
-from somviewer.core.analysis.samples import affordable, sample, sample_rows
+from somviewer.core.analysis.samples import affordable, sample_rows
+from somviewer.core.chunks import sample
 from somviewer.core.data.preparation.fitting import fit_scaling
 from somviewer.core.data.scaling import SCALINGS
 from somviewer.core.errors import InputError, require_one_of

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.analysis.samples import affordable, euclidean, sample, sample_rows, squared_distances
-from somviewer.core.chunks import map_chunks
+from somviewer.core.analysis.samples import affordable, euclidean, sample_rows, squared_distances
+from somviewer.core.chunks import map_chunks, sample
 from somviewer.core.data.columns import Categories, Column, distinct_names
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.maps.evaluation import Evaluation

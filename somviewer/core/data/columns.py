@@ -1,7 +1,7 @@
 """One column of a table: its cells, and the role that it plays."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -20,6 +20,7 @@ from somviewer.core.wording import listed
 
 Role = Literal["feature", "label", "target", "time", "place", "ignored"]
 ROLES: tuple[Role, ...] = get_args(Role)
+BOOLEANS = ("False", "True")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,15 @@ class Categories:
 
     def __getitem__(self, rows: Any) -> "Categories":
         return Categories(self.codes[rows], self.names)
+
+    def respelled(self, spellings: Sequence[str], key: Callable[[str], str]) -> "Categories":
+        """With each name that is not among the `spellings`, but has the same `key` as one, spelled as that one."""
+        exact, alike = set(spellings), {key(name): name for name in reversed(spellings)}
+        names = [name if name in exact else alike.get(key(name), name) for name in map(str, self.names)]
+        if names == list(self.names):
+            return self
+        merged = Categories.of([*names, ""])
+        return Categories(merged.codes[self.codes], merged.names)
 
     def texts(self) -> np.ndarray:
         """One string per row, '' for an empty cell."""
@@ -86,6 +96,7 @@ class Column:
     `predict_as` is "classes" or "numbers" where the user has chosen which a target holds.
     A column may be a `pixel` of a `field`. `anomaly` is the climatology that was subtracted, and its index in that.
     The x and y of a raster's pixels have its `pixel_grid`.
+    `is_boolean` marks a column whose 1 and 0 came as true and false, and are shown so.
     """
 
     name: str
@@ -105,6 +116,7 @@ class Column:
     field: Field | None = None
     pixel: int | None = None
     anomaly: tuple[Climatology, int] | None = None
+    is_boolean: bool = False
 
     @classmethod
     def of(cls, name: str, cells: Any, role: Role = "feature") -> "Column":
@@ -115,14 +127,15 @@ class Column:
         if array.dtype.kind == "U":
             # Among texts, numpy has turned NaN into one.
             array = np.asarray(cells, object)
+        predict_as = "classes" if str(getattr(cells, "dtype", "")) == "category" else ""
         if array.dtype.kind in "fM":
-            return cls(name, array, role)
+            return cls(name, array, role, predict_as=predict_as)
         if array.dtype.kind in "biu":
-            return cls(name, array.astype(float), role)
+            return cls(name, array.astype(float), role, predict_as=predict_as, is_boolean=array.dtype == bool)
         items = [None if _is_blank(cell) else cell for cell in array.tolist()]
         kinds = set(map(type, items)) - {type(None)}
         if kinds and all(issubclass(kind, Real | Decimal | np.bool_) for kind in kinds):
-            return cls(name, np.array(items, float), role)
+            return cls(name, np.array(items, float), role, is_boolean=kinds <= {bool, np.bool_})
         if kinds and all(issubclass(kind, date) for kind in kinds):
             # A time with a zone keeps its local clock reading, since datetime64 has no zones.
             clock = [cell.replace(tzinfo=None) if isinstance(cell, datetime) else cell for cell in items]
@@ -154,7 +167,8 @@ class Column:
         if isinstance(self.cells, Categories):
             code = self.cells.codes[row]
             return self.cells.names[code] if code >= 0 else ""
-        return cell_text(self.cells[row : row + 1][0])
+        value = self.cells[row : row + 1][0]
+        return BOOLEANS[int(value)] if self.is_boolean and value in (0, 1) else cell_text(value)
 
     @cached_property
     def categories(self) -> Categories:
@@ -190,6 +204,11 @@ def cell_text(value: Any) -> str:
 def name_key(name: str) -> str:
     """Letter case does not count, and neither do blanks against underscores, which SOM_PAK files exchange."""
     return re.sub(r"[\s_]+", " ", name.removeprefix("# ")).strip().casefold()
+
+
+def class_key(name: str) -> str:
+    """As `name_key`, and true and false are 1 and 0."""
+    return {"false": "0", "true": "1"}.get(key := name_key(name), key)
 
 
 def default_names(count: int) -> tuple[str, ...]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.analysis.samples import sample
 from somviewer.core.caching import cached_property
-from somviewer.core.chunks import map_chunks
+from somviewer.core.chunks import map_chunks, sample
 from somviewer.core.monitoring.alarms import Monitoring
 from somviewer.core.monitoring.causes import Cause
 from somviewer.core.monitoring.sensor_checks import fault_names

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.data.columns import Categories, Column, name_key
+from somviewer.core.caching import cached_property
+from somviewer.core.data.columns import Categories, Column, class_key, name_key
 from somviewer.core.data.dataset import MAX_ONE_HOT, Dataset, as_dataset, require_finite
 from somviewer.core.data.expressions.calculated import Calculation, calculations, sources_of, with_calculations
 from somviewer.core.errors import InputError, require_one_of
@@ -21,15 +22,24 @@ _MOST_CODES, _ROWS_PER_CODE = 20, 5
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A column to predict. `is_given` marks one that came as an array, and so is in no table."""
+    """A column to predict. `is_given` marks one that came as an array, and so is in no table.
+
+    `spellings` are the names of the classes that a map has learned, which the column may write differently.
+    """
 
     column: Column
     kind: str
     is_given: bool = False
+    spellings: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
         return self.column.name
+
+    @cached_property
+    def groups(self) -> Categories:
+        """Each row's class."""
+        return self.column.categories.respelled(self.spellings, class_key)
 
     @property
     def is_known(self) -> np.ndarray:
@@ -63,7 +73,7 @@ def split_outcomes(data: Any, targets: Any = None) -> tuple[Dataset, list[Outcom
 def outcome_in(matched: Dataset, target: Target) -> Outcome | None:
     """The target's true values, if the table has them or their sources, or is the one for which they were given."""
     if target.given is not None and order_check(matched) == target.given_order:
-        return Outcome(target.column(target.name, target.given), target.kind, True)
+        return Outcome(target.column(target.name, target.given), target.kind, True, target.classes)
     named = [each for each in matched.columns if name_key(target.name) in map(name_key, (each.name, each.former_name))]
     column = next((each for each in named if each.name == target.name), named[0] if named else None)
     if column is None and target.calculations:
@@ -71,7 +81,7 @@ def outcome_in(matched: Dataset, target: Target) -> Outcome | None:
         column = next((replace(each, role="target") for each in made if each.name == target.name), None)
     if column is None or column.role == "feature" or (column.kind != "number" and not target.classes):
         return None
-    outcome = Outcome(replace(column, name=target.name), target.kind)
+    outcome = Outcome(replace(column, name=target.name), target.kind, spellings=target.classes)
     return outcome if outcome.is_known.any() else None
 
 
@@ -142,7 +152,5 @@ def _outcome(data: Dataset, name: str, given: Any) -> Outcome:
         raise InputError(
             f"The target '{name}' has the shape {np.shape(given)}. Give one value for each of {len(data):,} rows."
         )
-    if isinstance(given, np.ma.MaskedArray):
-        given = given.tolist()
-    is_categorical = str(getattr(given, "dtype", "")) == "category"
-    return checked_outcome(Column.of(name, given, "target"), "classes" if is_categorical else None, True)
+    cells = given.tolist() if isinstance(given, np.ma.MaskedArray) else given
+    return checked_outcome(Column.of(name, cells, "target"), is_given=True)

@@ -15,7 +15,7 @@ class Scores:
     """The predictions for `rows` of a table, each made by a map that had not seen that row. `method` says how.
 
     truth, predicted, usual: per scored row, numbers or indices into `classes`. `usual` is the baseline's answer.
-    sureness, unsure: per scored row, the confidence or the spread, and whether it lies far from the map.
+    sureness, unsure: per scored row, the confidence or the spread, and whether it is unsure.
 
     A measure that does not apply to this kind of target, or is undefined, is NaN.
     """

@@ -93,13 +93,13 @@ def as_values(outcome: Outcome, classes: Sequence[str]) -> np.ndarray:
     """The outcome as indices into `classes`, or with no classes its numbers; NaN where it is neither."""
     if not classes:
         return outcome.column.array().astype(float)
-    index, groups = {name: place for place, name in enumerate(classes)}, outcome.column.categories
+    index, groups = {name: place for place, name in enumerate(classes)}, outcome.groups
     return np.array([*(index.get(name, np.nan) for name in groups.names), np.nan])[groups.codes]
 
 
 def fit_target(som: Map, matched: Dataset, outcome: Outcome, weights: np.ndarray) -> Target:
     """Learn from the rows whose outcome is known and whose weight is above 0, or from a sample of very many."""
-    outputs = len(outcome.column.categories.names) if outcome.kind == "classes" else 1
+    outputs = len(outcome.groups.names) if outcome.kind == "classes" else 1
     rows = np.flatnonzero(outcome.is_known & (weights > 0))
     rows = sample(rows, _ROW_VALUES // (min(len(som.mask), _MOST_INPUTS) + outputs + 8))
     with stage(0, 0.05):
@@ -183,7 +183,7 @@ def _without_copies(
 def _outputs(outcome: Outcome, rows: np.ndarray) -> tuple[tuple[str, ...], tuple[float, float], np.ndarray]:
     """The classes among the rows, the extremes of their ordinary numbers, and rows x outputs from 0 to 1."""
     if outcome.kind == "classes":
-        groups = outcome.column.categories
+        groups = outcome.groups
         present, codes = np.unique(groups.codes[rows], return_inverse=True)
         return tuple(groups.names[present]), (0.0, 1.0), np.eye(len(present))[codes]
     values = outcome.column.array()[rows].astype(float)

@@ -70,11 +70,12 @@ def score_predictions(evaluation: Evaluation, targets: Any = None) -> dict[str, 
     given = {} if targets is None else {each.name: each for each in named_outcomes(matched, targets)}
     for name, target in som.targets.items():
         if outcome := given.get(name) or outcome_in(matched, target):
+            outcome = replace(outcome, kind=target.kind, spellings=target.classes)
             seen = was_seen(som, target, matched) & outcome.is_known
             if (outcome.is_known & ~seen & evaluation.is_mapped).any():
                 left_out = f", without {seen.sum():,} that it was trained on" * bool(seen.any())
                 parts = [(np.arange(len(matched)), evaluation.predictions.of[name])]
-                found[name] = _scores(replace(outcome, kind=target.kind), parts, f"new to the map{left_out}", seen)
+                found[name] = _scores(outcome, parts, f"new to the map{left_out}", seen)
     return found
 
 
@@ -122,7 +123,7 @@ def _scores(
     """`parts` are rows with their predictions. Each may come from another map, with fewer classes than the table."""
     classes: tuple[str, ...] = ()
     if outcome.kind == "classes":
-        groups = outcome.column.categories
+        groups = outcome.groups
         present = groups.names[np.unique(groups.codes[groups.codes >= 0])]
         learned = [name for _, each in parts for name in each.target.classes]
         classes = tuple(dict.fromkeys([*present, *learned] if {*learned} <= {*present} else [*learned, *present]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from somviewer.core.analysis.samples import sample
+from somviewer.core.chunks import sample
 from somviewer.core.segmentation.kmeans import nearest
 from somviewer.core.segmentation.ward import cut_tree
 

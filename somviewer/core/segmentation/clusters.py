@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.analysis.samples import euclidean, sample
+from somviewer.core.analysis.samples import euclidean
+from somviewer.core.chunks import sample
 from somviewer.core.data.recipe import as_floats
 from somviewer.core.errors import InputError, require_count, require_one_of
 from somviewer.core.maps.map import Map

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.analysis.samples import affordable, euclidean, sample
-from somviewer.core.chunks import map_chunks
+from somviewer.core.analysis.samples import affordable, euclidean
+from somviewer.core.chunks import map_chunks, sample
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import report, stage
@@ -93,10 +93,11 @@ def _without_copies(values: np.ndarray) -> np.ndarray | slice:
 
     Rows that are equal by chance, as ratings are, all stay. A row with far more copies than most keeps its share.
     """
-    row_type = np.dtype((np.void, values.shape[1] * values.itemsize))
-    rows = np.ascontiguousarray(values).view(row_type).ravel()
-    _, first, counts = np.unique(rows, return_index=True, return_counts=True)
-    if not len(rows) or (usual := int(np.quantile(counts, 0.9))) == 1:
+    firsts: dict[bytes, int] = {}
+    first, counts = np.unique(
+        [firsts.setdefault(row.tobytes(), at) for at, row in enumerate(values)], return_counts=True
+    )
+    if not len(first) or (usual := int(np.quantile(counts, 0.9))) == 1:
         return slice(None)
     # How many of the other cases one would equal, if the features were independent.
     twins = float(len(first))

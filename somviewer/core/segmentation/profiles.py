@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from somviewer.core.analysis.explanation import flags
-from somviewer.core.analysis.samples import sample
 from somviewer.core.caching import cached_property
-from somviewer.core.chunks import map_chunks
+from somviewer.core.chunks import map_chunks, sample
 from somviewer.core.data.columns import Column, distinct_names
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import require_one_of

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.analysis.samples import euclidean, sample, sample_rows
+from somviewer.core.analysis.samples import euclidean, sample_rows
+from somviewer.core.chunks import sample
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import report

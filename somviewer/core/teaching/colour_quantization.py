@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.analysis.samples import sample
+from somviewer.core.chunks import sample
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map

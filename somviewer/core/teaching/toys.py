@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from somviewer.core.analysis.samples import sample
 from somviewer.core.caching import cached_property
+from somviewer.core.chunks import sample
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.errors import InputError
 from somviewer.core.principal import principal_axes

@@ -127,6 +127,7 @@ def _dataset(group: h5py.Group, path: Path, lazy: bool | None) -> Dataset:
         more: dict[str, Any] = {
             key: str(entry[key]) for key in ("formula", "former_name", "predict_as", "transform") if key in entry
         }
+        more |= {"is_boolean": True} if entry.get("is_boolean") else {}
         more |= {"field": fields[entry["field"]], "pixel": int(entry["pixel"])} if "field" in entry else {}
         columns.append(replace(column, **more) if more else column)
         if "pixel_grid" in entry:

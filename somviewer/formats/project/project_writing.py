@@ -101,7 +101,9 @@ class _Writer:
         place, entries = {name: index for index, name in enumerate(data.names)}, []
         for number, column in enumerate(data.columns):
             entry = {key: getattr(column, key) for key in ("name", "kind", "role", "reason", "unit", "weight")}
-            entry |= {key: text for key in ("formula", "former_name", "predict_as") if (text := getattr(column, key))}
+            entry |= {
+                k: own for k in ("formula", "former_name", "predict_as", "is_boolean") if (own := getattr(column, k))
+            }
             entry |= {} if column.transform == "auto" else {"transform": column.transform}
             entry |= {"field": fields[column.field], "pixel": column.pixel} if column.field else {}
             if isinstance(column.cells, LazyColumn) and column.cells.source is source:

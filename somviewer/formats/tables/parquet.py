@@ -80,7 +80,8 @@ def _read(connection: Any, path: Path) -> tuple[list[Column], list[str]]:
                     texts[at] += cells.tolist()
             for at, kind in some.items():
                 name = "index" if described[at][0].startswith("__index_level_") and kind in _WHOLE else described[at][0]
-                columns.append(Column(name, found[at] if at in found else ranked_texts(texts[at])))
+                own = found[at] if at in found else ranked_texts(texts[at])
+                columns.append(Column(name, own, is_boolean=kind == "boolean"))
     if len({len(column.cells) for column in columns}) > 1:
         raise InputError(f"The columns of '{path.name}' differ in length, so it is damaged. Export it again.")
     if nested:

@@ -158,8 +158,7 @@ def _dots(theme: Theme, scores: Scores, selected: np.ndarray, note: str) -> Char
             draw_cloud(painter, frame.pixels(chosen), BMU, radius + 0.6, frame.vector)
 
     key = [KeyEntry("disc", note, theme.muted)]
-    key += [KeyEntry("disc", "unsure", BROKEN)] * bool(len(unsure)) + [KeyEntry("disc", "selected", BMU)] * bool(
-        len(chosen)
-    )
+    key += [KeyEntry("disc", "unsure", BROKEN)] * bool(len(unsure))
+    key += [KeyEntry("disc", "selected", BMU)] * bool(len(chosen))
     chart = Chart("Predicted against true", span, span, [draw], key, f"true {scores.name}", equal=True)
     return Charts([chart], aspect=0.9)

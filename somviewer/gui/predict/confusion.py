@@ -43,9 +43,8 @@ class ConfusionPicture:
         fits = min(across, down - _LINE) / count >= min(widest, 64)
         names = _LINE if fits else min(widest, down / 4)
         side = max(min(across, down - names, _LARGEST_CELL * count), 1)
-        return QRectF(margin + (across - side) / 2, top + names + (down - names - side) / 3, side, side), names * (
-            not fits
-        )
+        square = QRectF(margin + (across - side) / 2, top + names + (down - names - side) / 3, side, side)
+        return square, 0 if fits else names
 
     def cell_at(self, size: QSizeF, point: QPointF) -> Cell | None:
         """A class's name stands for its whole line or column."""
@@ -58,9 +57,7 @@ class ConfusionPicture:
     def reading(self, cell: Cell) -> str:
         true, predicted = cell
         rows = counted(int(self.counts[tuple(slice(None) if each < 0 else each for each in cell)].sum()), "row")
-        parts = [f"truly {self.classes[true]}"] * (true >= 0) + [f"predicted {self.classes[predicted]}"] * (
-            predicted >= 0
-        )
+        parts = [f"{word} {self.classes[at]}" for word, at in (("truly", true), ("predicted", predicted)) if at >= 0]
         return f"{rows} {', '.join(parts)}"
 
     def drawing(self, size: QSizeF, theme: Theme, style: FigureStyle) -> Drawing:
@@ -93,11 +90,8 @@ class ConfusionPicture:
         shares = self.counts / np.maximum(self.counts.sum(1, keepdims=True), 1)
         painter.fillRect(grid, translucent(theme.raised, 0.45))
         for true, predicted in np.argwhere((self.counts > 0) | (len(self.classes) <= 12)).tolist():
-            box, share, text = (
-                self.box(grid, true, predicted),
-                shares[true, predicted],
-                f"{self.counts[true, predicted]:,}",
-            )
+            box, share = self.box(grid, true, predicted), shares[true, predicted]
+            text = f"{self.counts[true, predicted]:,}"
             painter.fillRect(box, translucent(BMU if true == predicted else BROKEN, 0.12 * (share > 0) + 0.88 * share))
             ink = HALO if share > 0.6 else theme.text if share else theme.faint
             size = min(16, box.height() * 0.55, 12 * (box.width() - 2) / text_width(text, bold=True))
@@ -136,14 +130,8 @@ class ConfusionPicture:
             painter, QRectF(-grid.bottom(), grid.left() - margin + 6, grid.height(), _LINE), "true", theme.muted, CENTRE
         )
         for index, name in enumerate(self.classes if upright and cell >= 7 else ()):
-            draw_text(
-                painter,
-                QRectF(4 - grid.top(), grid.left() + index * cell, upright, cell),
-                name,
-                theme.text,
-                LEFT,
-                size=size,
-            )
+            box = QRectF(4 - grid.top(), grid.left() + index * cell, upright, cell)
+            draw_text(painter, box, name, theme.text, LEFT, size=size)
         painter.restore()
 
 

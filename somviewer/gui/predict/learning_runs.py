@@ -70,8 +70,9 @@ def validate_when_shown(session: Session) -> None:
     tried: WeakSet[Target] = WeakSet()
 
     def start(request: Request, found: Assessment | InputError) -> None:
-        is_due = isinstance(found, Assessment) and found.unvalidated and not session.jobs.titled(VALIDATING)
-        if is_due and isinstance(found, Assessment) and found.target not in tried:
+        if isinstance(found, InputError) or session.jobs.titled(VALIDATING):
+            return
+        if found.unvalidated and found.target not in tried:
             tried.add(found.target)
             start_validation(session, request, found)
 

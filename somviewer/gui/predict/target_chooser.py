@@ -44,15 +44,11 @@ class TargetChooser(AnswerPanel[Offers]):
         som = request.map if request.evaluation else None
 
         def step(name: str) -> str:
-            if som and name in som.targets:
+            if not som:
+                return "trains a map"
+            if name in som.targets:
                 return "shows its predictions"
-            return (
-                "trains a map"
-                if not som
-                else "trains a map without it"
-                if takes_part(som, name)
-                else "teaches this map"
-            )
+            return "trains a map without it" if takes_part(som, name) else "teaches this map"
 
         if not (offered := request.memo(offered_columns, table, keep=2)):
             raise InputError(f"No column of {table.name} holds numbers that differ, or classes that repeat.")

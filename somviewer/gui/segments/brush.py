@@ -4,7 +4,7 @@ from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QPushButton
 
 from somviewer.core.maps.unit_groups import Segments
@@ -13,6 +13,7 @@ from somviewer.core.segmentation.editing import paint_segment
 from somviewer.gui.base.controls import combo, described, fill_combo, having
 from somviewer.gui.rendering.cell_drawing import fill_cells
 from somviewer.gui.rendering.colours import packed, with_opacity
+from somviewer.gui.rendering.picture import Frame
 from somviewer.gui.views.map_view import MapView
 from somviewer.workspace.map.segment_findings import touched_segments
 
@@ -78,13 +79,12 @@ class Brush(QObject):
         layout, index = frame.layout, self.choice.currentData()
         colour = packed([segment_colour(self.choice.count() - 1 if index == _NEW else index)])
         colours = with_opacity(colour, np.isin(np.arange(layout.graph.units), list(self._stroke)))
-        self._canvas.show_live(
-            [
-                lambda painter, now: (
-                    fill_cells(painter, now, colours, False) if now.layout.graph is layout.graph else None
-                )
-            ]
-        )
+
+        def draw(painter: QPainter, now: Frame) -> None:
+            if now.layout.graph is layout.graph:
+                fill_cells(painter, now, colours, False)
+
+        self._canvas.show_live([draw])
 
     def _paint(self, units: list[int]) -> None:
         som, index = self._workspace.map, self.choice.currentData()

@@ -43,22 +43,14 @@ class GroupsPanel(AnswerPanel[GroupList]):
     @classmethod
     def compute(cls, request: Request) -> GroupList:
         request = request.settled
-        som, evaluation, selection = (
-            findings.segmented(request, request.require_map()),
-            request.evaluation,
-            request.selection,
-        )
-        lines, masks = [], []
+        som, evaluation = findings.segmented(request, request.require_map()), request.evaluation
+        selected, lines, masks = np.asarray(request.selection.units), [], []
         for groups in filter(None, (som.segments, som.regions)):
             for index, name in enumerate(groups.names):
                 masks.append(units := groups.of_unit == index)
                 figures = f"{np.count_nonzero(units):,}", f"{evaluation.hits[units].sum():,}" if evaluation else "–"
                 lines.append(Line(name, figures, colour=segment_colour(index) if groups is som.segments else ""))
-        same = (
-            index
-            for index, units in enumerate(masks)
-            if selection.units is not None and (units == selection.units).all()
-        )
+        same = (index for index, units in enumerate(masks) if np.array_equal(units, selected))
         return GroupList(lines, masks, next(same, None), description(request).contrasts)
 
     def present(self, answer: GroupList) -> None:

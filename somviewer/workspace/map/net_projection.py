@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.analysis.projection import Projection, project
-from somviewer.core.analysis.samples import sample
+from somviewer.core.chunks import sample
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 from somviewer.workspace.selection import Selection

@@ -5,15 +5,14 @@ from itertools import takewhile
 
 import numpy as np
 
-from somviewer.core.data.columns import Column
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
-from somviewer.core.prediction.outcomes import checked_outcome
+from somviewer.core.prediction.outcomes import Outcome, checked_outcome
 from somviewer.core.prediction.supervision import takes_part, with_outcomes
 from somviewer.core.prediction.target import Target, Validation
 from somviewer.core.progress import report
 from somviewer.core.wording import counted, listed
-from somviewer.workspace.map.findings import training_data
+from somviewer.workspace.map.findings import training_entry
 from somviewer.workspace.request import Request
 from somviewer.workspace.state import DataEntry
 from somviewer.workspace.workspace import Workspace
@@ -41,10 +40,8 @@ class Lesson:
 
 def teaching_table(request: Request) -> DataEntry | None:
     """The table that the map was trained on if that is open, so that the others stay new to it; else the active one."""
-    if (som := request.state.map) and request.evaluation and (own := training_data(request, som)):
-        fitting = (each for each in request.state.datasets if each is request.data or _fits(request, som, each))
-        return next(each for each in fitting if request.evaluate(som, each).data is own)
-    return request.data
+    som = request.state.map
+    return (training_entry(request, som) if som and request.evaluation else None) or request.data
 
 
 def offered_columns(entry: DataEntry) -> list[OfferedColumn]:
@@ -55,7 +52,7 @@ def offered_columns(entry: DataEntry) -> list[OfferedColumn]:
     for done, column in enumerate(columns):
         report(done / len(columns))
         try:
-            offered.append(OfferedColumn(column.name, _contents(column, checked_outcome(column).kind)))
+            offered.append(OfferedColumn(column.name, _contents(checked_outcome(column))))
         except InputError:
             continue
     return offered
@@ -129,16 +126,10 @@ def other_kind(target: Target) -> str:
     return "numbers" if target.is_coded else "classes" * target.could_be_codes
 
 
-def _fits(request: Request, som: Map, entry: DataEntry) -> bool:
-    try:
-        return bool(request.evaluate(som, entry))
-    except InputError:
-        return False
-
-
-def _contents(column: Column, kind: str) -> str:
-    if kind == "classes":
-        groups = column.categories
+def _contents(outcome: Outcome) -> str:
+    if outcome.kind == "classes":
+        groups = outcome.groups
         present = groups.names[np.unique(groups.codes[groups.codes >= 0])]
         return f"{counted(len(present), 'class', 'classes')}: {listed(present, 3)}"
-    return f"numbers from {np.nanmin(column.array()):,.7g} to {np.nanmax(column.array()):,.7g}"
+    cells = outcome.column.array()
+    return f"numbers from {np.nanmin(cells):,.7g} to {np.nanmax(cells):,.7g}"

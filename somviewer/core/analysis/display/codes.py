@@ -6,7 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
-from somviewer.core.analysis.samples import affordable, sample
+from somviewer.core.analysis.samples import affordable
+from somviewer.core.chunks import sample
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.analysis.samples import sample
+from somviewer.core.chunks import sample
 from somviewer.core.data.columns import Column
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.layout import Layout

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from somviewer.core.data.alignment.measuring_units import in_unit, is_other_unit
-from somviewer.core.data.columns import Categories, Column, Feature, name_key
+from somviewer.core.data.columns import Column, Feature, name_key
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.expressions.calculated import recalculated
 from somviewer.core.data.no_data import LEAST_CODE, coded, find_codes
@@ -107,9 +107,7 @@ def _respelled(column: Column, categories: Sequence[str], notes: list[str]) -> C
     if not spelled:
         return column
     _add(notes, f"In '{column.name}', {listed(list(spelled), 3)} was matched to {listed(list(spelled.values()), 3)}.")
-    merged = Categories.of(spelled.get(name, name) for name in map(str, groups.names))
-    codes = np.append(merged.codes, np.int32(-1))[groups.codes]
-    return replace(column, cells=Categories(codes, merged.names), original=None)
+    return replace(column, cells=groups.respelled(categories, name_key), original=None)
 
 
 def _add(notes: list[str], note: str) -> None:

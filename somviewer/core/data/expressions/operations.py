@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.chunks import map_chunks
-from somviewer.core.data.columns import Categories, Column
+from somviewer.core.data.columns import Categories, Column, class_key
 from somviewer.core.data.expressions.literals import NUMBER, typed_date, typed_number
 from somviewer.core.data.expressions.vocabulary import Vocabulary
 from somviewer.core.errors import InputError
@@ -183,9 +183,10 @@ def _comparison(node: Node, vocabulary: Vocabulary) -> Values:
         need = f"Compare {_described(left if kinds[0] == 'date' else right)} with a date such as 2024-03-31"
         first, second = (_dates(each, vocabulary, need) for each in (left, right))
     else:
-        if right.operation == "text" and not NUMBER.fullmatch(right.value):
-            raise InputError(f"Compare {_described(left)} with a number, not with {_described(right)}.")
-        right = Node("number", value=typed_number(right.value)) if right.operation == "text" else right
+        if right.operation == "text":
+            if not NUMBER.fullmatch(typed := class_key(right.value) if right.value.isalpha() else right.value):
+                raise InputError(f"Compare {_described(left)} with a number, not with {_described(right)}.")
+            right = Node("number", value=typed_number(typed))
         first, second = (_as_stored(each, vocabulary) for each in (left, right))
 
     def compared(rows: slice) -> np.ndarray:

@@ -17,7 +17,7 @@ parser that splits its input into tokens beforehand will do.
 import re
 from collections.abc import Callable
 
-from somviewer.core.data.columns import Column
+from somviewer.core.data.columns import Column, class_key
 from somviewer.core.data.expressions import literals
 from somviewer.core.data.expressions.operations import FUNCTIONS, Node
 from somviewer.core.data.expressions.scanner import Scanner
@@ -133,6 +133,8 @@ class Parser(Scanner):
                     self.check_value(column, sign, value)
                 return self._leaf("text", value, end)
         elif column and WORD.fullmatch(value) and not (literals.NUMBER.match(value) or self._name_here()[1]):
+            if class_key(value) in ("0", "1"):
+                return self._leaf("text", value, end)
             raise InputError(f"Compare '{column.name}' with a number, not with '{value}'.")
         # Alone after a sign, a number is one even if a column has it as its name.
         number = self._number_here()

@@ -164,6 +164,6 @@ def _category_scales(data: Dataset, is_unset: np.ndarray, found: ColumnStatistic
     for members in columns.values():
         spread = np.sqrt(max(np.square(found.deviation[members]).sum(), 2 / _CATEGORY_DISTANCE**2))
         weigh = counted(len(members), "category weighs", "categories weigh")
-        reason = f"{weigh} as one feature in all, and a rare one makes no island."
+        reason = f"{weigh} as one feature at most, so that a rare one makes no island."
         steps |= {at: Step("category", np.array([found.mean[at], spread]), reason) for at in members}
     return steps

@@ -100,7 +100,8 @@ class Interpreter:
                 )
         self._note_words(survey, (TRUTH, NUMBER))
         unit = "".join(survey.symbols - {"%"})
-        return Column(survey.name, survey.cells.spread(values, survey.cells.numbers), unit=unit)
+        is_boolean = bool(survey.counts[TRUTH] and not survey.counts[NUMBER])
+        return Column(survey.name, survey.cells.spread(values, survey.cells.numbers), unit=unit, is_boolean=is_boolean)
 
     def _dates(self, survey: Survey) -> Column:
         orders = survey.day_orders or self.conventions.day_orders
