@@ -260,3 +260,15 @@ def test_the_form_shows_a_column_for_row_weights_that_the_table_lacks(trained):
     box.setCurrentIndex(0)
     train(trained)
     assert len(trained.workspace.state.maps) == 2
+
+
+def test_delete_in_the_list_of_maps_deletes_the_active_one_unless_a_name_is_being_typed(trained):
+    train(trained)
+    (maps := show(trained, lower="maps").maps).setFocus()
+    maps.editItem(maps.currentItem())
+    for key in (Qt.Key.Key_Delete, Qt.Key.Key_Escape):
+        QTest.keyClick(trained.focusWidget(), key)
+        settle(trained)
+    assert len(trained.workspace.state.maps) == 2
+    QTest.keyClick(maps, Qt.Key.Key_Delete)
+    assert [som.name for som in trained.workspace.state.maps] == ["Map 1"]

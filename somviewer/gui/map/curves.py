@@ -1,5 +1,7 @@
 """How both errors fell during training."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtGui import QPainter
 
@@ -12,8 +14,11 @@ from somviewer.gui.views.plot_view import PlotView
 from somviewer.gui.widgets.plot_widget import Plot
 from somviewer.workspace.request import Request
 
+# In place of a title under the axis, which would leave the curves no height in the lower panel.
+_STAGES = (0, "start"), (25, "25%"), (50, "50%"), (75, "75%"), (100, "end")
 
-def curve_chart(title: str, points: np.ndarray, colour: str, x: tuple[float, float], x_label: str = "") -> Chart:
+
+def curve_chart(title: str, points: np.ndarray, colour: str, x: tuple[float, float]) -> Chart:
     """A line through points x 2, from 0 upwards, with a dot at its end. Undefined values are left out."""
     points = points[np.isfinite(points[:, 1])]
 
@@ -23,7 +28,7 @@ def curve_chart(title: str, points: np.ndarray, colour: str, x: tuple[float, flo
         draw_dots(painter, pixels[-1:].tolist(), colour, 3.5)
 
     title = title if len(points) else f"{title}: not applicable"
-    return Chart(title, x, (0, 1.1 * float(points[:, 1].max(initial=0)) or 1), [draw], x_label=x_label)
+    return Chart(title, x, (0, 1.1 * float(points[:, 1].max(initial=0)) or 1), [draw])
 
 
 class CurvesView(PlotView[Charts]):
@@ -39,9 +44,8 @@ class CurvesView(PlotView[Charts]):
         if (curve := request.require_map().training.curve) is None:
             raise InputError("Train draws the error curves here as it goes. This map came without any.")
         points = curve * (100, 1, 100)
-        return Charts(
-            [
-                curve_chart("Quantization error", points[:, [0, 1]], BMU, (0, 100), "% of training"),
-                curve_chart("Topographic error, %", points[:, [0, 2]], BROKEN, (0, 100), "% of training"),
-            ]
+        charts = (
+            curve_chart("Quantization error in training", points[:, [0, 1]], BMU, (0, 100)),
+            curve_chart("Topographic error in training, %", points[:, [0, 2]], BROKEN, (0, 100)),
         )
+        return Charts([replace(chart, x_ticks=_STAGES) for chart in charts])

@@ -1,5 +1,8 @@
 """The three measures for every map on the active data, and for every data set on the active map."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+
 from somviewer.core.errors import InputError
 from somviewer.core.maps.map import Map
 from somviewer.core.wording import number, percent
@@ -16,11 +19,8 @@ Lists = tuple[list[Line], list[Line]]
 
 
 class MeasureLists(AnswerPanel[Lists]):
-    name, title, about = (
-        "maps",
-        "Maps",
-        "Every open map and data set with its measures. Double-click a map to rename it.",
-    )
+    name, title = "maps", "Maps"
+    about = "Every open map and data set with its measures. Double-click a map to rename it."
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -30,6 +30,8 @@ class MeasureLists(AnswerPanel[Lists]):
         self.datasets.chosen.connect(
             lambda index: edits.show_data(self.workspace, index) if self._lists_all() else None
         )
+        delete = QShortcut(QKeySequence.StandardKey.Delete, self.maps, lambda: session.commanded.emit("delete_map"))
+        delete.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.setLayout(row(self.maps, self.datasets, margin=2, spacing=20))
 
     @classmethod

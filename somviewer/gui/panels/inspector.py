@@ -45,8 +45,7 @@ class Inspector(AnswerPanel[Inspection]):
         self.leave_out = button("Train without these rows", lambda: session.commanded.emit("train_without"), "link")
         self.heading, self.bars = label(role="heading", wrap=True), Bars("Features, ranked", session.theme)
         self.heading.setContentsMargins(0, 8, 0, 0)
-        self.hovered = label(role="muted", wrap=True)
-        self.hovered.setContentsMargins(10, 4, 10, 6)
+        self.hovered = having(label(role="footer", wrap=True), indent=0)
         self.hovered.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 12)
         self.pictures = RowPictureStrip(session)
         parts = self.caption, self.subtitle, self.pictures, self.facts, self.verdict, self.total, self.name_region
