@@ -9,28 +9,37 @@ import numpy as np
 from somviewer.core.progress import report
 from somviewer.core.segmentation.borders import has_dense_centre, has_valley, is_neck
 from somviewer.core.segmentation.links import Links
+from somviewer.core.segmentation.regrouping import regrouped
 from somviewer.core.segmentation.ward import ward_partitions
 from somviewer.core.sums import sum_by_unit
 
 
 @dataclass(eq=False, slots=True)
 class _Group:
-    """`links` has the weight to each linked group, and `width` the most links that any merge within it closed."""
+    """`links` has the weight to each linked group, and `width` the most links that any merge within it closed.
 
+    `within` is the weight of all links among its `sites`.
+    """
+
+    sites: list[int]
     rows: np.ndarray
     size: int
     centre: list[float]
     links: dict[int, float]
     width: float = 0.0
+    within: float = 0.0
 
 
 def natural_partitions(links: Links) -> list[np.ndarray]:
     """A label per site for each count from 1 to the natural one. Fewer segments join groups by Ward's method."""
-    groups = list(_merge_up_to_borders(links).values())
-    centres, sizes = np.array([each.centre for each in groups]), np.array([each.size for each in groups], float)
-    of_site = np.empty(len(links.sites), np.intp)
-    for index, group in enumerate(groups):
-        of_site[links.site_of_point[group.rows]] = index
+    groups, made = _merge_up_to_borders(links)
+    order = np.concatenate([each.sites for each in groups])
+    place = np.argsort(order).tolist()
+    branches = np.array([(place[site], place[site] + length, within) for site, length, within in made])
+    of_site = regrouped(links, order, np.repeat(range(len(groups)), [len(each.sites) for each in groups]), branches)
+    rows = np.bincount(links.site_of_point)
+    sizes = np.bincount(of_site, rows)
+    centres = sum_by_unit(links.sites * rows[:, None], of_site, len(groups)) / sizes[:, None]
     return [labels[of_site] for labels in ward_partitions(centres, sizes, np.zeros((0, 2), np.intp), len(groups))]
 
 
@@ -47,15 +56,15 @@ def is_one_cloud_with_satellites(links: Links, of_site: np.ndarray) -> bool:
     return bool(sizes.max() > 0.8 * len(group) and between < 0.25 * np.vdot(points, points))
 
 
-def _merge_up_to_borders(links: Links) -> dict[int, _Group]:
-    """The groups that are left when no more may merge."""
+def _merge_up_to_borders(links: Links) -> tuple[list[_Group], list[tuple[int, int, float]]]:
+    """The groups that are left when no more may merge, and of all on the way the first site, length and `within`."""
     sites, sizes = len(links.sites), np.bincount(links.site_of_point).tolist()
     order, ends = np.argsort(links.site_of_point, kind="stable"), np.cumsum(sizes).tolist()
     groups = {
-        site: _Group(order[end - size : end], size, centre, {})
+        site: _Group([site], order[end - size : end], size, centre, {})
         for site, (end, size, centre) in enumerate(zip(ends, sizes, links.sites.tolist(), strict=True))
     }
-    offers = []
+    offers, made = [], [(site, 1, 0.0) for site in groups]
     for (a, b), weight in zip(links.pairs.tolist(), links.weights.tolist(), strict=True):
         groups[a].links[b] = groups[b].links[a] = weight
         offers.append((_cost(groups[a], groups[b], weight), a, b))
@@ -67,6 +76,7 @@ def _merge_up_to_borders(links: Links) -> dict[int, _Group]:
             continue
         new += 1
         merged = groups[new] = _merged(groups.pop(a), groups.pop(b), a, b)
+        made.append((merged.sites[0], len(merged.sites), merged.within))
         for number, weight in merged.links.items():
             other = groups[number]
             other.links.pop(a, None)
@@ -75,7 +85,7 @@ def _merge_up_to_borders(links: Links) -> dict[int, _Group]:
             heapq.heappush(offers, (_cost(merged, other, weight), number, new))
         if new % 64 == 0:
             report(new / sites - 1)
-    return groups
+    return list(groups.values()), made
 
 
 def _cost(first: _Group, second: _Group, weight: float) -> float:
@@ -102,10 +112,12 @@ def _are_apart(links: Links, first: _Group, second: _Group, across: float) -> bo
 
 
 def _merged(first: _Group, second: _Group, a: int, b: int) -> _Group:
-    width = max(first.width, second.width, first.links.pop(b))
+    across = first.links.pop(b)
+    width, within = max(first.width, second.width, across), first.within + second.within + across
     del second.links[a]
     for number, weight in second.links.items():
         first.links[number] = first.links.get(number, 0.0) + weight
     size = first.size + second.size
     centre = [x + (y - x) * second.size / size for x, y in zip(first.centre, second.centre, strict=True)]
-    return _Group(np.concatenate([first.rows, second.rows]), size, centre, first.links, width)
+    rows = np.concatenate([first.rows, second.rows])
+    return _Group(first.sites + second.sites, rows, size, centre, first.links, width, within)

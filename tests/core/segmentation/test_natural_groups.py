@@ -9,6 +9,7 @@ from somviewer.core.segmentation.borders import has_valley
 from somviewer.core.segmentation.links import find_links
 from somviewer.core.segmentation.segmenting import METHODS, divide
 from somviewer.core.segmentation.validity import validity
+from somviewer.resources import resource
 
 
 def blobs(random, centres, size=150):
@@ -197,3 +198,11 @@ def test_a_cloud_gets_few_segments_wherever_its_elbow_falls():
     maps = [sv.train(rows) for rows in clouds]
     assert max(sv.Clustering(som, hits=som.training.hits).suggested for som in maps) > 8
     assert {len(sv.segment(som, rows).segments) for som, rows in zip(maps, clouds, strict=True)} <= set(range(2, 9))
+
+
+@pytest.mark.parametrize("start", [{}, {"init": "random", "seed": 0}, {"init": "random", "seed": 3}])
+def test_a_branch_that_was_merged_too_early_moves_to_its_own_group(start):
+    """From the first two starts, the female Chinstraps are at first merged with the Adelies."""
+    data = sv.read_data(resource("examples", "penguins.csv"))
+    ev = sv.segment(sv.train(data, **start), data).evaluate(data)
+    assert sv.segment_agreement(ev, "species").adjusted_rand > 0.93

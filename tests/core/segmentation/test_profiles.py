@@ -87,6 +87,18 @@ def test_names_come_from_a_matching_class_or_else_from_traits(ev):
     assert sorted(names.values()) == ["High Debt, low Income", "Low Debt, high Income"]
 
 
+def test_a_segment_between_two_others_is_not_called_high():
+    cylinders = np.repeat([4, 6, 8], [220, 80, 80]) + 0.1 * np.random.default_rng(0).normal(size=380)
+    data = sv.Dataset(np.column_stack([cylinders, -cylinders + 0.1 * np.sin(range(380))]), ["Cylinders", "Mileage"])
+    ev = sv.segment(sv.train(data), data, 3).evaluate(data)
+    names = [sv.suggest_segment_names(ev)[index].lower() for index in ev.segment[[0, 220, 300]]]
+    assert [sorted(name.split(", ")) for name in names] == [
+        ["high mileage", "low cylinders"],
+        ["medium cylinders", "medium mileage"],
+        ["high cylinders", "low mileage"],
+    ]
+
+
 def test_agreement_equals_counting_pairs(ev):
     sex = ev.data.labels["sex"]
     known = (sex != "") & ev.is_mapped
