@@ -89,6 +89,17 @@ def test_a_size_that_the_file_does_not_back_is_refused(path):
         sv.read_map(path)
 
 
+def test_classes_that_are_said_to_be_numbers_must_be(tmp_path):
+    x = np.arange(40.0).reshape(20, 2)
+    sv.write_map(sv.train(x, targets={"kind": np.array(["a", "b"] * 10)}), path := tmp_path / "kinds.som.h5")
+    with h5py.File(path, "r+") as file:
+        info = json.loads(file["maps/0"].attrs["info"])
+        info["targets"][0]["is_coded"] = True
+        file["maps/0"].attrs["info"] = json.dumps(info)
+    with pytest.raises(sv.InputError, match="damaged"):
+        sv.read_map(path)
+
+
 def test_plain_h5py_reads_it(path):
     with h5py.File(path) as file:
         assert json.loads(file["data/0"].attrs["info"])["features"] == ["x", "y"]

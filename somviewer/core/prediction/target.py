@@ -78,6 +78,8 @@ class Target:
         is_on_map = 0 <= self.space.units.min() <= self.space.units.max() < len(self.votes)
         if shapes != ((units, self.space.width + 1, outputs), (units,), (outputs,)) or not is_on_map:
             raise ValueError(f"the parts of the target '{self.name}' do not fit together")
+        if self.is_coded and not np.isfinite(np.array(self.classes, float)).all():
+            raise ValueError(f"the classes of the target '{self.name}' are not numbers")
 
     def __repr__(self) -> str:
         return f"<Target {self.name!r}: {listed(self.classes) or 'numbers'}>"

@@ -35,7 +35,8 @@ def encoding_of(blocks: Iterable[bytes]) -> str:
         empty_input_encoding="cp1252" if sample else "ascii",
         compat_names=False,
     )
-    return str(found["encoding"]).removesuffix("-sig")
+    # It names none for bytes that look binary.
+    return (found["encoding"] or "cp1252").removesuffix("-sig")
 
 
 def file_encoding(path: Path) -> str:

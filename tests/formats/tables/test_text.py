@@ -63,6 +63,11 @@ def test_encodings(tmp_path, encoding):
     assert contents(read(tmp_path, CLEAN, encoding)) == contents(read_pasted(CLEAN))
 
 
+def test_stray_bytes_that_fit_no_encoding_cost_no_rows(tmp_path):
+    (path := tmp_path / "binary.csv").write_bytes(b"\xff\xff\x00en,wid\n1.5,0.4\n2.5,0.9\n")
+    assert cells(read_text(path))["wid"] == ["0.4", "0.9"]
+
+
 @pytest.mark.parametrize("name", ["¢", "Ã", "\uf695\U0001f26f؊", "日本"])
 def test_valid_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
     assert read(tmp_path, f"x,{name}\n1,2\n").names == ("x", name)
