@@ -107,6 +107,7 @@ class AlarmsPanel(AnswerPanel[AlarmList]):
         second.setStretch(0, 1)
         page = column(top, second, self.use, self.keep, self.table, self.details, STRETCH, margin=10, spacing=4)
         self.setLayout(column(scrolling(frame(page), "Alarms")))
+        self.explain("")
 
     def _make_table(self) -> QTableView:
         table = having(CompactTable("Alarms"), horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractSpinBox
+from PySide6.QtWidgets import QAbstractSpinBox, QPushButton
 
 import somviewer as sv
 from somviewer.core.maps.evaluation import evaluate
 from somviewer.gui.files.figures import FigureChoice, make_figure
+from somviewer.gui.monitor.alarms_panel import AlarmsPanel
 from somviewer.workspace import edits
 from somviewer.workspace.monitor.watch import TrailOptions
 from somviewer.workspace.request import Request
@@ -37,6 +38,11 @@ def test_the_example_ends_at_its_fault_and_its_cause(window):
     assert side(window).onset.causes[0].name == "A and C feed (kscmh)"
     assert window.workspace.map.settings["algorithm"] == "batch"
     assert [data.name for data in window.workspace.state.datasets] == ["iris", "plant-normal", "plant-fault"]
+
+
+def test_nothing_can_be_pressed_until_the_alarms_are_known(window):
+    panel = AlarmsPanel(window.session)
+    assert not [each for each in panel.findChildren(QPushButton) if each.isVisibleTo(panel)]
 
 
 def test_the_newest_alarm_is_on_top_and_a_click_goes_to_another(watching):
