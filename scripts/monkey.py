@@ -1,54 +1,115 @@
-"""Drive the real window through random actions, and report exceptions, hangs and memory.
+"""Drive the real window through random actions. Report exceptions, warnings, hangs, memory and what was never reached.
 
-    python scripts/monkey.py [ACTIONS] [SEED]
-
-Memory is read after every tenth of the run, with everything closed. It exits with 1 on any exception, or if the
-second half needed a fifth more memory than the first.
+Memory is read after every tenth of the run, with everything closed. It exits with 1 on any fault, or if the live
+objects grow by more than a tenth in the second half.
 """
 
+import argparse
+import ctypes
 import faulthandler
 import gc
+import math
 import sys
 import tempfile
 import time
 import traceback
+import tracemalloc
+import warnings
+from collections import Counter
+from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 
 import psutil
-from staging import stage_window
+from PySide6.QtCore import QObject, qInstallMessageHandler
+from PySide6.QtWidgets import QWidget
+from staging import HARMLESS, stage_window
 
+import somviewer.gui
 from somviewer.workspace.state import State
-from tests.gui.monkey import Monkey
+from tests.gui.monkey.player import HANG_SECONDS, SPARED, Monkey
 
 
-def main(actions: int = 10_000, seed: int = 0) -> int:
-    faults: dict[str, int] = {}
-    memory = []
-    with tempfile.TemporaryDirectory() as folder, stage_window() as window:
-        monkey, started = Monkey(window, Path(folder), seed), time.monotonic()
+def watch_for_faults(monkey: Monkey) -> Counter[str]:
+    """Count exceptions, Python's warnings and Qt's, and print the first of each with the moves that led to it."""
+    faults = Counter[str]()
 
-        def note(*raised: object) -> None:
-            text = "".join(traceback.format_exception(*raised))  # type: ignore[call-overload]
-            if text not in faults:
-                print(text, "after", monkey.log[-5:], flush=True)
-            faults[text] = faults.get(text, 0) + 1
+    def note(text: str) -> None:
+        faults[text] += 1
+        if faults[text] == 1:
+            print(f"{text}\nafter", *list(monkey.log)[-12:], sep="\n    ", flush=True)
 
-        sys.excepthook = note
-        for done in range(1, actions + 1):
-            faulthandler.dump_traceback_later(90, exit=True)
-            monkey.act()
-            if done % (actions // 10) == 0:
-                monkey.finish()
-                window.workspace.reset(State(), {}, None)
-                monkey.finish()
-                gc.collect()
-                memory.append(psutil.Process().memory_info().rss / 1e6)
-                print(f"{done:6,} actions  {time.monotonic() - started:5.0f} s  {memory[-1]:5.0f} MB", flush=True)
+    warnings.simplefilter("error")
+    sys.excepthook = lambda *raised: note("".join(traceback.format_exception(*raised)))
+    qInstallMessageHandler(lambda _, __, text: None if HARMLESS.search(text) else note(f"Qt: {text}"))
+    return faults
+
+
+def census(monkey: Monkey) -> Counter[str]:
+    """Close everything, and count the live objects of Python and Qt by type."""
+    monkey.finish()
+    monkey.window.workspace.reset(State(), {}, None)
+    monkey.finish()
+    gc.collect()
+    in_qt = Counter(f"Qt's {type(each).__name__}" for each in monkey.window.findChildren(QObject))
+    return in_qt + Counter(type(each).__name__ for each in gc.get_objects())
+
+
+def heap_bytes() -> float:
+    """What malloc has handed out and not had back, Qt's share included. Only glibc tells."""
+    if not (sys.platform == "linux" and (ask := getattr(ctypes.CDLL(None), "mallinfo2", None))):
+        return math.nan
+    ask.restype = type("Info", (ctypes.Structure,), {"_fields_": [("sizes", ctypes.c_size_t * 10)]})
+    *_, mapped, _, _, in_arenas, _, _ = ask().sizes
+    return mapped + in_arenas
+
+
+def print_reach(monkey: Monkey) -> None:
+    modules = [import_module(each.name) for each in walk_packages(somviewer.gui.__path__, "somviewer.gui.")]
+    classes = {each for module in modules for each in vars(module).values() if isinstance(each, type)}
+    widgets = {each.__name__ for each in classes if issubclass(each, QWidget) and each.__module__.startswith("somv")}
+    commands = {name for name in monkey.offered if ": command " in name and not name.endswith(SPARED)}
+    for what, known, reached in (
+        ("commands", commands, monkey.done.keys()),
+        ("kinds of widget", widgets, {each.__name__ for each in monkey.seen}),
+        ("moves on offer", monkey.offered - {name for name in monkey.offered if ": command " in name}, monkey.done),
+    ):
+        missed = sorted(known.difference(reached))
+        print(f"{len(known) - len(missed)} of {len(known)} {what} reached.", *missed, sep="\n    never: ")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("actions", type=int, nargs="?", default=10_000)
+    parser.add_argument("seed", type=int, nargs="?", default=0)
+    parser.add_argument("--trace", action="store_true", help="trace the allocations of the second half, which is slow")
+    options, counts = parser.parse_args(), []
+    faulthandler.enable()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, stage_window() as window:
+        monkey = Monkey(window, Path(folder), options.seed)
+        faults = watch_for_faults(monkey)
+        print("actions  CPU s  resident MB  heap MB  traced MB  live objects")
+        for tenth in range(1, 11):
+            for _ in range(options.actions // 10):
+                faulthandler.dump_traceback_later(2 * HANG_SECONDS, exit=True)
+                try:
+                    monkey.act()
+                except Exception as error:
+                    sys.excepthook(type(error), error, error.__traceback__)
+            counts.append(census(monkey))
+            resident, traced = psutil.Process().memory_info().rss / 1e6, tracemalloc.get_traced_memory()[0] / 1e6
+            figures = f"{time.process_time():6.0f} {resident:12.0f} {heap_bytes() / 1e6:8.0f} {traced:10.1f}"
+            print(f"{options.actions // 10 * tenth:7,} {figures} {counts[-1].total():13,}", flush=True)
+            if options.trace and tenth == 5:
+                tracemalloc.start()
         faulthandler.cancel_dump_traceback_later()
-    early, late = max(memory[:5]), max(memory[5:])
-    print(f"{sum(faults.values())} exceptions; at most {early:.0f} MB in the first half, {late:.0f} MB in the second")
-    return int(bool(faults) or late > 1.2 * early)
+        if options.trace:
+            print("Still allocated:", *tracemalloc.take_snapshot().statistics("lineno")[:10], sep="\n    ")
+    print("Gained in the second half:", *(f"{n:,} {kind};" for kind, n in (counts[9] - counts[4]).most_common(12)))
+    print_reach(monkey)
+    print(f"{faults.total()} faults.")
+    return int(bool(faults) or counts[9].total() > 1.1 * counts[4].total())
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main())
