@@ -1,11 +1,11 @@
 """Mapping a function over ranges of rows on all cores."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -69,7 +69,7 @@ def map_items(function: Callable[[Item], T], items: Sequence[Item]) -> Iterator[
 
     A call from inside `function` stays on its thread. Once the caller has left, `report` there raises `Cancelled`.
     """
-    threads = min(thread_count(), len(items))
+    threads = thread_count() if len(items) > 1 else 1
     results = _on_threads(function, items, threads) if threads > 1 else _in_turn(function, items)
     with one_blas_thread, closing(results):
         for done, result in enumerate(results, 1):
@@ -85,6 +85,7 @@ def _in_turn(function: Callable[[Item], T], items: Sequence[Item]) -> Generator[
 
 
 def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: int) -> Generator[T, None, None]:
+    """The caller is one of the threads: rather than wait, it takes the first item that no helper has begun."""
     abandoned = False
 
     def stop_if_abandoned(_: float) -> None:
@@ -95,15 +96,37 @@ def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: i
         with using_threads(1), observing(stop_if_abandoned):
             return function(item)
 
-    pool = ThreadPoolExecutor(threads, "somviewer-chunks", limit_accelerate, (True,))
+    pool = _helpers(threads - 1, os.getpid())
+    futures = (pool.submit(work, item) for item in items)
+    ahead = list(islice(futures, 4 * threads))
     try:
-        futures = (pool.submit(work, item) for item in items)
-        ahead = deque(islice(futures, 2 * threads))
         for done in range(len(items)):
-            while not wait([ahead[0]], _PATIENCE).done:
-                report(done / len(items))
+            while not ahead[0].done():
+                place = next((place for place, future in enumerate(ahead) if future.cancel()), None)
+                if place is None:
+                    wait(ahead[:1], _PATIENCE)
+                    report(done / len(items))
+                else:
+                    with using_threads(1), stage(done / len(items), (done + (not place)) / len(items)):
+                        ahead[place] = _done_here(function, items[done + place])
             ahead.extend(islice(futures, 1))
-            yield ahead.popleft().result()
+            yield ahead.pop(0).result()
     finally:
         abandoned = True
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in ahead if not future.cancel()])
+
+
+def _done_here(function: Callable[[Item], T], item: Item) -> Future[T]:
+    """An error waits its turn, so that the one raised is always that of the first item to fail."""
+    future: Future[T] = Future()
+    try:
+        future.set_result(function(item))
+    except Exception as error:
+        future.set_exception(error)
+    return future
+
+
+@cache
+def _helpers(count: int, _process: int) -> ThreadPoolExecutor:
+    """Threads that all work shares. A forked process has none of its parent's, and so needs its own."""
+    return ThreadPoolExecutor(count, "somviewer-chunks", limit_accelerate, (True,))

@@ -47,26 +47,53 @@ def test_the_blas_limit_lasts_until_the_last_of_several_callers_leaves():
         assert blas_threads() == before
 
 
-def test_cancelling_reaches_into_running_chunks_and_leaves_no_thread():
-    started, threads = [], threading.active_count()
+def test_cancelling_reaches_into_running_chunks_and_leaves_none_running():
+    started, ended, both_run = [], [], threading.Barrier(2)
 
     def endless(rows):
-        started.append(rows)
-        while True:
-            report(0)
+        started.append(rows.start)
+        try:
+            if len(started) <= 2:
+                both_run.wait(30)
+            while True:
+                report(0)
+        finally:
+            ended.append(rows.start)
 
     def cancel(_):
         raise Cancelled
 
     with using_threads(2), observing(cancel), pytest.raises(Cancelled):
         list(map_chunks(endless, 100, 1))
-    assert len(started) <= 4
-    assert threading.active_count() == threads
+    assert sorted(ended) == sorted(started) == [0, 1]
 
 
-def test_an_error_in_a_chunk_reaches_the_caller():
-    with using_threads(2), pytest.raises(ZeroDivisionError):
-        list(map_chunks(lambda rows: 1 / (rows.start - 5), 10, 1))
+def test_the_error_of_the_first_chunk_to_fail_reaches_the_caller():
+    later_failed = threading.Event()
+
+    def fail(rows):
+        if rows.start == 0:
+            later_failed.wait(30)
+        later_failed.set()
+        raise ValueError(rows.start)
+
+    with using_threads(2), pytest.raises(ValueError, match="0"):
+        list(map_chunks(fail, 10, 1))
+
+
+def test_work_goes_on_while_another_caller_keeps_the_shared_threads_busy():
+    both_run, release = threading.Barrier(3), threading.Event()
+
+    def hold():
+        with using_threads(2):
+            return list(map_chunks(lambda _: (both_run.wait(30), release.wait(30))[1], 2, 1))
+
+    with ThreadPoolExecutor(1) as other, using_threads(2):
+        held = other.submit(hold)
+        both_run.wait(30)
+        assert list(map_chunks(lambda rows: rows.start, 20, 1)) == list(range(20))
+        release.set()
+        assert held.result() == [True, True]
 
 
 @pytest.mark.parametrize("run", [2, 4, 16])

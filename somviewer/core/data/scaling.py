@@ -125,10 +125,20 @@ class Scaling:
     @cached_property
     def linear(self) -> tuple[np.ndarray, np.ndarray] | None:
         """Each feature's centre and spread, if the whole scaling is `(x - centre) / spread`."""
-        if any(len(steps) > 1 or steps[0].method not in LINEAR_STEPS for steps in self.steps if steps):
-            return None
-        centre, spread = np.array([steps[0].params if steps else (0.0, 1.0) for steps in self.steps]).T
-        return centre.copy(), spread.copy()
+        return None if len(self.nonlinear) else self.linear_part
+
+    @cached_property
+    def nonlinear(self) -> np.ndarray:
+        """The features whose scaling is more than `(x - centre) / spread`."""
+        return np.flatnonzero([len(own) > 1 or any(s.method not in LINEAR_STEPS for s in own) for own in self.steps])
+
+    @cached_property
+    def linear_part(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature's centre and spread, or 0 and 1 for the `nonlinear` ones."""
+        params, others = np.tile([0.0, 1.0], (len(self.steps), 1)), set(self.nonlinear.tolist())
+        if features := [at for at, steps in enumerate(self.steps) if steps and at not in others]:
+            params[features] = [self.steps[at][0].params for at in features]
+        return params[:, 0].copy(), params[:, 1].copy()
 
     @cached_property
     def of_prototypes(self) -> "Scaling":

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -21,6 +21,7 @@ Prepare = Callable[[np.ndarray, int], np.ndarray]
 
 SCAN_VALUES = 2**18
 _HELD_VALUES = 2**22
+_PER_FEATURE = "count", "mean", "deviation", "minimum", "maximum"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,16 @@ class ColumnStatistics:
     minimum: np.ndarray
     maximum: np.ndarray
     prepare: Prepare | None = None
+
+    def with_features(self, features: np.ndarray, other: "ColumnStatistics") -> "ColumnStatistics":
+        """With those of some `features` replaced by `other`, which has just as many."""
+        parts = {name: getattr(self, name).copy() for name in _PER_FEATURE}
+        for name, part in parts.items():
+            part[features] = getattr(other, name)
+        return replace(self, **parts)
+
+    def of_features(self, features: np.ndarray) -> "ColumnStatistics":
+        return replace(self, **{name: getattr(self, name)[features] for name in _PER_FEATURE})
 
     def distinct(self, feature: int) -> tuple[np.ndarray, np.ndarray]:
         """One feature's distinct known values in rising order, and how often each occurs."""
@@ -78,11 +89,13 @@ def _merged(summaries: list[np.ndarray], per_row: bool) -> np.ndarray:
 
 
 def _summarise(names: tuple[str, ...], prepare: Prepare | None, values: np.ndarray, first_row: int) -> np.ndarray:
-    block = np.array(prepare(values, first_row) if prepare else values, float, order=layout(len(names)))
-    low, high = np.fmin.reduce(block), np.fmax.reduce(block)
+    given = prepare(values, first_row) if prepare else values
+    block = np.asarray(given, order=layout(given.shape[1]))
+    low, high = np.fmin.reduce(block).astype(float), np.fmax.reduce(block).astype(float)
     if (np.maximum(-low, high) > MAX_MAGNITUDE).any():
         require_finite(values, names, first_row)
     # Measured from one of its own values, a feature keeps its digits however far it is from the origin.
+    block = block.astype(float)
     block -= low
     count, total = np.full(len(low), len(block)), block.sum(0)
     if np.isnan(total).any():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks, ranges, sample
 from somviewer.core.data.dataset import Dataset, require_finite
 from somviewer.core.data.lazy import LazyMatrix
-from somviewer.core.data.subsets import subset
+from somviewer.core.data.subsets import row_mask, subset
 from somviewer.core.errors import require_count, require_one_of
 from somviewer.core.maps.paths import path_lengths, path_steps
 from somviewer.core.maps.topology import MOST_ROWS, NEIGHBOURS, rank_measures
@@ -190,8 +190,9 @@ class Evaluation:
         vars(twin).update({key: value for key, value in dict(vars(self)).items() if key not in _ANNOTATED}, map=som)
         return twin
 
-    def among(self, mask: np.ndarray) -> "Evaluation":
-        """This evaluation for only the rows under a boolean mask. Nothing is measured again."""
+    def among(self, rows: Any) -> "Evaluation":
+        """This evaluation for only some rows: a boolean mask, indices or a condition. Nothing is measured again."""
+        mask = row_mask(self.data, rows)
         per_row = self.bmu, self.second_bmu, self.distance, self.second_distance
         return self if mask.all() else Evaluation(self.map, subset(self.data, mask), *(each[mask] for each in per_row))
 

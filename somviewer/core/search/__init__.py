@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.chunks import ranges
+from somviewer.core.chunks import even_size, ranges, thread_count
 from somviewer.core.progress import report
 from somviewer.core.search.ranking import TILE, rank
 from somviewer.core.search.scores import Points, Scorer, SearchSpace, cached_rows, row_products, zero_missing
@@ -20,6 +20,8 @@ Products = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 # Up to this many differences, taking them all is quicker than setting up a product.
 _FEW = 2**14
+# Multiplications that take about as long as handing them to another thread.
+_HANDOVER = 2**24
 
 
 def _alike_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -43,9 +45,19 @@ class Search:
 
     @property
     def chunk_rows(self) -> int:
-        """How many rows make some milliseconds of work."""
+        """How many rows make some milliseconds of work, and fit the cache while they are scaled and measured."""
+        return max(64, min(2**19 // len(self.mask), self._most_points))
+
+    def chunk_size(self, rows: int, are_points: bool = False) -> int:
+        """Cuts so many rows into equal chunks, at least one for each thread if that is worth it."""
         units, features = self.codebook.shape
-        return max(64, min(2**19 // features, 2**30 // (units * (features + 16)), 2**15))
+        share = max(-(-rows // thread_count()), 2 * _HANDOVER // ((units + 64) * (features + 16)))
+        return even_size(rows, min(self._most_points if are_points else self.chunk_rows, share))
+
+    @property
+    def _most_points(self) -> int:
+        units, features = self.codebook.shape
+        return max(64, min(2**21 // features, 2**30 // (units * (features + 16)), 2**15))
 
     @cached_property
     def is_original(self) -> np.ndarray:

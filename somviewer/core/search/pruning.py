@@ -24,6 +24,10 @@ _FEWEST_CELLS = 8
 _FEWEST_ROWS = 400
 # Multiplications in the full search of one cell, below which its bookkeeping costs more than it saves.
 _LEAST_WORK = 2**25
+# So many cells part the groups of most tables. Further ones save less, and must have four times that work.
+_ORDINARY_CELLS = 32
+# Cells whose rows lie further from their centre than this share of all rows' spread rule out hardly a unit.
+_LOOSE = 0.7
 # The outermost rows would double a cell's radius, so they are searched in full.
 _INSIDE = 0.96
 _STEPS = 4
@@ -36,7 +40,8 @@ _CHUNK_ROWS = 2**17
 
 def cell_count(rows: int, features: int, units: int, searches: int) -> int:
     """How many cells pay for themselves in so many searches, or 0."""
-    count = min(_MOST_CELLS, rows // _FEWEST_ROWS, rows * units * (features + 16) // _LEAST_WORK)
+    paid_for = rows * units * (features + 16) // _LEAST_WORK
+    count = min(_MOST_CELLS, rows // _FEWEST_ROWS, max(min(paid_for, _ORDINARY_CELLS), paid_for // 4))
     return count if count >= _FEWEST_CELLS and units >= 128 and units * searches >= 2000 else 0
 
 
@@ -44,7 +49,7 @@ def chunk_rows(search: Search, rows: int) -> int:
     """How many of so many rows to give `nearest_two` at once: enough to fill cells, where those pay."""
     units, features = search.codebook.shape
     size = even_size(rows, min(_CHUNK_VALUES // features, _CHUNK_ROWS))
-    return size if cell_count(size, features, units, 1) else even_size(rows, search.chunk_rows)
+    return size if cell_count(size, features, units, 1) else search.chunk_size(rows)
 
 
 def nearest_two(search: Search, scaled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -74,9 +79,12 @@ class PrunedRows:
         if fits.mean() < 0.25 or (self._gaps and places > 1):
             return
         whole = Points(points.matrix[:, :terms], points.length, self._gaps)
-        picked = np.random.default_rng(0).integers(len(points), size=16 * count)
-        centres = _centres(whole[picked[fits[picked]]], count)
+        picked = np.random.default_rng(0).integers(len(points), size=20 * count)
+        fitted, tried = np.split(picked[fits[picked]], [np.count_nonzero(fits[picked]) * 4 // 5])
+        centres = _centres(whole[fitted], count)
         scorer = Scorer(centres, np.float32, self._gaps)
+        if not _are_compact(whole[tried], scorer):
+            return
         size = even_size(len(points), min(2**15, 2**21 // terms))
         parts = map_chunks(lambda rows: _nearest(whole[rows], scorer), len(points), size)
         cell, distance = map(np.concatenate, zip(*parts, strict=True))
@@ -87,7 +95,7 @@ class PrunedRows:
         self._order = np.argsort(cell, kind="stable")
         self._points = _reordered(points, self._order)
 
-    def take(self, rows: np.ndarray) -> Points:
+    def take(self, rows: np.ndarray | slice) -> Points:
         """The points at some indices in the rows' own order."""
         return self._points[rows if self._order is None else self._place[rows]]
 
@@ -117,7 +125,7 @@ class PrunedRows:
 
         size = max(1, min(-(-cells // (3 * thread_count())), 8 * search.chunk_rows * cells // max(inside, 1)))
         in_cells = [(slice(self._starts[part.start], self._starts[part.stop]), part) for part in ranges(cells, size)]
-        outside = ranges(len(bmu), even_size(len(bmu) - inside, search.chunk_rows), inside)
+        outside = ranges(len(bmu), search.chunk_size(len(bmu) - inside, are_points=True), inside)
         list(map_items(work, [*in_cells, *((rows, None) for rows in outside)]))
         return bmu
 
@@ -213,6 +221,11 @@ def _centres(sample: Points, count: int) -> np.ndarray:
         sums = sum_by_unit(sample.matrix, _nearest(sample, Scorer(means(), np.float32, sample.gaps))[0], len(sums))
         sums = sums[sums[:, features] > 0]
     return means()
+
+
+def _are_compact(points: Points, centres: Scorer) -> bool:
+    """Whether points that had no say in the centres lie much nearer to them than to the middle of the frame."""
+    return bool(np.median(_nearest(points, centres)[1]) < _LOOSE * np.median(points.length))
 
 
 def _radii(cell: np.ndarray, distance: np.ndarray, fits: np.ndarray, count: int) -> np.ndarray:

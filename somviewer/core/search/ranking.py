@@ -9,10 +9,10 @@ from somviewer.core.chunks import even_size, ranges
 # Numbers in a block that stays in the cache.
 TILE = 2**17
 # Scores in a tile. Smaller tiles suit the cache better, but two threads then spend their time handing over the GIL.
-_SCORES = 2**19
+_SCORES = 2**20
 # The most terms that one product adds up. Rounding error grows with them, so a longer product is taken in pieces.
-PIECE = 160
-_FEW_UNITS = 200
+PIECE = 640
+_FEW_UNITS = 255
 _NO_DOUBTS = np.empty((2, 0), np.intp)
 _NUMBERS = np.arange(_FEW_UNITS, dtype=np.uint8)[:, None]
 
@@ -39,7 +39,7 @@ def rank(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, count: int 
     width += 64 * (width % 512 == 0)
     right = np.ascontiguousarray(weights.T) if rows > 8 * weights.shape[1] else weights.T
     # A product needs some rows to pay for packing `right`, and a long one more of them.
-    height = even_size(rows, max(_SCORES // width, min(max(128, len(right)), 4 * _SCORES // width)) * 4 // 3)
+    height = even_size(rows, max(_SCORES // width, min(max(128, len(right)), 2 * _SCORES // width)) * 4 // 3)
     tile = np.empty((height, width), weights.dtype)
     tile[:, units:] = np.inf
     flat, starts = tile.reshape(-1), np.arange(0, tile.size, width)
@@ -51,7 +51,7 @@ def rank(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, count: int 
             cells = tile[:size].argmin(1, out=columns[place, part]) + starts[:size]
             score[part], flat[cells] = flat[cells], np.inf
         limit = score[part] + slack[part]
-        doubtful = (flat[tile[:size].argmin(1) + starts[:size]] <= limit).nonzero()[0]
+        doubtful = (np.minimum.reduceat(flat[: size * width], starts[:size]) <= limit).nonzero()[0]
         if len(doubtful):
             is_close = tile[doubtful, :units] <= limit[doubtful, None]
             doubtful += part.start
@@ -64,7 +64,7 @@ def _rank_few(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, crowd:
     """argmin has a fixed cost per row, so against few units it is quicker to compare whole units x rows tiles."""
     rows, units = len(matrix), len(weights)
     winner, score, doubts = np.empty(rows, np.uint8), np.empty(rows, weights.dtype), [_NO_DOUBTS]
-    for part in ranges(rows, even_size(rows, 2 * _SCORES // units)):
+    for part in ranges(rows, even_size(rows, _SCORES // units)):
         tile = product(weights, matrix[part].T)
         is_close = tile <= np.minimum.reduce(tile, out=score[part]) + slack[part]
         marks = is_close.view(np.uint8)

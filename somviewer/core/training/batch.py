@@ -53,12 +53,22 @@ class LocalRows:
         return self._kept[part.start]
 
 
+def sample_block(rows: TrainingRows, plan: Plan, picked: np.ndarray, whole: Block | None) -> Block:
+    """The rows at the rising indices `picked`, without weights. Given the `whole`, they come from there."""
+    return whole.sample(plan, picked) if whole else Block.of(plan, _read(rows.data.values, picked), None, 1)
+
+
+def sample_coordinates(rows: TrainingRows, plan: Plan, whole: Block | None, picked: np.ndarray) -> np.ndarray:
+    """Those rows as they are searched."""
+    return whole.coordinates(picked) if whole else sample_block(rows, plan, picked, None).coordinates(slice(None))
+
+
 def sample_sums(rows: TrainingRows, plan: Plan, picked: np.ndarray, whole: Block | None) -> BlockSums:
-    """The sums of the rows at the rising indices `picked`, without weights. Given the `whole`, they come from there."""
-    values, features = rows.data.values, len(rows.mask)
+    """The sums of those rows."""
+    features = len(rows.mask)
 
     def block(part: slice) -> Block:
-        return whole.sample(plan, picked[part]) if whole else Block.of(plan, _read(values, picked[part]), None, 1)
+        return sample_block(rows, plan, picked[part], whole)
 
     def by_leaf(tally: Tally, codebook: np.ndarray) -> Iterator[np.ndarray]:
         """A leaf is gathered, scaled, searched and summed while it is in the cache, and each core takes its own."""

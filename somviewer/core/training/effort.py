@@ -12,15 +12,17 @@ import numpy as np
 from somviewer.core.maps.grid import Grid
 from somviewer.core.training.training_rows import TrainingRows
 
-# With half as many, sampling noise folds the map of a shapeless cloud more than the data alone would.
-_ROWS_PER_PATCH = 64
+# With fewer, sampling noise costs the map of a shapeless cloud over 2% in goodness.
+_ROWS_PER_PATCH = 32
 # In radii. At a whole radius, the uneven gaps between the competing units cost up to 1% in quantization error.
 _SPACING = 0.8
 # Below these an epoch gets no quicker, since its other costs outweigh the search.
-_FEWEST_ROWS = 2048
-_SHORTEST_SIDE = 12
+_FEWEST_ROWS = 1024
+_SHORTEST_SIDE = 16
 # A sample has to be gathered and scaled, so it saves nothing unless it is at most this share of the rows.
-_LARGEST_SHARE = 0.5
+_LARGEST_SHARE = 0.75
+# Fewer rows than this train in a moment anyway.
+_MANY_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def full_effort(grid: Grid, rows: int) -> Effort:
 
 
 def can_save_work(rows: int) -> bool:
-    return _LARGEST_SHARE * rows >= _FEWEST_ROWS
+    return rows >= _MANY_ROWS
 
 
 def quick_effort(grid: Grid, rows: int, kernel: str, radius: float) -> Effort:

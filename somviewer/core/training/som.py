@@ -12,11 +12,9 @@ from somviewer.core.data.dataset import as_dataset
 from somviewer.core.errors import InputError, require_count
 from somviewer.core.limits import require_room
 from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.settings import BatchSettings, SequentialSettings
-from somviewer.core.sums import tree_sum
-from somviewer.core.training.batch import LocalRows, next_codebook, sample_sums, unit_sums
-from somviewer.core.training.blocks import Block, Plan
 from somviewer.core.training.defaults import (
     default_epochs,
     default_first_radius,
@@ -25,17 +23,17 @@ from somviewer.core.training.defaults import (
     most_units,
 )
 from somviewer.core.training.distributed import DaskWorkers
-from somviewer.core.training.effort import Effort, can_save_work, drawn_rows, full_effort, quick_effort
+from somviewer.core.training.effort import can_save_work
+from somviewer.core.training.epochs import Epoch, batch_epochs
 from somviewer.core.training.schedule import Decay, Schedule
 from somviewer.core.training.sequential import SequentialLearner, epoch_order
 from somviewer.core.training.snapshot import Snapshot
 from somviewer.core.training.start import start_codebook
+from somviewer.core.training.subspace import suits_subspace
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 
 # The most steps whose rows are read, and whose schedule is asked for, at once.
 _STRETCH = 2048
-# Reading a row and adding it up takes about as long as comparing it with so many units.
-_HANDLING = 200
 
 
 def som_snapshots(
@@ -61,7 +59,7 @@ def som_snapshots(
     first = default_first_radius(grid, not isinstance(init, str) or init == "pca")
     radius = settings.radius or (first, default_last_radius(grid, len(rows.usable), settings.kernel))
     init = init if isinstance(init, str) else start
-    is_quick = not settings.epochs and can_save_work(len(rows.usable))
+    is_quick = not settings.epochs and (can_save_work(len(rows.usable)) or suits_subspace(rows))
     settings = replace(settings, effort=(settings.effort or ("quick" if is_quick else None)) if is_batch else None)
     settings = replace(settings, init=init, epochs=epochs, radius=radius, weights=rows.weights, mask=None).checked()
     schedule = schedule or Decay.of(SequentialSettings.picked_from(vars(settings)))
@@ -85,44 +83,17 @@ class _Run:
         build = partial(self.rows.make_map, self.grid, codebook, self.settings, hits)
         return Snapshot(build, step, self.steps, self.epochs, *last_used)
 
-    def batch(
-        self, codebook: np.ndarray, random: np.random.Generator, workers: DaskWorkers | None
-    ) -> Iterator[Snapshot]:
-        rows, grid, hits = self.rows, self.grid, None
-        plan, full = Plan.of(rows, grid.units), full_effort(grid, len(rows.usable))
-        efforts = self._quick_efforts() if self.settings.effort == "quick" else []
-        # Counting the hits at the end is one more search.
-        exact = self.steps - len(efforts) + 1
-        searches = exact + sum(each.units for each in efforts if each.rows == full.rows) // full.units
-        local = LocalRows(rows, plan, searches)
-        all_rows = workers.block_sums(rows, plan, searches) if workers else local.sums
-        with stage(0, 0), one_blas_thread:
-            whole = local.whole() if efforts and not workers else None
-        done, total = 0, sum(map(self._work, efforts)) + exact * self._work(full)
-        for step in range(self.steps):
-            radius = float(self.schedule.radii(np.array([step]), self.steps)[0])
-            effort, block_sums = efforts[step] if step < len(efforts) else full, all_rows
-            if effort.rows < full.rows:
-                picked = drawn_rows(rows, effort.rows, random)
-                block_sums = sample_sums(rows, replace(plan, units=effort.units), picked, whole)
-            before, done = done, done + self._work(effort)
-            with stage(before / total, done / total), one_blas_thread:
-                sums = unit_sums(codebook, effort.competitors(grid), block_sums)
-                codebook = next_codebook(codebook, sums, rows, plan, grid, self.settings.kernel, radius)
-                del sums
-            if step + 1 == self.steps:
-                with stage(done / total, 1), one_blas_thread:
-                    shares = tree_sum(all_rows(Block.hits, codebook))
-                hits, done = shares * (1 if rows.weights is None else min(rows.weights.max(), 1e100)), total
-            yield replace(self.snapshot(codebook, step + 1, hits, radius), share_of_work=done / total)
+    def batch(self, start: np.ndarray, random: np.random.Generator, workers: DaskWorkers | None) -> Iterator[Snapshot]:
+        def build(epoch: Epoch) -> Map:
+            return self.rows.make_map(self.grid, epoch.codebook(), self.settings, epoch.hits)
 
-    def _quick_efforts(self) -> list[Effort]:
-        """For each epoch but the last."""
-        radii = self.schedule.radii(np.arange(self.steps - 1), self.steps).tolist()
-        return [quick_effort(self.grid, len(self.rows.usable), self.settings.kernel, radius) for radius in radii]
-
-    def _work(self, effort: Effort) -> int:
-        return effort.rows * (effort.units + _HANDLING)
+        epochs = batch_epochs(self.rows, self.grid, self.settings, self.schedule, start, random, workers)
+        return (
+            Snapshot(
+                partial(build, epoch), step, self.steps, self.epochs, epoch.radius, share_of_work=epoch.share_of_work
+            )
+            for step, epoch in enumerate(epochs, 1)
+        )
 
     def sequential(self, start: np.ndarray, random: np.random.Generator, every: int) -> Iterator[Snapshot]:
         assert isinstance(self.settings, SequentialSettings)

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -13,7 +15,8 @@ def assert_cells_change_nothing(values, codebook, mask):
     search = Search(codebook, mask, SearchSpace.around(np.nan_to_num(values), mask))
     points = search.frame.points(values, np.float32)
     for places in (1, 2):
-        found = pruning.PrunedRows(points, 24, places).winners(search, values.__getitem__)
+        with patch.object(pruning, "_are_compact", return_value=True):
+            found = pruning.PrunedRows(points, 24, places).winners(search, values.__getitem__)
         assert_array_equal(np.sort(found), np.sort(Search(codebook, mask).nearest(values, places)[0]))
 
 
@@ -59,6 +62,17 @@ def test_training_passes_over_most_units_and_gives_the_same_map(monkeypatch, gap
     assert np.mean(scored[-10:]) < grid.units / 2
     monkeypatch.setattr(blocks, "cell_count", lambda *_: 0)
     assert_array_equal(sv.train(values, grid, epochs=4, kernel=kernel).codebook, som.codebook)
+
+
+@pytest.mark.parametrize(("clusters", "has_cells"), [(1, False), (6, True)])
+def test_only_rows_that_lie_in_groups_are_sorted_into_cells(clusters, has_cells):
+    values = slow.clustered(8000, 30, clusters=clusters)
+    search = Search(values[:300], np.ones(30))
+    with patch.object(pruning, "rank", wraps=pruning.rank) as rank:
+        pruned = pruning.PrunedRows(search.frame.points(values, np.float32), 16)
+        rank.reset_mock()
+        pruned.winners(search, values.__getitem__)
+    assert rank.called == has_cells
 
 
 @pytest.mark.parametrize("gaps", [0, 0.01, 0.4])

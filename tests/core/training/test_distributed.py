@@ -41,6 +41,11 @@ def test_quick_training(client, tmp_path, is_lazy):
     assert_same_map(som, sv.train(VALUES, sv.Grid(6, 30), **options))
 
 
+def test_quick_training_of_wide_rows(client):
+    values = slow.clustered(3000, 700)
+    assert_same_map(sv.train(values, sv.Grid(5, 6), client=client), sv.train(values, sv.Grid(5, 6)))
+
+
 def test_the_workers_read_each_row_once_and_the_client_reads_no_range(client, tmp_path):
     data = lazy_dataset(VALUES, tmp_path)
     assert_same_map(sv.train(data, client=client, **OPTIONS), sv.train(VALUES, **OPTIONS))

@@ -59,13 +59,24 @@ def test_a_rare_cluster_gets_its_units():
 def test_an_epoch_equals_the_slow_one_on_its_rows_and_units():
     values = slow.with_gaps(VALUES, 0.05)
     run = snapshots(values, GRID, scaling=None, seed=3)
-    start, first = next(run), next(run)
+    start, first, second = next(run), next(run), next(run)
     effort = quick_effort(GRID, len(values), "gaussian", first.radius)
-    assert (effort.rows, effort.down, effort.across) == (2048, 12, 12)
-    rows = values[drawn_rows(training_rows(values, BatchSettings()), effort.rows, np.random.default_rng(3))]
-    far = np.full_like(start.map.codebook, 1e6)
-    far[effort.competitors(GRID)] = start.map.codebook[effort.competitors(GRID)]
-    assert_allclose(first.map.codebook, slow.batch(rows, far, GRID, "gaussian", [first.radius]), atol=1e-10)
+    assert effort == quick_effort(GRID, len(values), "gaussian", second.radius) == Effort(1024, 14, 16)
+    random, rows, competitors = (
+        np.random.default_rng(3),
+        training_rows(values, BatchSettings()),
+        effort.competitors(GRID),
+    )
+    sums, counts = np.zeros((2, GRID.units, 5))
+    for before, after in ((start, first), (first, second)):
+        drawn = values[drawn_rows(rows, effort.rows, random)]
+        bmu = competitors[np.nansum((drawn[:, None] - before.map.codebook[competitors]) ** 2, 2).argmin(1)]
+        sums, counts = sums / 4, counts / 4
+        np.add.at(sums, bmu, np.nan_to_num(drawn))
+        np.add.at(counts, bmu, ~np.isnan(drawn))
+        units = np.arange(GRID.units)
+        pull = np.exp(GRID.squared_distances(units[:, None], units) / (-2 * after.radius**2))
+        assert_allclose(after.map.codebook, pull @ sums / (pull @ counts), atol=1e-10)
 
 
 def test_the_last_epoch_and_the_hits_take_every_row():
@@ -112,15 +123,15 @@ def test_sequential_training_records_no_effort():
     assert "effort" not in sv.train(VALUES, sv.Grid(3, 4), algorithm="sequential", effort="quick").settings
 
 
-@pytest.mark.parametrize("radius", [0, 1e-300, 0.4, 1])
+@pytest.mark.parametrize("radius", [0, 1e-300, 0.4, 0.7])
 def test_a_narrow_radius_takes_every_unit(radius):
     assert quick_effort(GRID, 20_000, "gaussian", radius) == full_effort(GRID, 20_000)
 
 
 def test_effort_follows_the_radius_along_each_side():
-    assert quick_effort(sv.Grid(100, 60), 10**6, "gaussian", 4) == Effort(64 * 25 * 15, 32, 19)
-    assert quick_effort(sv.Grid(100, 60), 10**6, "bubble", 8) == Effort(64 * 25 * 15, 32, 19)
-    assert quick_effort(sv.Grid(1, 400), 10**6, "gaussian", 4) == Effort(64 * 100, 1, 125)
+    assert quick_effort(sv.Grid(100, 60), 10**6, "gaussian", 4) == Effort(32 * 25 * 15, 32, 19)
+    assert quick_effort(sv.Grid(100, 60), 10**6, "bubble", 8) == Effort(32 * 25 * 15, 32, 19)
+    assert quick_effort(sv.Grid(1, 400), 10**6, "gaussian", 4) == Effort(32 * 100, 1, 125)
     assert Effort(0, 1, 3).competitors(sv.Grid(3, 9)).tolist() == [10, 13, 16]
 
 

@@ -9,6 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from somviewer.core.caching import cached_property
+from somviewer.core.chunks import map_chunks
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.preparation.column_steps import signed_log
 
@@ -49,14 +50,20 @@ class Distributions:
 
     def __init__(self, sample: np.ndarray) -> None:
         # Single precision sorts twice as fast, and into the same order.
-        ordered = np.array(sample.T, order="C")
-        ordered.sort()
-        self.ordered = ordered.astype(float, copy=False)
-        self.count = np.count_nonzero(~np.isnan(self.ordered), axis=1)
+        self.ordered = np.empty(sample.shape[::-1], sample.dtype)
+
+        def sort(columns: slice) -> None:
+            self.ordered[columns] = sample[:, columns].T
+            self.ordered[columns].sort()
+
+        list(map_chunks(sort, sample.shape[1], max(16, 2**18 // len(sample))))
+        self.count = np.full(sample.shape[1], len(sample))
+        gaps = np.isnan(self.ordered[:, -1])
+        self.count[gaps] -= np.count_nonzero(np.isnan(self.ordered[gaps]), axis=1)
 
     def known(self, column: int) -> np.ndarray:
         """One column's known values in rising order."""
-        return self.ordered[column, : self.count[column]]
+        return self.ordered[column, : self.count[column]].astype(float)
 
     @cached_property
     def _places(self) -> np.ndarray:
@@ -67,7 +74,7 @@ class Distributions:
     @cached_property
     def core(self) -> np.ndarray:
         """Columns x levels: evenly spaced quantiles of the core; 0 for a column with no value."""
-        return np.nan_to_num(np.take_along_axis(self.ordered, self._places, axis=1))
+        return np.nan_to_num(np.take_along_axis(self.ordered, self._places, axis=1).astype(float))
 
     @cached_property
     def commonest_share(self) -> np.ndarray:
@@ -89,7 +96,7 @@ class Distributions:
     def _outer_fences(self) -> np.ndarray:
         last = np.maximum(self.count - 1, 0)
         left_out = np.ceil(_OUTER_TAIL * last).astype(int)
-        low, high = self.ordered[np.arange(len(last)), [left_out, last - left_out]]
+        low, high = self.ordered[np.arange(len(last)), [left_out, last - left_out]].astype(float)
         return self._beyond(np.nan_to_num(low), np.nan_to_num(high), _OUTER_FENCE)
 
     def _beyond(self, low: np.ndarray, high: np.ndarray, widths: float) -> np.ndarray:
@@ -100,8 +107,11 @@ class Distributions:
 
     def without_remote(self) -> "Distributions":
         """Without the values that are so far out that they say nothing of the shape of the rest."""
-        is_remote = (self._outer_fences[0] > self.ordered.T) | (self._outer_fences[1] < self.ordered.T)
-        return Distributions(np.where(is_remote, np.nan, self.ordered.T)) if is_remote.any() else self
+        low, high = self._outer_fences
+        least, greatest = self.ordered[:, 0], self.ordered[np.arange(len(low)), self.count - 1]
+        if not ((least < low) | (greatest > high)).any():
+            return self
+        return Distributions(np.where((low > self.ordered.T) | (high < self.ordered.T), np.nan, self.ordered.T))
 
     def thresholds(self, columns: np.ndarray) -> np.ndarray:
         """For logarithms about 0: the size below which each turns into a straight line, and so takes any value."""
@@ -113,6 +123,8 @@ class Distributions:
         is_skewed = np.abs(skew) > np.maximum(_STRONG_SKEW, 2.5 * np.sqrt(6 / np.maximum(self.count, 1)))
         is_long = is_skewed | (_bend(self.core) > 0.2)
         columns = np.flatnonzero(is_long & (self.count >= FEWEST_VALUES) & ~self.is_nearly_constant)
+        if not len(columns):
+            return Logarithms(columns, *np.zeros((3, 0)))
         core, skew, is_skewed = self.core[columns], skew[columns], is_skewed[columns]
         dense_end = np.where(skew > 0, core[:, 0], core[:, -1])
         plain, about_zero = _straightest(core)

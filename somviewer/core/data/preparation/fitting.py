@@ -58,10 +58,16 @@ def fit_scaling(
         return _fitted(Scaling.none(len(names)), Scaling.fit(method, raw), raw)
     kept = None if weights is None or method in SCALINGS or weights.all() else weights > 0
 
-    def summary(steps: Scaling, fences: np.ndarray | None = None) -> ColumnStatistics:
-        return column_statistics(data, scan, partial(_prepared, steps, kept, fences))
+    def summary(
+        before: ColumnStatistics, steps: Scaling, features: np.ndarray, fences: np.ndarray | None = None
+    ) -> ColumnStatistics:
+        """After `steps` and within `fences`, which change only those `features`."""
+        own = Scaling(tuple(steps.steps[at] for at in features.tolist()))
+        prepare = partial(_prepared, own, kept, None if fences is None else fences[:, features], features)
+        found = before.with_features(features, column_statistics(data, scan, prepare))
+        return replace(found, prepare=partial(_prepared, steps, kept, fences, np.arange(len(names))))
 
-    raw = raw if kept is None else summary(Scaling.none(len(names)))
+    raw = raw if kept is None else summary(raw, Scaling.none(len(names)), np.arange(len(names)))
     is_number = np.array([feature.category is None for feature in data.features])
     in_rows = is_number & ((data.mask if mask is None else mask) > 0) & bool(row_scaling)
     is_unset = np.array(names) == "auto"
@@ -77,21 +83,24 @@ def fit_scaling(
         members = [name for name, is_in in zip(data.names, in_rows, strict=True) if is_in]
         shared = row_step(row_scaling, members, first.apply(sample)[:, in_rows], first.apply(raw.minimum)[in_rows])
         first = first.then(Scaling(tuple((shared,) * int(is_in) for is_in in in_rows)))
-    found = raw if first.is_identity else summary(first)
+    changed = np.flatnonzero(list(map(len, first.steps)))
+    found = summary(raw, first, changed) if len(changed) else raw
     if method != "auto":
         return _fitted(first, Scaling.fit("zscore" if method == "logarithm" else method, found), found)
 
-    shapes = shapes if first.is_identity else Distributions(first.apply(sample))
-    fences = np.where(is_free, shapes.fences, [[-np.inf], [np.inf]])
+    fences, is_nearly_constant = shapes.fences.copy(), shapes.is_nearly_constant.copy()
+    if len(changed):
+        shapes = Distributions(Scaling(tuple(filter(None, first.steps))).apply(sample[:, changed]))
+        fences[:, changed], is_nearly_constant[changed] = shapes.fences, shapes.is_nearly_constant
+    fences = np.where(is_free, fences, [[-np.inf], [np.inf]])
     wild: dict[int, Step] = {}
-    if ((found.minimum < fences[0]) | (found.maximum > fences[1])).any():
-        found, wild = _without_wild(found, summary(first, fences), first)
-    scales = _rare_scales(is_free & shapes.is_nearly_constant, found) | _category_scales(data, is_unset, found)
+    if len(beyond := np.flatnonzero((found.minimum < fences[0]) | (found.maximum > fences[1]))):
+        found, wild = _without_wild(found, summary(found, first, beyond, fences), first)
+    scales = _rare_scales(is_free & is_nearly_constant, found) | _category_scales(data, is_unset, found)
     scales |= _field_scales(data, data.mask if mask is None else mask, found)
-    last = [
-        (*([wild[at]] if at in wild else []), scales.get(at, plain))
-        for at, (plain,) in enumerate(Scaling.fit("zscore", found).steps)
-    ]
+    last = list(Scaling.fit("zscore", found).steps)
+    for at in scales.keys() | wild.keys():
+        last[at] = (*([wild[at]] if at in wild else []), scales.get(at, last[at][0]))
     # A scale for each column would turn cosine, correlation and their like into other distances.
     return _fitted(first, Scaling(tuple(() if is_in else own for own, is_in in zip(last, in_rows, strict=True))), found)
 
@@ -103,10 +112,15 @@ def _fitted(first: Scaling, last: Scaling, found: ColumnStatistics) -> FittedSca
 
 
 def _prepared(
-    steps: Scaling, kept: np.ndarray | None, fences: np.ndarray | None, values: np.ndarray, first_row: int
+    steps: Scaling,
+    kept: np.ndarray | None,
+    fences: np.ndarray | None,
+    features: np.ndarray,
+    values: np.ndarray,
+    first_row: int,
 ) -> np.ndarray:
-    """A chunk after `steps`, without the rows that have no say and the values beyond the fences."""
-    block = steps.apply(values, layout(values.shape[1]))
+    """Some `features` of a chunk after `steps`, without the rows that have no say and the values beyond the fences."""
+    block = steps.apply(values if len(features) == values.shape[1] else values[:, features], layout(len(features)))
     if kept is not None:
         block[~kept[first_row : first_row + len(block)]] = np.nan
     if fences is not None:
@@ -131,9 +145,7 @@ def _without_wild(
             f"setting the scale and dragging units. {fate} badly."
         )
         steps[at] = Step("wild", np.array([inside.minimum[at], inside.maximum[at], inside.deviation[at]]), reason)
-    parts = ("count", "mean", "deviation", "minimum", "maximum")
-    merged = {part: np.where(is_wild, getattr(inside, part), getattr(found, part)) for part in parts}
-    return replace(found, **merged), steps
+    return found.with_features(np.flatnonzero(is_wild), inside.of_features(is_wild)), steps
 
 
 def _rare_scales(is_nearly_constant: np.ndarray, found: ColumnStatistics) -> dict[int, Step]:

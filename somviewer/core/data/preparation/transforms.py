@@ -38,7 +38,7 @@ def chosen_transforms(names: list[str], shapes: Distributions, whole: ColumnStat
     logged = np.flatnonzero(np.array(names) == "log")
     # A column of positive values gets the plain logarithm, all the way down to its least.
     least = whole.minimum[logged]
-    thresholds = np.where(least > 0, np.maximum(least, 1e-150), shapes.thresholds(logged))
+    thresholds = np.where(least > 0, np.maximum(least, 1e-150), shapes.thresholds(logged)) if len(logged) else least
     steps = {int(at): Step("logarithm", np.array([0, each])) for at, each in zip(logged, thresholds, strict=True)}
     for feature, name in enumerate(names):
         ends = np.array([whole.minimum[feature], whole.maximum[feature]]) if name in ("rank", "clip") else None
