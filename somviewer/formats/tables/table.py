@@ -252,7 +252,7 @@ class Table:
         """A Dataset of what `columns` gave, with the header's units and the columns' roles."""
         units = (self.layout.units.texts if self.layout.units else []) + [""] * len(columns)
         used = [
-            Column(given, column.cells, unit=unit.removeprefix("# ").strip("[]()-") or column.unit)
+            replace(column, name=given, unit=unit.removeprefix("# ").strip("[]()-") or column.unit)
             for index, (column, given, unit) in enumerate(zip(columns, self.layout.names, units, strict=False))
             if index not in self.unused
         ]

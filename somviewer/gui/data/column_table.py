@@ -70,6 +70,7 @@ class ColumnTable(CompactTable):
         self.setEditTriggers(QAbstractItemView.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().setDefaultSectionSize(LINE_HEIGHT)
+        self._remark_rows: list[int] = []
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         having(self.horizontalHeader(), sectionResizeMode=QHeaderView.ResizeMode.Fixed, sectionsClickable=False)
         # The header would ask every line whether it is selected, each time that it is painted.
@@ -226,8 +227,12 @@ class ColumnTable(CompactTable):
 
     def _fit_remarks(self) -> None:
         height, header = cache(self.painter.line_height), self.verticalHeader()
-        for row, line in enumerate(self.columns.lines):
-            header.resizeSection(row, height(line.remark))
+        header.setDefaultSectionSize(height(None))
+        remarks = {row: line.remark for row, line in enumerate(self.columns.lines) if line.remark}
+        # A line keeps its height when the model is reset.
+        for row in {*self._remark_rows, *remarks}:
+            header.resizeSection(row, height(remarks.get(row)))
+        self._remark_rows = list(remarks)
 
     def _remember(self) -> None:
         """Lines come and go with their remarks. The selection, the focus and the scrolling stay with the columns."""
