@@ -18,14 +18,15 @@ def suggest_segment_names(ev: Evaluation) -> dict[int, str]:
     """A name for each segment that has rows, by index, to pass to `Map.with_segment_names`.
 
     A segment that is nearly the same as one class of a label is named after it. Any other is named after the features
-    in which it departs most from all rows, as in "High Debt, low Income". A segment between two others is "medium".
+    in which it departs most from all rows, as in "High Debt, low Income". A segment between two others is "medium",
+    and one beyond another high one "very high".
     """
     return suggested_names(profile(ev))
 
 
 def suggested_names(found: Profile) -> dict[int, str]:
     features = [trait for trait in found.traits if trait.is_feature]
-    departures = np.array([trait.departures() for trait in features]).reshape(len(features), len(found.names))
+    departures = np.array([trait.distinctions() for trait in features]).reshape(len(features), len(found.names))
     phrases = {
         index: _class_of(found, index) or _phrases(features, departures, index)
         for index in np.flatnonzero(found.sizes).tolist()
@@ -33,7 +34,7 @@ def suggested_names(found: Profile) -> dict[int, str]:
     repeats = Counter(tuple(sorted(own[:2])) for own in phrases.values())
     names = [", ".join(own[: 2 if repeats[tuple(sorted(own[:2]))] == 1 else 3]) for own in phrases.values()]
     names = [
-        name.capitalize()[0] + name[1:] if name.startswith(("high ", "medium ", "low ", "no ")) else name
+        name.capitalize()[0] + name[1:] if name.startswith(("very ", "high ", "medium ", "low ", "no ")) else name
         for name in names
     ]
     return dict(zip(phrases, distinct_names([name or "Near average" for name in names]), strict=True))
@@ -57,7 +58,12 @@ def _class_of(found: Profile, index: int) -> list[str]:
 def _phrases(traits: list[Trait], departures: np.ndarray, index: int) -> list[str]:
     """Up to three, the strongest first and one for each column. `departures` is traits x segments."""
     own, phrases = departures[:, index], dict[str, str]()
-    is_medium = (np.abs(own) < _CLEAR) & (departures * own[:, None] > 2 * own[:, None] ** 2).any(1)
+    others = np.delete(departures, index, 1) * np.sign(own)[:, None]
+    rival = others.max(1, initial=0)
+    is_medium, is_extreme = (
+        np.abs(own) < np.minimum(_CLEAR, rival / 2),
+        (rival > _CLEAR / 2) & (np.abs(own) > rival + _CLEAR / 2),
+    )
     for place in np.lexsort((-np.abs(own), is_medium)):
         trait, is_high = traits[place], own[place] > 0
         if abs(own[place]) < _NOTABLE or len(phrases) == 3:
@@ -65,7 +71,7 @@ def _phrases(traits: list[Trait], departures: np.ndarray, index: int) -> list[st
         if trait.category is None:
             is_none = not is_high and trait.is_share and trait.means[index] < 0.05
             level = "no" if is_none else "medium" if is_medium[place] else "high" if is_high else "low"
-            phrases[trait.column] = f"{level} {trait.column}"
+            phrases[trait.column] = f"{'very ' * bool(is_extreme[place] and not is_none)}{level} {trait.column}"
         elif is_high and trait.means[index] > 0.5:
             phrases.setdefault(trait.column, trait.title)
     return list(phrases.values())

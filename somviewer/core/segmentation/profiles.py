@@ -9,6 +9,7 @@ from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks, sample
 from somviewer.core.data.columns import Column, distinct_names
 from somviewer.core.data.dataset import Dataset
+from somviewer.core.data.scaling import Scaling
 from somviewer.core.errors import require_one_of
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.progress import report, stage
@@ -29,7 +30,8 @@ class Trait:
     """A column of numbers, or one `category` of a column, in each segment and last in all rows.
 
     `means` are shares for a category, and NaN where no value is known. `quantiles` is (segments + 1) x `QUANTILES`, or
-    None for shares. `deviation` is the standard deviation over all rows.
+    None for shares. `deviation` is the standard deviation over all rows. `on_map` has the medians as the map sees them,
+    for a feature that it transforms.
     """
 
     column: str
@@ -38,6 +40,7 @@ class Trait:
     means: np.ndarray
     deviation: float
     quantiles: np.ndarray | None = None
+    on_map: np.ndarray | None = None
 
     @property
     def name(self) -> str:
@@ -59,6 +62,10 @@ class Trait:
         """How far each segment lies from all rows, in standard deviations. 0 where that is unknown."""
         values = self.values(statistic)
         return np.nan_to_num((values[:-1] - values[-1]) / (self.deviation or np.nan))
+
+    def distinctions(self) -> np.ndarray:
+        """The departures, on the map's scale if it transforms the feature: a long tail dwarfs them in its own units."""
+        return self.departures() if self.on_map is None else np.nan_to_num(self.on_map[:-1] - self.on_map[-1])
 
     def shades(self, statistic: str = "mean") -> np.ndarray:
         """The departures as strengths of colour, from -1 to 1."""
@@ -92,7 +99,7 @@ class Profile:
 
     def contrast(self, trait: Trait) -> float:
         """The share of a trait's variance that lies between the segments."""
-        return float(self.shares @ trait.departures() ** 2)
+        return float(self.shares @ trait.distinctions() ** 2)
 
     def table(self, statistic: str = "mean") -> list[Column]:
         """One row per segment, and a last for all rows."""
@@ -123,8 +130,19 @@ def profile(ev: Evaluation) -> Profile:
     classes = {column: _share_traits(column, ev.segment, count) for column in shown if is_categorical(column)}
     numeric = [column for column in shown if column not in classes and column.kind == "number"]
     numbers = dict(zip(numeric, _number_traits(ev.data, numeric, ev.segment, count), strict=True)) if numeric else {}
+    scaling, features = ev.map.scaling, {name: at for at, name in enumerate(ev.map.names)}
+    for column, trait in numbers.items():
+        at = features.get(column.name)
+        if at is not None and not (scaling.rows or trait.is_share) and _is_bent(scaling, at):
+            on_map = scaling.of_feature(at).apply(trait.values("median")[:, None])[:, 0]
+            numbers[column] = replace(trait, on_map=on_map)
     traits = [trait for each in shown for trait in ([numbers[each]] if each in numbers else classes.get(each, ()))]
     return Profile(segments.names, np.bincount(ev.segment + 1, minlength=count + 1)[1:], tuple(traits))
+
+
+def _is_bent(scaling: Scaling, feature: int) -> bool:
+    """Whether the map sees a feature as the z-score of its logarithm or root."""
+    return scaling.transform(feature) in ("log", "sqrt") and scaling.steps[feature][-1].method == "zscore"
 
 
 def _described_columns(data: Dataset) -> list[Column]:

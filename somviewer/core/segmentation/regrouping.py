@@ -10,8 +10,8 @@ _MOST_MOVES = 20
 def regrouped(links: Links, order: np.ndarray, groups: np.ndarray, branches: np.ndarray) -> np.ndarray:
     """Each site's group, after moving the branches that lower the normalized cut most, one at a time.
 
-    The normalized cut is the sum, over groups, of the links that leave each for each of its rows. At most half of a
-    group moves at once, so none vanishes.
+    The normalized cut is the sum, over groups, of the links that leave each for each of its rows. At most a quarter of
+    a group moves at once, since more would be a group of its own.
 
     order: the sites, such that those of each branch follow each other. `groups` has their groups in that order.
     branches: branches x 3: the first and the stop of a branch in `order`, and the weight of the links within it.
@@ -33,7 +33,7 @@ def regrouped(links: Links, order: np.ndarray, groups: np.ndarray, branches: np.
         cut, volume = np.bincount(groups[ends], weights * crosses, count), np.bincount(groups, rows, count)
         outward = np.bincount(ends * count + groups[others], weights * crosses, len(order) * count)
         to_group, own = totals(outward.reshape(-1, count)), groups[first]
-        branch, goal = np.nonzero((to_group > 1e-9) & (is_whole & (2 * size <= volume[own]))[:, None])
+        branch, goal = np.nonzero((to_group > 1e-9) & (is_whole & (4 * size <= volume[own]))[:, None])
         home, moved, across, away = own[branch], size[branch], to_group[branch, goal], to_group.sum(1)[branch]
         to_home = (totals(np.bincount(ends, weights * ~crosses, len(order))) - 2 * within)[branch]
         gain = cut[home] / volume[home] - (cut[home] - away + to_home) / (volume[home] - moved)

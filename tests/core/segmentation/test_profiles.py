@@ -99,6 +99,22 @@ def test_a_segment_between_two_others_is_not_called_high():
     ]
 
 
+def test_of_two_high_segments_the_higher_is_very_high():
+    data = sv.Dataset(np.repeat([0, 6, 10], [400, 80, 60])[:, None] + np.sin(range(540))[:, None] / 5, ["carat"])
+    ev = sv.segment(sv.train(data), data, 3).evaluate(data)
+    names = sv.suggest_segment_names(ev)
+    assert [names[index] for index in ev.segment[[0, 400, 480]]] == ["Low carat", "High carat", "Very high carat"]
+
+
+def test_a_long_tail_does_not_keep_a_feature_out_of_the_names():
+    random, is_city = np.random.default_rng(0), np.arange(600) < 300
+    people, others = np.exp(3 * is_city + random.normal(size=600)), random.normal(size=(600, 2)) + is_city[:, None]
+    people[:3] *= 100
+    data = sv.Dataset(np.column_stack([people, others]), ["People", "Rent", "Wage"])
+    ev = sv.segment(sv.train(data), data, 2).evaluate(data)
+    assert sorted(name.split(",")[0] for name in sv.suggest_segment_names(ev).values()) == ["High People", "Low People"]
+
+
 def test_agreement_equals_counting_pairs(ev):
     sex = ev.data.labels["sex"]
     known = (sex != "") & ev.is_mapped
