@@ -140,6 +140,9 @@ class _ShownCells:
         whole, _, fraction = shown.partition(".")
         if not shown or "," in whole or "e" in shown:
             return shown
+        # A label such as a postcode is no amount.
+        if self.column.role in ("feature", "target") and len(whole.lstrip("-")) > 4:
+            whole = f"{int(whole):,}"
         return f"{whole}.{fraction:0<{self._decimals}}".rstrip(".")
 
     @cached_property

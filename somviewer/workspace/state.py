@@ -71,7 +71,7 @@ class DataEntry:
     @cached_property
     def captions(self) -> tuple[Column, ...]:
         """The columns that say which row one is looking at."""
-        return *self.with_role("time"), *self.with_role("target")[:2], *self.with_role("label")[:5]
+        return *self.with_role("time"), *self.with_role("label")[:5], *self.with_role("target")[:2]
 
     def changed(self, changes: Mapping[str, Mapping[str, Any]]) -> "DataEntry":
         """The entry with more changes to its columns."""

@@ -84,7 +84,7 @@ def test_roles_weights_and_settings_reach_the_map(trained):
     settle(trained)
     table.columns.setData(table.columns.index(3, WEIGHT), "0,5")
     form = side(trained).fields
-    for title, value in {"Rows": 3, "Columns": 5, "Last radius": 0.5}.items():
+    for title, value in {"Map rows": 3, "Map columns": 5, "Last radius": 0.5}.items():
         form[title].setValue(value)
     for title, text in {"Lattice": "Square", "Row weights": "year"}.items():
         form[title].setCurrentIndex(form[title].findText(text))

@@ -109,7 +109,10 @@ def _holding(shape: tuple[int, ...], want: str | None, holds: str | None, has_gr
     """What a 3-D array is. To ask for a map, or to give a lattice, says so too."""
     if holds or want == "map" or (has_grid and not want):
         return holds or "map"
-    choices = {"holds": HOLDINGS[1:]} if want else {"holds": HOLDINGS, **_GRID_CHOICES}
+    # The first is the one that a dialog offers. Pictures are mostly square, and few maps have 10,000 units.
+    likely = "pictures" if shape[1] == shape[2] != shape[0] else "pixels" if shape[0] * shape[1] > 10_000 else "map"
+    holdings = tuple(sorted(HOLDINGS[bool(want) :], key=lambda each: each != likely))
+    choices = {"holds": holdings} if want else {"holds": holdings, **_GRID_CHOICES}
     raise ChoiceNeeded(
         f"The array has the shape {shape}, and does not record what it is. Give the option holds as one of "
         f"{listed(choices['holds'])}{', or open it as a map' * bool(want)}.",

@@ -62,6 +62,7 @@ def ask_choices(
 
     if "holds" in boxes:
         boxes["holds"].currentIndexChanged.connect(follow_content)
+        follow_content()
 
     fields = form({box.accessibleName(): box for box in boxes.values()})
     dialog = Dialog(parent, "Open", [label(question, wrap=True), fields], {"Open": answer})

@@ -63,11 +63,14 @@ class Exports:
             what = "units" if choice.of_units else "rows"
             self._ask_path("table", _TABLE_FORMATS, what, lambda path: self.write_table(choice, path))
 
-        def offer(request: Request) -> tuple[bool, str]:
-            selection = request.selection
+        def offer(request: Request) -> tuple[str, str]:
+            selection, evaluation = request.selection, request.evaluation
             units = 0 if selection.units is None else int(selection.units.sum())
             selected = counted(selection.count, "row") if selection.count else counted(units, "unit") if units else ""
-            return request.evaluation is not None, selected
+            if not evaluation:
+                return "", selected
+            results = ["segments"] * bool(evaluation.map.segments) + ["predictions"] * bool(evaluation.map.targets)
+            return ", ".join([*results, "BMUs and errors"]), selected
 
         self._session.ask(offer, lambda offered: ask_table(self._window, offered[0], offered[1], save, self.copy_table))
 

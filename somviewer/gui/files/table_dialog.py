@@ -18,14 +18,15 @@ class TableChoice:
 
 def ask_table(
     parent: QWidget,
-    has_rows: bool,
+    rows_with: str,
     selected: str,
     save: Callable[[TableChoice], None],
     copy: Callable[[TableChoice], None],
 ) -> None:
-    """`selected` says what is selected, and is empty if nothing is."""
-    tables = [(False, "Rows, with their BMUs and errors")] * has_rows + [(True, "Units, with their values and hits")]
-    table = combo("Table", tables, letters=28)
+    """`rows_with` says what the rows get, and `selected` what is selected. Each is empty if there are none."""
+    has_rows = bool(rows_with)
+    tables = [(False, f"Rows, with {rows_with}")] * has_rows + [(True, "Units, with their values and hits")]
+    table = combo("Table", tables, letters=36)
     scope = combo("Which", [(False, "All"), *([(True, f"The selection: {selected}")] if selected else [])])
     fill = having(QCheckBox("Fill missing values from the BMU, and mark them"), enabled=has_rows)
     table.currentIndexChanged.connect(lambda _: fill.setEnabled(not table.currentData()))

@@ -31,7 +31,7 @@ from somviewer.workspace.view_options import Display
 
 _KINDS = ("auto", "automatic"), ("bars", "bars"), ("fan", "fans"), ("curve", "curves"), ("scaled", "scaled curves")
 _MOST_IN_A_FAN, _MOST_BARS, _MOST_BANDS = 8, 40, 8
-_CHART_HEIGHT = 170
+_CHART_HEIGHT, _AXIS_LETTERS = 170, 84
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,24 +191,17 @@ def _chart(request: Request, som: Map, codes: Codes) -> Chart:
             for name, colour, rows in groups
         ]
     every = np.concatenate([values.ravel() for *_, values in curves])
-    names, layers = (
-        som.names[codes.features],
-        [_band_layer(codes.places, values, colour) for _, colour, values in curves],
-    )
-    x_label = (
-        ", ".join(f"{place} {name}" for place, name in enumerate(names, 1)) if len(names) <= _MOST_IN_A_FAN else ""
-    )
-    span, key = (
-        (float(np.nanmin(every)), float(np.nanmax(every))),
-        [KeyEntry("line", name, colour) for name, colour, _ in curves],
-    )
+    names, places = som.names[codes.features], codes.places.tolist()
+    is_named = len(names) <= _MOST_IN_A_FAN and places == list(range(1, len(names) + 1))
+    letters, margin = _AXIS_LETTERS // len(names), 0.5 * is_named
+    short = (name if len(name) <= letters else f"{name[: letters - 1]}…" for name in names)
     return Chart(
         title + ", scaled" * (codes.scaled and bool(groups)),
-        (codes.places[0], codes.places[-1]),
-        span,
-        layers,
-        key,
-        x_label,
+        (places[0] - margin, places[-1] + margin),
+        (float(np.nanmin(every)), float(np.nanmax(every))),
+        [_band_layer(codes.places, values, colour) for _, colour, values in curves],
+        [KeyEntry("line", name, colour) for name, colour, _ in curves],
+        x_ticks=list(zip(places, short, strict=True)) if is_named else (),
     )
 
 

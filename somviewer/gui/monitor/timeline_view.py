@@ -72,7 +72,10 @@ class TimelineView(TimePlotView[TimelineChart]):
         has_score, step = bool(limits.normal and limits.normal.states), timeline.step
         periods = {"normal period": found.marks["normal"], "alarm": found.marks["alarm"]}
         shade, shades = shading(periods | {"selected": selected_times(request)}, step)
-        key = [KeyEntry("line", "quantization error", theme.faint)] if has_score else []
+        key = [
+            KeyEntry("line", "alarm score", theme.text),
+            KeyEntry("line", "quantization error", theme.faint),
+        ] * has_score
         key += [KeyEntry("line", f"limit {number(found.limit, 3)}", ALARM)] if found.limit is not None else []
         key += [
             *shades,

@@ -21,6 +21,7 @@ from somviewer.gui.base.definitions import DEFINITIONS
 from somviewer.gui.base.panel import AnswerPanel
 from somviewer.gui.base.session import Session
 from somviewer.gui.panels.health_line import HealthLine
+from somviewer.gui.rendering.marks import RIGHT
 from somviewer.gui.views.shaped_rows import RowPictureStrip
 from somviewer.gui.widgets.bars import Bar, Bars
 from somviewer.workspace.map import findings
@@ -92,10 +93,13 @@ class Inspector(AnswerPanel[Inspection]):
             link.hide()
         clear_layout(self.facts)
         for name, value in found.facts:
-            shown = label(name, "muted")
+            shown, is_name = label(name, "muted"), name in ("Segment", "Region")
             shown.setMinimumWidth(1)
             shown.setToolTip(tip(DEFINITIONS.get(name, name)))
-            self.facts.addWidget(frame(row(shown, STRETCH, label(value))))
+            told = having(label(value, wrap=is_name), alignment=RIGHT)
+            line = row(shown)
+            line.addWidget(told, 1)
+            self.facts.addWidget(frame(line))
         if found.explanation:
             self.bars.show_bars(_shares(found.explanation), self.session.theme)
             self.bars.setToolTip(tip("Each feature's share of the squared error: the row's value, then both BMUs'."))
@@ -104,9 +108,14 @@ class Inspector(AnswerPanel[Inspection]):
             self.bars.setToolTip(tip("How far their mean lies from the other rows', in standard deviations (sd)."))
 
 
+def _measured(value: float) -> str:
+    """A whole number as it is, so that 8 cylinders do not read as 8.000."""
+    return f"{value:z,.0f}" if value == round(value) and abs(value) < 1e6 else number(value)
+
+
 def _shares(found: RowExplanation) -> list[Bar]:
     def detail(feature: int) -> str:
-        value = "missing" if np.isnan(found.values[feature]) else number(found.values[feature])
+        value = "missing" if np.isnan(found.values[feature]) else _measured(found.values[feature])
         return f"{value} here; BMUs {number(found.first[feature])} and {number(found.second[feature])}"
 
     ranked = np.argsort(-found.shares, kind="stable")[:30]

@@ -131,7 +131,7 @@ class RowsPanel(AnswerPanel[RowList]):
     def compute(cls, request: Request) -> RowList:
         request = request.settled
         if not (data := request.data):
-            raise InputError("No data is open.")
+            raise InputError("No data is open. Open a table to see where its rows lie on the map.")
         listing, evaluation, selection = request.get(Listing), request.evaluation, request.selection
         order = request.memo(sort_order, data.dataset, evaluation, listing.sort_by, listing.descending, keep=2)
         rows = order.rows

@@ -27,7 +27,7 @@ from somviewer.gui.panels.rows_to_train import RowsToTrain
 from somviewer.workspace.view_options import TrainingForm
 
 # The settings that are a pair of numbers, with the title of each.
-_PAIRS = {"size": ("Rows", "Columns"), "radius": ("First radius", "Last radius")}
+_PAIRS = {"size": ("Map rows", "Map columns"), "radius": ("First radius", "Last radius")}
 _IN_THE_DATA_TASK = ("mask", "transforms", "row_scaling", "rows")
 
 

@@ -11,11 +11,12 @@ from somviewer.core.maps.unit_groups import numbered
 from somviewer.gui.base.theme import BMU, BROKEN, INK, SELECTED
 from somviewer.gui.rendering.cell_drawing import fill_cells
 from somviewer.gui.rendering.colours import packed, with_opacity
-from somviewer.gui.rendering.marks import draw_dots, draw_lines, draw_path, draw_tag, text_width
+from somviewer.gui.rendering.marks import BADGE_RADIUS, draw_dots, draw_lines, draw_path, draw_tag, text_width
 from somviewer.gui.rendering.picture import Frame, Layer
 
 # In a picture narrower than this, names and many paths would hide the map.
 _SMALL_MULTIPLE = 220
+_WIDEST_NAME = 220
 
 
 def path_layer(
@@ -107,14 +108,15 @@ def seam_layer(painter: QPainter, frame: Frame) -> None:
     draw_lines(painter, frame.pixels(frame.layout.seams), frame.theme.muted, 1, dashed=True)
 
 
-def text_layer(text_of: Callable[[int], str], smallest_cell: float = 20) -> Layer:
-    """A text in each cell, once the cells are large enough to hold one."""
+def text_layer(text_of: Callable[[int], str], smallest_cell: float = 20, marked: Sequence[int] = ()) -> Layer:
+    """A text in each cell, once the cells are large enough to hold one. In `marked` cells it goes under the badge."""
 
     def draw(painter: QPainter, frame: Frame) -> None:
         if frame.cell >= smallest_cell:
             for unit in frame.visible_units():
                 if text := text_of(unit):
-                    draw_tag(painter, frame.centres(unit), text, frame.cell - 7, min(11, 5 + frame.cell / 9))
+                    at = frame.centres(unit) + np.array([0, BADGE_RADIUS + 9]) * (unit in marked)
+                    draw_tag(painter, at, text, frame.cell - 7, min(11, 5 + frame.cell / 9))
 
     return draw
 
@@ -140,9 +142,7 @@ def name_layer(
             others, lines, at = np.delete(taken, turn, 0), [str(index + 1) if numbers else names[index]], places[0]
             is_one_of_many = numbers and len(names) > 10 and names[index] == numbered(index)
             for wrapped in () if is_one_of_many else _wrappings(names[index]):
-                half = np.array(
-                    [min(max(text_width(line, bold=True) for line in wrapped), 220) / 2 + 4, 8 * len(wrapped)]
-                )
+                half = np.array([min(_width(wrapped), _WIDEST_NAME) / 2 + 4, 8 * len(wrapped)])
                 is_clear = (np.abs(places[:, None] - others[:, :2]) >= half + others[:, 2:]).any(2).all(1)
                 is_clear &= np.abs(places[:, 0] - frame.area.center().x()) + half[0] <= frame.area.width() / 2
                 # A name much wider than its group would seem to belong to another.
@@ -151,15 +151,19 @@ def name_layer(
                     taken[turn] = *at, *half
                     break
             for place, line in enumerate(lines):
-                draw_tag(painter, at + np.array([0, 16 * place - 8 * (len(lines) - 1)]), line, 220, 12, bold=True)
+                draw_tag(painter, at + np.array([0, 16 * place - 8 * (len(lines) - 1)]), line, _WIDEST_NAME, 12, True)
 
     return draw
 
 
 def _wrappings(name: str) -> list[list[str]]:
-    """A name on one line, and on two: parted at a comma, or else at the space nearest its middle."""
+    """A name on one line, unless that would cut it short, and on two: parted at a comma, or else near its middle."""
     spaces = [index for index, letter in enumerate(name) if letter == " " and not name[index + 1 :].isdigit()]
     if not spaces:
         return [[name]]
     cut = min(spaces, key=lambda index: (name[index - 1] != ",", abs(2 * index - len(name))))
-    return [[name], [name[:cut], name[cut + 1 :]]]
+    return [[name]] * (_width([name]) <= _WIDEST_NAME) + [[name[:cut], name[cut + 1 :]]]
+
+
+def _width(lines: list[str]) -> float:
+    return max(text_width(line, bold=True) for line in lines)

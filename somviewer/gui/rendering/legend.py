@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
+from somviewer.gui.base.theme import INK
 from somviewer.gui.rendering.colours import Scale
 from somviewer.gui.rendering.marks import (
     CENTRE,
@@ -93,7 +94,7 @@ def draw_key(painter: QPainter, box: QRectF, entries: Sequence[KeyEntry], theme:
         if entry.mark in ("1", "2"):
             draw_badge(painter, (x, y), int(entry.mark), 6.5)
         elif entry.mark == "line":
-            draw_lines(painter, np.array([[[x - 6, y], [x + 6, y]]]), entry.colour, 2.5, halo=True)
+            draw_lines(painter, np.array([[[x - 6, y], [x + 6, y]]]), entry.colour, 2.5, halo=entry.colour == INK)
         elif entry.mark == "cell":
             painter.fillRect(QRectF(x - 5, y - 5, 11, 11), QColor(entry.colour))
         elif entry.mark == "over":

@@ -65,8 +65,11 @@ class Toolbar(AnswerPanel[Readings]):
         fill_combo(self.datasets, list(enumerate(data.name for data in state.datasets)), state.active_data)
         maps = [*[(None, "No map")] * (state.map is None), *enumerate(som.name for som in state.maps)]
         fill_combo(self.maps, maps, state.active_map)
-        for box, is_used in ((self.datasets, state.datasets), (self.maps, state.maps)):
-            width = min(max(self.fontMetrics().horizontalAdvance(box.currentText()) + 36, 80), 150)
+        for box, is_used, kind in ((self.datasets, state.datasets, "data"), (self.maps, state.maps, "map")):
+            # A map from another tool often has its table's name.
+            for index in range(box.count()):
+                box.setItemIcon(index, icon(kind, theme.muted))
+            width = min(max(self.fontMetrics().horizontalAdvance(box.currentText()) + 58, 80), 170)
             having(box, visible=bool(is_used), fixedWidth=width)
         if self.shown and self.shown.state.subject != state.subject and not self.workspace.live:
             self.present([("…" * bool(state.map and state.data), "")] * 3)

@@ -22,7 +22,7 @@ from somviewer.gui.rendering.layers import text_layer
 from somviewer.gui.rendering.picture import Discs, KeyEntry, MapPicture
 from somviewer.gui.rendering.sheet import MapPictures
 from somviewer.gui.views.map_view import MapView
-from somviewer.gui.views.overlays import layout_for
+from somviewer.gui.views.overlays import layout_for, marked_units
 from somviewer.gui.views.view_controls import ColourBox, ColumnBox
 from somviewer.gui.widgets.option_box import OptionBox
 from somviewer.workspace.map import findings
@@ -134,7 +134,7 @@ def topographic_picture(request: Request, som: Map, evaluation: Evaluation) -> M
     def reading(unit: int) -> str:
         return f"{errors[unit]:,} of {hits[unit]:,}" if hits[unit] else "no rows"
 
-    counts = text_layer(lambda unit: reading(unit) if errors[unit] else "", smallest_cell=40)
+    counts = text_layer(lambda unit: reading(unit) if errors[unit] else "", 40, marked_units(request, evaluation))
     scale = Scale(tuple(theme.warm), 0, float(np.fmax.reduce(shares, initial=0)) or 1, "percent", "share of rows")
     title = "Topographic error per unit"
     return shaded(request, title, som, shares, scale, reading=reading, layers=(counts,))

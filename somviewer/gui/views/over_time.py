@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from somviewer.core.monitoring.timeline import Timeline
 from somviewer.core.palettes import CLASSES
@@ -15,6 +15,7 @@ from somviewer.gui.base.theme import BMU
 from somviewer.gui.rendering.charts import Charts, PlotFrame, PlotLayer, Span
 from somviewer.gui.rendering.marks import draw_cloud, draw_lines, translucent
 from somviewer.gui.rendering.picture import KeyEntry
+from somviewer.gui.rendering.ticks import date_ticks
 from somviewer.gui.rendering.trails import ALARM
 from somviewer.gui.views.plot_view import PlotView
 from somviewer.gui.widgets.plot_widget import Plot
@@ -27,16 +28,26 @@ _SHADES = {"normal period": NORMAL, "alarm": ALARM, "selected": BMU}
 
 
 class _TimeAxis(pg.DateAxisItem):
-    """Dates as they are written in the data, with no time zone, or plain numbers."""
+    """Dates as they are written in the data, with no time zone, or plain numbers.
+
+    pyqtgraph would write a day as "02", with no month or year, so it marks only a span of a few seconds.
+    """
 
     def __init__(self) -> None:
         super().__init__(utcOffset=0)
         self.shows_dates = False
+        self._dates: dict[float, str] = {}
 
-    def tickValues(self, *arguments: Any) -> Any:
-        return (pg.DateAxisItem if self.shows_dates else pg.AxisItem).tickValues(self, *arguments)
+    def tickValues(self, low: float, high: float, size: float) -> Any:
+        self._dates = {}
+        if self.shows_dates and high - low > 5 and max(-low, high) < 1e12:
+            self._dates = dict(date_ticks(low, high, size / QFontMetricsF(self.style["tickFont"]).height() / 9))
+            return [(high - low, list(self._dates))]
+        return (pg.DateAxisItem if self.shows_dates else pg.AxisItem).tickValues(self, low, high, size)
 
     def tickStrings(self, values: Any, scale: float, spacing: float) -> Any:
+        if self._dates:
+            return [self._dates.get(value, "") for value in values]
         if self.shows_dates:
             return super().tickStrings(values, scale, spacing)
         return [f"{value:z.12g}" for value in values]

@@ -49,6 +49,12 @@ def layout_for(request: Request, som: Map) -> Layout:
     return layout_of(som.graph, (display.roll_rows, display.roll_cols))
 
 
+def marked_units(request: Request, evaluation: Evaluation | None) -> list[int]:
+    """The two BMUs of the selected row, which carry its badges."""
+    row = request.selection.row
+    return [evaluation.bmu[row], evaluation.second_bmu[row]] if evaluation and row is not None else []
+
+
 def decorated(
     request: Request, pictures: Sequence[MapPicture], *, segments: bool = False, paths: bool = False
 ) -> list[MapPicture]:
@@ -73,7 +79,7 @@ def decorated(
     _add_edges(found, request, som, evaluation)
     _add_borders(found, som, segments or display.segment_borders, segments, named_in_key=is_filled)
     if not is_filled and (texts := findings.unit_texts(request, som, evaluation)):
-        found.add(text_layer(texts.__getitem__))
+        found.add(text_layer(texts.__getitem__, marked=marked_units(request, evaluation)))
     if not is_filled and (note := findings.vote_note(request, som, evaluation)):
         found.key.append(KeyEntry("text", note))
     below, path = len(found.layers), []

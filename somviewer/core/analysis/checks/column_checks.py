@@ -25,7 +25,8 @@ def missing_values(case: Case) -> Finding | None:
         return None
     sentences, is_serious = [], unusable > len(whole.data) / 2
     if unusable:
-        sentences.append(f"No feature that counts has a value in {counted(unusable, 'row')}, which all measures omit.")
+        rows = counted(unusable, "row has", "rows have")
+        sentences.append(f"{rows} no value in any feature that counts, and so no BMU and no part in the measures.")
     if partly:
         sentences.append(f"Gaps in {counted(partly, 'row')} add nothing to the distances, so errors there look small.")
         if ev.mapped_rows and (factor := _gap_factor(case)) > 1.01:
