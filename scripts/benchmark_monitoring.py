@@ -15,6 +15,7 @@ from somviewer.core.monitoring.calibration import DELAY, HOLD, QUANTILE
 from somviewer.core.monitoring.state_fitting import FOLDS, folds
 from somviewer.core.monitoring.trajectory import trajectory
 from somviewer.core.monitoring.verdicts import Latch
+from somviewer.workspace import edits
 
 CASES = [(10_000, 52, 20), (100_000, 32, 30), (1_000_000, 32, 50)]
 ONSET = 160
@@ -109,19 +110,19 @@ def time_case(rows, features, side):
 
 
 def time_following(rows, features=32, tries=7):
-    """The median seconds from writing a row until the status has it, and until the timeline's curve has it."""
+    """Median seconds from writing a row until the status has it, until the curve has it, and of CPU until idle."""
     from staging import stage_window
 
-    from tests.gui.driving import below, wait_until
+    from tests.gui.driving import below, settle, wait_until
 
     values, times = clustered(rows + tries + 1, features).round(3), np.arange(rows + tries + 1).astype("M8[s]")
     data = sv.Dataset(values, [f"sensor {index}" for index in range(features)], time=times)
     normal = data.take(slice(5000))
     with tempfile.TemporaryDirectory() as folder, stage_window() as window:
-        sv.write_data(data.take(slice(rows)), path := Path(folder, "live.csv"))
-        sv.write_map(sv.calibrate(sv.train(normal), normal), Path(folder, "plant.som.h5"))
-        window.opening.open([Path(folder, "plant.som.h5"), path])
-        wait_until(lambda: window.workspace.data and window.session.is_idle, 3600)
+        # As after a rotation, the file has only the table's last rows.
+        sv.write_data(data.take(slice(rows - 100, rows)), path := Path(folder, "live.csv"))
+        edits.add(window.workspace, [data.take(slice(rows))], [sv.calibrate(sv.train(normal), normal)], path=path)
+        settle(window)
         window.commands["task_monitor"].trigger()
         wait_until(lambda: below(window).answer and window.session.is_idle, 3600)
         window.commands["follow"].trigger()
@@ -129,13 +130,15 @@ def time_following(rows, features=32, tries=7):
         for row in range(rows, rows + tries + 1):
             with path.open("a") as file:
                 file.write(f"{','.join(map(str, values[row]))},{str(times[row]).replace('T', ' ')}\n")
-            start, text = time.monotonic(), timeline.answer.watch.timeline.text(row)
+            start, cpu, text = time.monotonic(), time.process_time(), timeline.answer.watch.timeline.text(row)
             wait_until(lambda text=text: f"Latest row: {text}." in strip.status.detail, 600)
             told = time.monotonic() - start
             wait_until(lambda row=row: len(timeline.answer.watch.timeline.rows) > row, 600)
-            seconds.append((told, time.monotonic() - start))
+            drawn = time.monotonic() - start
+            wait_until(lambda: window.session.is_idle, 600)
+            seconds.append((told, drawn, time.process_time() - cpu))
             wait_until(lambda start=start: time.monotonic() > start + 2)
-    # The first row also waits for the file to be read up to its end.
+    # The first row also waits for the table to get room to grow.
     print_row(f"{rows:,} x {features}", *np.median(seconds[1:], axis=0))
 
 
@@ -147,7 +150,7 @@ def main():
     parsed = parser.parse_args()
     print_versions()
     if parsed.follow:
-        print_header("Followed table", "Status and newest point (s)", "Table and curves (s)")
+        print_header("Followed table", "Status and newest point (s)", "Table and curves (s)", "CPU, all views (s)")
         for rows in parsed.follow:
             time_following(rows)
         return

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from somviewer.core.wording import counted
 from somviewer.gui.base.controls import described, mode_of, tip
+from somviewer.gui.base.presenting import magnification
 from somviewer.gui.base.theme import BMU, BROKEN, HALO, SELECTED
 from somviewer.gui.rendering.legend import draw_key, key_height
 from somviewer.gui.rendering.marks import CENTRE, LEFT, RIGHT, draw_text, pen, text_width, translucent
@@ -158,7 +159,8 @@ class ConfusionMatrix(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.picture:
             with QPainter(self) as painter:
-                self.picture.drawing(QSizeF(self.size()), self._theme, FigureStyle())(painter)
+                painter.scale(scale := magnification(self), scale)
+                self.picture.drawing(QSizeF(self.size()) / scale, self._theme, FigureStyle())(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         cell = self._cell_at(event)
@@ -182,4 +184,5 @@ class ConfusionMatrix(QWidget):
         self.menu_requested.emit(event.globalPos())
 
     def _cell_at(self, event: QMouseEvent) -> Cell | None:
-        return self.picture.cell_at(QSizeF(self.size()), event.position()) if self.picture else None
+        scale = magnification(self)
+        return self.picture.cell_at(QSizeF(self.size()) / scale, event.position() / scale) if self.picture else None
