@@ -72,11 +72,21 @@ def _ticks(scale: Scale, height: float) -> list[tuple[float, str]]:
         # On a bent scale, even steps would crowd at one end.
         bent = scale.in_data_units(scale.low + span * np.linspace(0.08, 0.92, max(round(most * 0.8), 2)))
         powers = [10.0**power for power in range(-12, 16) if low <= 10.0**power <= high] if high > 100 * low > 0 else []
-        values = powers[:: math.ceil(len(powers) / (most + 1)) or 1] or next(
-            (v for digits in (1, 2, 3) if len(v := _rounded(bent, digits, low, high)) > 1), values
-        )
+        options = powers, *(_rounded(bent, digits, low, high) for digits in (1, 2, 3))
+        gap = span * max(0.7 / most, 12 / height)
+        values = next((kept for each in options if len(kept := _spaced(each, scale, gap)) > 1), values)
     shares = (scale.from_data_units(values) - scale.low) / span
     return list(zip(shares.tolist(), number_texts(values, scale.ticks), strict=True)) or [(0.5, f"{low:.3g}")]
+
+
+def _spaced(values: list[float], scale: Scale, gap: float) -> list[float]:
+    """As many of the rising values, counted from the top, as lie `gap` apart on the scale."""
+    kept, last = [], math.inf
+    for value, place in zip(values[::-1], scale.from_data_units(values)[::-1], strict=True):
+        if last - place >= gap:
+            kept.append(value)
+            last = place
+    return kept[::-1]
 
 
 def _rounded(values: np.ndarray, digits: int, low: float, high: float) -> list[float]:

@@ -65,6 +65,8 @@ class PictureSheet:
             math.ceil(math.sqrt(count * min(height / width * 1.3, 1.4))), count, max(int(self.body.width() // 150), 1)
         )
         columns = 2 if count in (2, 4) and height / width > 0.3 else columns
+        # The fewest columns that need no more lines make the largest maps.
+        columns = math.ceil(count / math.ceil(count / columns))
         tall = min((self.body.width() / columns - beside) * height / width + 2, 3 * self.body.width())
         rest = self.body.top() + 2 + key_height(self.key, self.body.width() - _MARGIN)
         return math.ceil(count / columns) * (max(tall, 50) + above + 4) + rest

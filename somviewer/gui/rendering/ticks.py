@@ -35,7 +35,7 @@ def number_texts(values: Sequence[float], kind: str = "number") -> list[str]:
     size, word = (0.01, "%") if kind == "percent" else (size, word)
     if len(values) > 1 and kind != "percent" and 0 < 50 * min(filter(None, map(abs, values)), default=0) < largest:
         # Powers of ten on a logarithmic scale each take their own word.
-        return [number_texts([value])[0] for value in values]
+        return [f"{v:,.0f}" if 1000 <= abs(v) < 10_000 <= largest else number_texts([v])[0] for v in values]
     if largest >= 1e15 or 0 < largest / size < 1e-4:
         return [f"{value:z.3g}" for value in values]
     scaled = np.array(values) / size

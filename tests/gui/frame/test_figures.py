@@ -11,6 +11,7 @@ import somviewer as sv
 from somviewer.cli import main
 from somviewer.gui.files.figures import make_figure
 from somviewer.gui.rendering.colours import Scale
+from somviewer.gui.rendering.legend import _ticks
 from somviewer.gui.rendering.ticks import number_texts, round_values
 from somviewer.resources import resource
 from somviewer.workspace.selection import Selection
@@ -93,3 +94,14 @@ def test_a_flag_reads_as_a_share_and_other_values_from_0_to_1_do_not():
     read = {each.name: str(each) for each in sv.distinguishing_features(ev, np.arange(40) < 15)}
     assert read["column 1"] == "87% here, 0% elsewhere"
     assert "%" not in read["column 2"] + read["column 3"]
+
+
+@pytest.mark.parametrize("height", [40, 110, 260])
+def test_the_ticks_of_a_logarithmic_scale_keep_clear_of_each_other(height):
+    random = np.random.default_rng(0)
+    debts = np.append(np.full(300, 0.0), random.lognormal(8, 1, 100))[:, None]
+    scaling = sv.train(sv.Dataset(debts, ["debt"]), sv.Grid(2, 2), transforms={"debt": "log"}).scaling
+    low, high = scaling.apply(np.array([[0.0004], [30_000]]))[:, 0]
+    shares, words = zip(*_ticks(Scale(("#000000", "#ffffff"), low, high, scaling=scaling), height), strict=True)
+    assert len(shares) > 1 and np.diff(shares).min() * height >= 12
+    assert not {"1000", "10,000"} <= set(words)
