@@ -130,7 +130,7 @@ def test_dots_select_their_rows(mapped):
     top = scores.truth.argmax()
     click(plot.graphics.viewport(), point(scores.truth[top], scores.predicted[top]))
     assert selected(mapped) == [scores.rows[top]]
-    assert f"True: {scores.truth[top]:g}" in side(mapped).row_note.text()
+    assert f"Actual: {scores.truth[top]:g}" in side(mapped).row_note.text()
     assert "±" in side(mapped).row_answer.text()
     drag(plot.graphics.viewport(), [point(2650, 2650), point(3500, 4000), point(4012, 6000)])
     assert set(scores.rows[scores.truth < 3980]) <= set(selected(mapped)) <= set(scores.rows[scores.truth < 4040])
@@ -241,3 +241,20 @@ def test_the_report_has_the_scores(taught, tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert f"sex: accuracy {side(taught).score.text()}" in page
     assert page.count('alt="Predictions of sex"') == 2
+
+
+def test_the_reason_for_an_unsure_row_is_its_own(window):
+    data = PENGUINS.with_roles({"island": "feature"})
+    add(window, data.take("not island = Torgersen"))
+    choose(window, "sex")
+    add(window, data.take("island = Torgersen").named("new"))
+    window.workspace.select_rows(0)
+    settle(window)
+    assert "has its category in 'island'" in side(window).row_note.text()
+
+
+def test_true_and_false_are_shown_as_such(window):
+    add(window, sv.Dataset(OLD.values, OLD.names, {"male": OLD.labels["sex"] == "male"}))
+    choose(window, "male")
+    assert main_view(window).check.matrix.picture.classes == ("False", "True")
+    assert set(table_column(window, "male")) == set(table_column(window, "Predicted male")) - {""} == {"False", "True"}

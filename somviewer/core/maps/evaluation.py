@@ -188,6 +188,8 @@ class Evaluation:
         """This evaluation for a copy of its map with other names, segments or limits. Nothing is measured again."""
         twin = object.__new__(Evaluation)
         vars(twin).update({key: value for key, value in dict(vars(self)).items() if key not in _ANNOTATED}, map=som)
+        if "predictions" in vars(self) and (kept := self.predictions.for_targets(som.targets)):
+            vars(twin)["predictions"] = kept
         return twin
 
     def among(self, rows: Any) -> "Evaluation":

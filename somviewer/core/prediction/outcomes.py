@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.data.columns import Categories, Column, class_key, name_key
+from somviewer.core.data.columns import BOOLEANS, Categories, Column, class_key, name_key
 from somviewer.core.data.dataset import MAX_ONE_HOT, Dataset, as_dataset, require_finite
 from somviewer.core.data.expressions.calculated import Calculation, calculations, sources_of, with_calculations
 from somviewer.core.errors import InputError, require_one_of
@@ -39,7 +39,7 @@ class Outcome:
     @cached_property
     def groups(self) -> Categories:
         """Each row's class."""
-        return self.column.categories.respelled(self.spellings, class_key)
+        return self.column.categories.respelled(self.spellings or BOOLEANS * self.column.is_boolean, class_key)
 
     @property
     def is_known(self) -> np.ndarray:

@@ -1,13 +1,13 @@
 """What a map has learned about one column, and what it predicts from that."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import even_size, map_chunks
-from somviewer.core.data.columns import Categories, Column
+from somviewer.core.data.columns import BOOLEANS, Categories, Column, class_key
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.expressions.calculated import Calculation
 from somviewer.core.data.scaling import Scaling
@@ -78,7 +78,7 @@ class Target:
         is_on_map = 0 <= self.space.units.min() <= self.space.units.max() < len(self.votes)
         if shapes != ((units, self.space.width + 1, outputs), (units,), (outputs,)) or not is_on_map:
             raise ValueError(f"the parts of the target '{self.name}' do not fit together")
-        if self.is_coded and not np.isfinite(np.array(self.classes, float)).all():
+        if self.is_coded and not np.isfinite(np.array([*map(class_key, self.classes)], float)).all():
             raise ValueError(f"the classes of the target '{self.name}' are not numbers")
 
     def __repr__(self) -> str:
@@ -100,7 +100,8 @@ class Target:
             return Column(name, values, "label")
         codes = np.nan_to_num(values, nan=-1).astype(np.int32)
         if self.is_coded:
-            return Column(name, np.array([*map(float, self.classes), np.nan])[codes], "label")
+            numbers = np.array([*map(class_key, self.classes), np.nan], float)
+            return Column(name, numbers[codes], "label", is_boolean=set(self.classes) <= set(BOOLEANS))
         return Column(name, Categories(codes, np.array(self.classes, object)), "label")
 
     def predict(self, codebook: np.ndarray, data: Dataset, scaling: Scaling) -> "Prediction":
@@ -115,13 +116,15 @@ class Target:
             if scaling.for_training is not scaling:
                 excess = np.nansum((self.space.points(scaling.apply(values)) - self.space.points(tamed)) ** 2, 1)
             predicted, sureness, unsure, shares = self._predict(tamed, excess, search)
-            # A new category is 0 in all the known ones. That lies between them, so no distance shows it.
-            for known in self.categories:
-                unsure |= (values[:, list(known)] == 0).all(1)
-            return predicted, sureness, unsure, shares
+            return predicted, sureness, unsure | self.new_categories(values).any(1), shares
 
         parts = zip(*map_chunks(predict, len(data), even_size(len(data), size)), strict=True)
         return Prediction(self, *map(np.concatenate, parts))
+
+    def new_categories(self, values: np.ndarray) -> np.ndarray:
+        """Rows x `categories`: whether a row is 0 in all known ones, which no distance would show."""
+        found = [(values[:, list(known)] == 0).all(1) for known in self.categories]
+        return np.array(found, bool).reshape(-1, len(values)).T
 
     def of_units(self, codebook: np.ndarray) -> "Prediction":
         """What it predicts for each unit's own vector."""
@@ -197,6 +200,13 @@ class Predictions(Mapping[str, np.ndarray]):
         cls, targets: Mapping[str, Target], codebook: np.ndarray, data: Dataset, scaling: Scaling
     ) -> "Predictions":
         return cls({name: target.predict(codebook, data, scaling) for name, target in targets.items()})
+
+    def for_targets(self, targets: Mapping[str, Target]) -> "Predictions | None":
+        """These predictions, if the `targets` have the same models and at most other scores."""
+        models = {name: each.target.coefficients for name, each in self.of.items()}
+        if any(own.coefficients is not models.get(name) for name, own in targets.items()):
+            return None
+        return Predictions({name: replace(self.of[name], target=own) for name, own in targets.items()})
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.of[name].target.column(name, self.of[name].values).array()

@@ -160,5 +160,5 @@ def _dots(theme: Theme, scores: Scores, selected: np.ndarray, note: str) -> Char
     key = [KeyEntry("disc", note, theme.muted)]
     key += [KeyEntry("disc", "unsure", BROKEN)] * bool(len(unsure))
     key += [KeyEntry("disc", "selected", BMU)] * bool(len(chosen))
-    chart = Chart("Predicted against true", span, span, [draw], key, f"true {scores.name}", equal=True)
+    chart = Chart(f"Predicted {scores.name}", span, span, [draw], key, f"true {scores.name}", equal=True)
     return Charts([chart], aspect=0.9)

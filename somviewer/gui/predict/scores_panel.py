@@ -70,15 +70,11 @@ class ScoresPanel(AnswerPanel[ScoreSheet | str]):
         self.figures = having(QGridLayout(), horizontalSpacing=10, verticalSpacing=3)
         self.figures.setColumnStretch(0, 1)
         self.validate = button("Cross-validate", self._validate, "primary")
-        self.unsure = button(
-            "Unsure rows", self._select_unsure, "link", f"{DEFINITIONS['Unsure']} Click to select them."
-        )
+        self.unsure = button("Unsure rows", self._select_unsure, "link", f"{DEFINITIONS['Unsure']} Click to select.")
         self.row_title, self.row_answer = label(role="heading"), label(role="title", wrap=True)
         self.row_note, self.bars = label(role="muted", wrap=True), Bars("Probabilities", session.theme)
         self.row_title.setContentsMargins(0, 8, 0, 0)
-        self.kind = button(
-            "Other kind", self._switch_kind, "link", "Whole numbers can be amounts, or codes of classes."
-        )
+        self.kind = button("Other kind", self._switch_kind, "link", "Whole numbers can be amounts, or class codes.")
         self.drop = button("Stop predicting it", self._drop, "link", "The column becomes a label.")
         self.inputs = button("Inputs", lambda: self.workspace.set(Pages, task="data"), "link")
         self.open = button("New rows…", lambda: session.commanded.emit("open"), "", "Open a table to predict its rows.")
@@ -86,16 +82,9 @@ class ScoresPanel(AnswerPanel[ScoreSheet | str]):
             "Export…", lambda: session.commanded.emit("export_table"), "", "The rows with their predictions."
         )
         self._steps = frame(row(self.open, self.export, margin=8))
-        parts = (
-            row(self.score, self.measure, STRETCH),
-            self.verdict,
-            self.figures,
-            self.method,
-            self.validate,
-            self.unsure,
-        )
-        rest = self.row_title, self.row_answer, self.row_note, self.bars, STRETCH, self.inputs, self.kind, self.drop
-        page = frame(column(*parts, *rest, margin=10, spacing=6))
+        scores = row(self.score, self.measure, STRETCH), self.verdict, self.figures, self.method, self.validate
+        selected = self.unsure, self.row_title, self.row_answer, self.row_note, self.bars
+        page = frame(column(*scores, *selected, STRETCH, self.inputs, self.kind, self.drop, margin=10, spacing=6))
         self.setLayout(column(scrolling(page, "Scores"), self._steps, spacing=0))
 
     @property
@@ -142,9 +131,7 @@ class ScoresPanel(AnswerPanel[ScoreSheet | str]):
         with_role(self.verdict, answer.verdict[1])
         self.bars.show_bars(answer.bars, self.session.theme)
         self.validate.setVisible(bool(found.unvalidated) and not is_running)
-        having(
-            self.unsure, visible=bool(answer.unsure), text=f"{counted(answer.unsure, 'unsure row')}, far from the map"
-        )
+        having(self.unsure, visible=bool(answer.unsure), text=counted(answer.unsure, "unsure row"))
         having(self.kind, visible=bool(kind := other_kind(found.target)), text=literal(f"Predict it as {kind} instead"))
         assert self.shown and self.shown.state.map
         inputs = self.shown.state.map.recipe.columns
@@ -229,11 +216,15 @@ def _with_row(request: Request, sheet: ScoreSheet, row: int) -> ScoreSheet:
     if np.isnan(prediction.values[row]):
         return replace(sheet, row=(title, "No prediction", "It has no value in any feature that counts."))
     if found.truth is not None and not np.isnan(found.truth[row]):
-        notes.append(f"True: {text(found.truth)}.")
+        notes.append(f"Actual: {text(found.truth)}.")
     left_out = request.memo(left_out_values, found.evaluation, prediction)
     if left_out is not None and not np.isnan(left_out[row]):
         notes.append(f"Held out: {text(left_out)}.")
-    notes += ["Unsure: it lies far from the rows that the map learned from."] * bool(prediction.unsure[row])
+    if new := target.new_categories(found.evaluation.data.values[row : row + 1])[0].nonzero()[0].tolist():
+        columns = [found.evaluation.map.recipe.features[target.categories[each][0]].source[0] for each in new]
+        notes.append(f"Unsure: no row that the map learned from has its category in {listed(columns)}.")
+    elif prediction.unsure[row]:
+        notes.append("Unsure: it lies far from the rows that the map learned from.")
     if target.classes:
         shares = prediction.probabilities[row]
         likeliest = [n for n in np.argsort(-shares, kind="stable")[:4].tolist() if shares[n] >= 0.005]

@@ -1,7 +1,9 @@
 import json
 import pickle
 
+import duckdb
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -9,6 +11,7 @@ import somviewer as sv
 from somviewer.cli import main
 from somviewer.core.chunks import using_threads
 from somviewer.core.data.columns import Column
+from somviewer.core.data.dataset import as_dataset
 from somviewer.core.maps.column_names import with_column_names
 from somviewer.core.progress import Cancelled, observing
 from somviewer.resources import resource
@@ -359,3 +362,48 @@ def test_a_calculated_target_is_scored_in_a_table_that_has_only_its_sources(tmp_
     expected = sv.score_predictions(som.evaluate(new.with_column("level", "log(price)")))["level"]
     sv.write_map(with_column_names(som, old, {"price": "cost"}), tmp_path / "map.som.h5")
     assert str(sv.score_predictions(sv.read_map(tmp_path / "map.som.h5").evaluate(new))["level"]) == str(expected)
+
+
+@pytest.mark.parametrize("source", ["frame", "array", "t.csv", "t.parquet", "t.som.h5"])
+def test_true_and_false_are_predicted_under_those_names(source, tmp_path):
+    x, y = surface(200, 0)
+    frame = pd.DataFrame(x, columns=list("abc")).assign(paid=y > 1)
+    data, targets = (x, {"paid": y > 1}) if source == "array" else (frame, "paid")
+    if source == "t.som.h5":
+        sv.write_data(as_dataset(frame), tmp_path / source)
+    elif "." in source:
+        duckdb.sql(f"COPY frame TO '{tmp_path / source}'")
+    data = sv.read_data(tmp_path / source) if "." in source else data
+    sv.write_map(sv.train(data, targets=targets), tmp_path / "map.som.h5")
+    som = sv.read_map(tmp_path / "map.som.h5")
+    found = som.predict(x)
+    assert found.classes["paid"] == sv.cross_validate(som, data)["paid"].classes == ("False", "True")
+    assert np.mean(found["paid"] == (y > 1)) > 0.8
+    assert found.of["paid"].columns()[0].text(int(y.argmax())) == "True"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(["no", "yes"], ["NO", "Yes"]), ([False, True], [0, 1]), ([0, 1], ["false", "true"])]
+)
+def test_new_rows_may_spell_the_classes_differently(old, new):
+    (x, y), (other, truth) = surface(200, 0), surface(100, 1)
+    som = sv.train(sv.Dataset(x, labels={"y": np.take(old, y > 1)}), targets="y")
+    alike, unlike = (
+        sv.score_predictions(som.evaluate(sv.Dataset(other, labels={"y": np.take(names, truth > 1)})))["y"]
+        for names in (old, new)
+    )
+    assert (unlike.classes, unlike.accuracy) == (alike.classes, alike.accuracy)
+
+
+def test_a_frames_categories_are_classes_though_they_are_numbers():
+    frame = pd.DataFrame(surface(90, 0)[0], columns=list("abc")).assign(kind=pd.Categorical(np.arange(90) % 30))
+    assert len(sv.train(frame, targets="kind").targets["kind"].classes) == 30
+
+
+def test_predictions_outlast_a_naming_but_not_a_new_lesson(penguins):
+    som, old, new = penguins
+    ev = som.evaluate(new)
+    before = ev.predictions.of[MASS].values
+    assert ev.on(som.with_region([0], "corner")).predictions.of[MASS].values is before
+    taught = sv.learn_targets(som, old.take(slice(100)), MASS)
+    assert_array_equal(ev.on(taught).predictions[MASS], taught.predict(new)[MASS])
