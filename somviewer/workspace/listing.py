@@ -180,9 +180,12 @@ def _measure_columns(evaluation: Evaluation) -> list[TableColumn]:
 
         return TableColumn(f"measure:{key}", title, text, lambda: _absent_as_nan(values))
 
+    def steps(row: int) -> str:
+        return str(found) if (found := evaluation.steps_of(row)) >= 0 else "–"
+
     unit_name = evaluation.map.graph.unit_name
     along_map = [
-        whole("steps", "Steps", evaluation.path_steps),
+        TableColumn("measure:steps", "Steps", steps, lambda: _absent_as_nan(evaluation.path_steps)),
         length("path", "Path", evaluation.path_length),
         length("goodness", "Goodness", evaluation.row_goodness),
     ]

@@ -71,5 +71,5 @@ def test_paths_do_not_depend_on_how_the_rows_are_cut_into_chunks(monkeypatch):
     som, values = sv.Map(sv.Grid(4, 5), random.normal(size=(20, 2))), random.normal(size=(100, 2))
     values[[3, *range(14, 21)]] = np.nan
     whole = som.evaluate(values).path_length
-    monkeypatch.setattr("somviewer.core.maps.evaluation._PAIR_ROWS", 7)
+    monkeypatch.setattr("somviewer.core.maps.paths._PAIR_ROWS", 7)
     np.testing.assert_array_equal(som.evaluate(values).path_length, whole)

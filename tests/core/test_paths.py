@@ -54,3 +54,13 @@ def test_units_without_links_have_no_topographic_measures():
     ev = sv.Map(Mesh(np.eye(2), np.empty((0, 2), int)), [[0], [1]]).evaluate([[0.25]])
     assert np.isnan([ev.goodness, ev.topographic_error, ev.map.distortion([[0.25]])]).all()
     assert (ev.quantization_error, ev.path_steps.tolist()) == (0.25, [-1])
+
+
+def test_one_rows_steps_are_those_of_all_rows():
+    values = np.random.default_rng(0).normal(size=(300, 4))
+    values[7] = np.nan
+    som = sv.train(values, sv.Grid(9, 11), radius=(2, 0.3))
+    alone, together = som.evaluate(values), som.evaluate(values)
+    assert together.path_steps.max() > 3
+    assert [alone.steps_of(row) for row in range(300)] == together.path_steps.tolist()
+    assert [together.steps_of(row) for row in range(300)] == together.path_steps.tolist()

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.chunks import map_chunks, ranges, sample
+from somviewer.core.chunks import map_chunks, sample
 from somviewer.core.data.dataset import Dataset, require_finite
 from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.data.subsets import row_mask, subset
 from somviewer.core.errors import require_count, require_one_of
-from somviewer.core.maps.paths import path_lengths, path_steps
+from somviewer.core.maps.paths import BmuPairs
 from somviewer.core.maps.topology import MOST_ROWS, NEIGHBOURS, rank_measures
 from somviewer.core.prediction.target import Predictions
 from somviewer.core.search import Search
@@ -22,7 +22,6 @@ from somviewer.core.search.scores import layout
 if TYPE_CHECKING:
     from somviewer.core.maps.map import Map
 
-_PAIR_ROWS = 2**20
 # The cached properties that depend on a map's annotations.
 _ANNOTATED = ("segment", "region", "seen", "predictions")
 
@@ -120,13 +119,16 @@ class Evaluation:
     @cached_property
     def path_length(self) -> np.ndarray:
         """Each row's shortest path from its BMU to its second, without the first leg; inf where there is no path."""
-        return np.append(self._pair_lengths, np.nan)[self._pairs[2]]
+        return np.append(self._pairs.lengths(), np.nan)[self._pairs.of_row]
 
     @cached_property
     def path_steps(self) -> np.ndarray:
         """How many edges that path has; -1 where there is none."""
-        first, second, pair = self._pairs
-        return np.append(path_steps(self.map, first, second, self._pair_lengths), np.int32(-1))[pair]
+        return np.append(self._pairs.steps(), np.int32(-1))[self._pairs.of_row]
+
+    def steps_of(self, row: int) -> int:
+        """`path_steps[row]`, without tracing the other rows' paths, which takes seconds on a large map."""
+        return self._pairs.steps_of(row)
 
     @cached_property
     def row_goodness(self) -> np.ndarray:
@@ -217,25 +219,8 @@ class Evaluation:
         return residuals
 
     @cached_property
-    def _pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The first and second unit of each distinct pair of BMUs, and each row's pair or -1."""
-        units, pair = self.map.units, np.full(len(self.bmu), -1, np.int32)
-        if not self.has_topology:
-            return np.zeros(0, np.int64), np.zeros(0, np.int64), pair
-
-        def keys(rows: slice) -> np.ndarray:
-            return (self.bmu[rows].astype(np.int64) * units + self.second_bmu[rows])[self.is_mapped[rows]]
-
-        # In chunks, since sorting all rows at once takes seven numbers of memory for each.
-        parts = [(rows, *np.unique(keys(rows), return_inverse=True)) for rows in ranges(len(pair), _PAIR_ROWS)]
-        distinct = parts[0][1] if len(parts) == 1 else np.unique(np.concatenate([found for _, found, _ in parts]))
-        for rows, found, place in parts:
-            pair[rows][self.is_mapped[rows]] = np.searchsorted(distinct, found)[place]
-        return distinct // units, distinct % units, pair
-
-    @cached_property
-    def _pair_lengths(self) -> np.ndarray:
-        return path_lengths(self.map, *self._pairs[:2])
+    def _pairs(self) -> BmuPairs:
+        return BmuPairs(self.map, self.bmu, self.second_bmu, self.is_mapped & self.has_topology)
 
 
 def evaluate(som: "Map", data: Dataset) -> Evaluation:

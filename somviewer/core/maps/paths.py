@@ -5,11 +5,51 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from somviewer.core.caching import Once
+from somviewer.core.chunks import ranges
 from somviewer.core.maps.dijkstra import grow_trees, pair_lengths
 from somviewer.core.progress import stage
 
 if TYPE_CHECKING:
     from somviewer.core.maps.map import Map
+
+_PAIR_ROWS = 2**20
+
+
+class BmuPairs:
+    """The distinct pairs of first and second BMU among the `counted` rows. `of_row` is each row's pair, or -1."""
+
+    def __init__(self, som: "Map", bmu: np.ndarray, second_bmu: np.ndarray, counted: np.ndarray) -> None:
+        def keys(rows: slice) -> np.ndarray:
+            return (bmu[rows].astype(np.int64) * som.units + second_bmu[rows])[counted[rows]]
+
+        # In chunks, since sorting all rows at once takes seven numbers of memory for each.
+        parts = [(rows, *np.unique(keys(rows), return_inverse=True)) for rows in ranges(len(bmu), _PAIR_ROWS)]
+        distinct = parts[0][1] if len(parts) == 1 else np.unique(np.concatenate([found for _, found, _ in parts]))
+        self.of_row = np.full(len(bmu), -1, np.int32)
+        for rows, found, place in parts:
+            self.of_row[rows][counted[rows]] = np.searchsorted(distinct, found)[place]
+        self._som, self._first, self._second = som, distinct // som.units, distinct % som.units
+        self._lengths: Once[np.ndarray] = Once()
+        self._steps: Once[np.ndarray] = Once()
+        self._traced = {-1: -1}
+
+    def lengths(self) -> np.ndarray:
+        return self._lengths.get(
+            lambda: path_lengths(self._som, self._first, self._second) if len(self._first) else np.zeros(0)
+        )
+
+    def steps(self) -> np.ndarray:
+        return self._steps.get(lambda: self._trace(slice(None)) if len(self._first) else np.zeros(0, np.int32))
+
+    def steps_of(self, row: int) -> int:
+        if (pair := int(self.of_row[row])) not in self._traced:
+            known = self._steps.value
+            self._traced[pair] = int(self._trace(slice(pair, pair + 1))[0] if known is None else known[pair])
+        return self._traced[pair]
+
+    def _trace(self, pairs: slice) -> np.ndarray:
+        return path_steps(self._som, self._first[pairs], self._second[pairs], self.lengths()[pairs])
 
 
 def path_lengths(som: "Map", first: np.ndarray, second: np.ndarray) -> np.ndarray:

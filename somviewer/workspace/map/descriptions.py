@@ -91,7 +91,7 @@ def _row(ev: Evaluation, row: int, captions: tuple[Column, ...]) -> Description:
     title, labels = f"Row {row + 1:,}", row_labels(captions, row)
     if ev.bmu[row] < 0:
         return Description(title, labels, verdict="It has no value in any feature that counts, and so no BMU.")
-    distance, steps, name = ev.distance[row], int(ev.path_steps[row]), ev.map.graph.unit_name
+    distance, steps, name = ev.distance[row], ev.steps_of(row), ev.map.graph.unit_name
     rank = int(np.count_nonzero(ev.distance > distance)) + 1
     facts = [
         ("Quantization error", number(distance, 3)),
