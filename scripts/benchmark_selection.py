@@ -1,30 +1,25 @@
-"""Time the search for the best map, with the threads across the candidates and inside each."""
+"""Time the search for the best map, on one core and on all."""
 
-import time
 import tracemalloc
-from unittest.mock import patch
 
 from benchmark_tools import best_of, clustered, print_header, print_row, print_versions
 
 import somviewer as sv
 from somviewer.core.chunks import using_threads
-from somviewer.core.selection import trials
 
 # Rows, features, and the options of the search.
 CASES = [
     (300, 4, {"grids": [44, 61, 87, 122, 150]}),
     (3_000, 16, {"grids": [137, 192, 274, 384, 548], "restarts": 2}),
+    (1_500, 10, {"restarts": 10}),
     (30_000, 16, {"grids": [400, 800], "restarts": 2, "epochs": 10}),
-    (500, 8, {"grids": [56, 78, 112, 157, 224], "restarts": 1, "algorithm": "sequential"}),
+    (500, 8, {"grids": [56, 78, 112, 157, 224], "restarts": 5, "algorithm": "sequential"}),
     (300_000, 32, {"grids": [1000], "restarts": 2}),
 ]
 
 
 def timed(values, options):
-    """The shortest time, the cores that were busy on average, and the selection."""
-    wall, processor = time.perf_counter(), time.process_time()
-    seconds, selection = best_of(lambda: sv.select_map(values, **options), runs=3, patience=3)
-    return seconds, (time.process_time() - processor) / (time.perf_counter() - wall), selection
+    return best_of(lambda: sv.select_map(values, **options), runs=3, patience=3)
 
 
 def peak_megabytes(values, restarts):
@@ -37,15 +32,13 @@ def peak_megabytes(values, restarts):
 
 def main():
     print_versions()
-    print_header("Data", "Candidates", "1 thread, s", "Across, s", "Cores busy", "Inside, s", "Cores busy")
+    print_header("Data", "Candidates", "1 thread, s", "All cores, s", "Gain")
     for rows, features, options in CASES:
-        values, figures = clustered(rows, features), []
+        values = clustered(rows, features)
         with using_threads(1):
-            alone, _, selection = timed(values, options)
-        for side_by_side in (True, False):
-            with patch.object(trials, "runs_side_by_side", return_value=side_by_side):
-                figures += timed(values, options)[:2]
-        print_row(f"{rows:,} x {features}, {selection.best.settings['algorithm']}", selection.planned, alone, *figures)
+            alone, selection = timed(values, options)
+        shared, name = timed(values, options)[0], f"{rows:,} x {features}, {selection.best.settings['algorithm']}"
+        print_row(name, len(selection.trained), alone, shared, alone / shared)
     print_header("Rows x features", "Candidates", "Peak beyond the data, MB")
     values = clustered(1_000_000, 32)
     for restarts in (1, 5):

@@ -1,4 +1,4 @@
-"""Training and measuring the candidates of a search: here on threads, or on a Dask cluster."""
+"""Training and measuring the candidates of a search: here on threads or in processes, or on a Dask cluster."""
 
 import time
 from collections.abc import Generator, Sequence
@@ -19,11 +19,12 @@ from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import Cancelled, report, stage
 from somviewer.core.selection.candidates import Candidate
+from somviewer.core.selection.processes import map_in_processes
 from somviewer.core.training.algorithms import train
 
 Matrix = np.ndarray | LazyMatrix
 
-# On fewer values numpy's calls are so short that threads lose more in waiting for the GIL than they gain.
+# On fewer values, as in sequential training, numpy's calls are so short that only processes can share the work.
 _FEWEST_VALUES = 2**16
 # Each candidate in training holds a working copy of the data, and this is the most for all of those together.
 _MOST_VALUES = 2**24
@@ -92,21 +93,18 @@ def bare_table(values: Matrix, features: tuple[Feature, ...]) -> Dataset:
     return table
 
 
-def runs_side_by_side(trial: Trial) -> bool:
-    """Sequential training consists of short calls however many rows there are."""
-    values = len(trial.training) * len(trial.features)
-    return trial.options.get("algorithm") != "sequential" and _FEWEST_VALUES <= values <= _MOST_VALUES / thread_count()
-
-
 def run_here(trial: Trial, planned: Sequence[TrialSettings]) -> Generator[Candidate, None, None]:
     """One candidate per core, or else one at a time with all cores at its disposal."""
-    if runs_side_by_side(trial):
+    values = len(trial.training) * len(trial.features)
+    if values > _MOST_VALUES / thread_count():
+        for done, settings in enumerate(planned):
+            with stage(done / len(planned), (done + 1) / len(planned)):
+                candidate = trial.run(settings)
+            yield candidate
+    elif values < _FEWEST_VALUES or trial.options.get("algorithm") == "sequential":
+        yield from map_in_processes(trial.run, planned)
+    else:
         yield from map_items(trial.run, planned)
-        return
-    for done, settings in enumerate(planned):
-        with stage(done / len(planned), (done + 1) / len(planned)):
-            candidate = trial.run(settings)
-        yield candidate
 
 
 def run_on_cluster(trial: Trial, planned: Sequence[TrialSettings], client: Any) -> Generator[Candidate, None, None]:

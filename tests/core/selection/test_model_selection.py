@@ -132,10 +132,17 @@ def test_a_twisted_map_loses_to_an_ordered_one(monkeypatch):
     assert selection.winner is ordered
 
 
-@pytest.mark.parametrize(("threads", "side_by_side"), [(1, False), (3, True), (3, False)])
-def test_the_seed_alone_decides(monkeypatch, threads, side_by_side):
+WAYS = {
+    "on threads": ("_FEWEST_VALUES", 0),
+    "in turn": ("_MOST_VALUES", 0),
+    "as for small data": ("_MOST_VALUES", 2**24),
+}
+
+
+@pytest.mark.parametrize(("threads", "way"), [(1, "in turn"), (3, "on threads"), (3, "in turn")])
+def test_the_seed_alone_decides(monkeypatch, threads, way):
     expected = figures(sv.select_map(VALUES, GRIDS, holdout=0.2, **QUICK))
-    monkeypatch.setattr(trials, "runs_side_by_side", lambda _: side_by_side)
+    monkeypatch.setattr(trials, *WAYS[way])
     with using_threads(threads):
         assert figures(sv.select_map(VALUES, GRIDS, holdout=0.2, **QUICK)) == expected
         assert figures(sv.select_map(VALUES, GRIDS, holdout=0.2, seed=1, **QUICK)) != expected
@@ -207,9 +214,9 @@ def test_progress_can_stop_it_once_every_combination_has_a_start():
     assert stopped.notes[0] == "Only 2 of 6 candidates are trained."
 
 
-@pytest.mark.parametrize("side_by_side", [False, True])
-def test_cancelling_keeps_the_finished_candidates_and_no_half_trained_one(monkeypatch, side_by_side):
-    monkeypatch.setattr(trials, "runs_side_by_side", lambda _: side_by_side)
+@pytest.mark.parametrize("way", WAYS)
+def test_cancelling_keeps_the_finished_candidates_and_no_half_trained_one(monkeypatch, way):
+    monkeypatch.setattr(trials, *WAYS[way])
     fractions = []
 
     def cancel_once(fraction):
