@@ -19,6 +19,8 @@ from somviewer.workspace.request import Request
 from somviewer.workspace.themes import Theme
 from somviewer.workspace.view_options import Display
 
+# More make a tangle in which no way can be followed, and take long to paint.
+_MOST_STAYS = 1000
 # As text, yellow cannot be told from orange, so it changes places with a later colour.
 _AS_TEXT = {CLASSES[4]: CLASSES[8], CLASSES[8]: CLASSES[4]}
 
@@ -89,6 +91,9 @@ def trajectories(request: Request, evaluation: Evaluation) -> tuple[Layer | None
     key.append(KeyEntry("text", f"marks: {time.name} of arrival" if time else "in the order of the rows"))
     if len(codes) > len(JOURNEY_COLOURS):
         key.append(KeyEntry("text", f"the first {len(JOURNEY_COLOURS)} of {len(codes):,} selected"))
+    if any(len(each.units) > _MOST_STAYS for each in found):
+        found = [each.latest(_MOST_STAYS) for each in found]
+        key.append(KeyEntry("text", f"the last {_MOST_STAYS:,} stays of each"))
     return journey_layer(found, time.text if time else lambda _: "") if found else None, key
 
 

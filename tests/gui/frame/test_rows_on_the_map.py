@@ -91,7 +91,7 @@ def test_plot_writes_names_and_only_the_trajectories_asked_for(tmp_path, monkeyp
     assert main([*plot, "land=Atlantis"]) != 0
 
 
-def test_a_trajectory_follows_time_and_the_selected_group(window, tmp_path):
+def test_a_trajectory_follows_time_and_the_selected_group(window, tmp_path, monkeypatch):
     open_and_train(window, write_lands(tmp_path / "lands.csv", YEARS))
     data, ev = window.workspace.data.dataset, evaluation(window)
     land, date = data.column("land"), data.column("date")
@@ -109,7 +109,11 @@ def test_a_trajectory_follows_time_and_the_selected_group(window, tmp_path):
     drawn = texts(figure(window, "trajectories").encoded(".svg"))
     assert [each for each in LANDS if each in drawn] == ["Land40ia"]
     assert any(text.startswith("Land40ia 2005") for text in drawn)
-    assert not any("alarm" in text.lower() for text in drawn)
+    assert not any("alarm" in text.lower() or "stays" in text for text in drawn)
+    monkeypatch.setattr("somviewer.gui.views.row_overlays._MOST_STAYS", 1)
+    shortened = texts(figure(window, "trajectories").encoded(".svg"))
+    assert set(shortened) - set(drawn) == {"the last 1 stays of each"}
+    assert len(shortened) <= len(drawn)
 
 
 def test_a_row_lies_in_its_own_cell_on_the_side_of_its_second_bmu(trained):

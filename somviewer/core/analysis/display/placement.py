@@ -1,6 +1,6 @@
 """Single rows on the map: each row's own place inside its cell, and the way that a group's rows take through time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +44,9 @@ class Journey:
     units: np.ndarray
     arrivals: np.ndarray
     last_row: int
+
+    def latest(self, stays: int) -> "Journey":
+        return replace(self, units=self.units[-stays:], arrivals=self.arrivals[-stays:])
 
 
 def journeys(ev: Evaluation, groups: Column, time: Column | None, codes: np.ndarray) -> list[Journey]:
