@@ -130,7 +130,7 @@ class Scaling:
     @cached_property
     def nonlinear(self) -> np.ndarray:
         """The features whose scaling is more than `(x - centre) / spread`."""
-        return np.flatnonzero([len(own) > 1 or any(s.method not in LINEAR_STEPS for s in own) for own in self.steps])
+        return np.flatnonzero([bool(own) and (len(own) > 1 or own[0].method not in LINEAR_STEPS) for own in self.steps])
 
     @cached_property
     def linear_part(self) -> tuple[np.ndarray, np.ndarray]:

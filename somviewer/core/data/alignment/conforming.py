@@ -30,8 +30,8 @@ def source_columns(data: Dataset, lowest: np.ndarray, highest: np.ndarray) -> tu
     """
     ends = zip(data.names, lowest.tolist(), highest.tolist(), strict=True)
     spans = {name: (low, high) for name, low, high in ends if max(-low, high) >= LEAST_CODE}
-    records = (SourceColumn(c.name, c.unit, c.missing_codes, spans.get(c.name, ())) for c in data.columns)
-    return tuple(record for record in records if record != SourceColumn(record.name))
+    noted = (c for c in data.columns if c.unit or c.missing_codes or c.name in spans)
+    return tuple(SourceColumn(c.name, c.unit, c.missing_codes, spans.get(c.name, ())) for c in noted)
 
 
 def conformed(
