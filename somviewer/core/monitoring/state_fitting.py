@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from somviewer.core.chunks import sample
 from somviewer.core.monitoring.states import States, length
 from somviewer.core.progress import report
+from somviewer.core.segmentation.kmeans import nearest
 
 # Neighbours in time are near copies, so rows are left out in blocks. A mode longer than a block is never out whole.
 BLOCKS, FOLDS = 20, 5
@@ -16,6 +18,8 @@ _FREEDOM = 4
 # More states must raise a row's log density by this much, plus one standard error. Less only reshapes one cloud.
 _LEAST_GAIN = 0.2
 _MOST_STATES = 256
+# Ward's method takes quadratic time, in one call that holds the GIL.
+_MOST_LEAVES = 1000
 _FILLING_ROUNDS = 8
 
 
@@ -48,9 +52,10 @@ def fit_states(values: np.ndarray, bmu: np.ndarray) -> FittedStates:
 
     floor, fold = _floor(values), folds(len(values))
     whole = _filled(values, floor)
-    units = np.unique(bmu, return_inverse=True)[1]
-    means = group_means(whole, units)
-    tree = linkage(means / whole.std(0), "ward") if len(means) > 1 else None
+    standard = whole / whole.std(0)
+    units = _leaves(standard, bmu)
+    means = group_means(standard, units)
+    tree = linkage(means, "ward") if len(means) > 1 else None
     counts = 2 ** np.arange(int(np.log2(min(len(means), _MOST_STATES))) + 1)
     best = _judged(whole, np.zeros(len(whole), int), floor)
     for step, count in enumerate(counts[1:], 1):
@@ -71,6 +76,17 @@ def fit_states(values: np.ndarray, bmu: np.ndarray) -> FittedStates:
     # Nine in ten normal deviates are within 1.645.
     optimism = np.nanquantile(np.where(np.isnan(values), np.nan, np.abs(deviates)), 0.9, axis=0) / 1.645
     return FittedStates(_states(whole, best.groups, floor, best.ridge), lengths, np.maximum(optimism, 1))
+
+
+def _leaves(values: np.ndarray, bmu: np.ndarray) -> np.ndarray:
+    """Each row's unit, numbered without gaps. Where there are too many, each first joins the nearest of a sample."""
+    units = np.unique(bmu, return_inverse=True)[1]
+    if units.max() < _MOST_LEAVES:
+        return units
+    means = group_means(values, units)
+    return np.unique(nearest(means, means[sample(np.arange(len(means)), _MOST_LEAVES)])[0], return_inverse=True)[1][
+        units
+    ]
 
 
 def folds(rows: int) -> np.ndarray:

@@ -31,6 +31,14 @@ def test_one_cloud_is_one_state():
     assert len(calibrated().limits.normal.states.centres) == 1
 
 
+def test_a_map_with_thousands_of_units_finds_the_modes():
+    values = readings(4000) + 12 * np.isin(np.arange(4000) // 100, [7, 19, 31])[:, None] * [1, 0, -1, 0, 0, 1]
+    som = sv.calibrate(sv.Map(sv.Grid(50, 60), values[:3000]), values)
+    halfway = readings(100, seed=4) + np.array([6, 0, -6, 0, 0, 6])
+    assert len(som.limits.normal.states.centres) == 2
+    assert sv.monitor(som, values).alarm.mean() < 0.03 and sv.monitor(som, halfway).alarm.all()
+
+
 def test_gaps_in_normal_data_leave_the_covariance_as_it_is():
     values = readings(3000)
     thinned = np.where(np.random.default_rng(1).random(values.shape) < 0.3, np.nan, values)

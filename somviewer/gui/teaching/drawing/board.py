@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from somviewer.core.wording import counted, number
-from somviewer.gui.base.theme import BROKEN, font
+from somviewer.gui.base.theme import BMU, BROKEN, font
 from somviewer.gui.rendering.charts import Chart
 from somviewer.gui.rendering.legend import draw_key, key_height
 from somviewer.gui.rendering.marks import CENTRE, draw_text, text_width
@@ -201,7 +201,8 @@ def _key(scene: Scene, theme: Theme) -> list[KeyEntry]:
         (has_probe or is_step, KeyEntry("1", "BMU")),
         (scene.slow, KeyEntry("cell", "neighbourhood", LIGHT)),
         (has_probe, KeyEntry("2", "second BMU")),
-        (has_probe, KeyEntry("line", "path", BROKEN)),
+        (has_probe, KeyEntry("line", "neighbours", BMU)),
+        (has_probe, KeyEntry("line", "longer path", BROKEN)),
         (layers.voronoi, KeyEntry("line", f"Voronoi cells{sliced}", theme.accent)),
         (layers.errors, KeyEntry("cell", f"topographic error{sliced}", ERROR_SHADE)),
     ]
