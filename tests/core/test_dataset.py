@@ -143,3 +143,10 @@ def test_rows_are_taken_by_a_condition_and_bad_choices_are_refused():
             data.with_weights({"a": weight})
     with pytest.raises(sv.InputError, match="too long"):
         data.with_column("c", "+".join(["a - 1"] * 2000))
+
+
+def test_the_month_and_day_beside_a_year_are_no_features():
+    cells = {"Month": [1, 12, np.nan], "day": [31, 2, 2], "week": [0.5, 2, 3], "months": [3, 4, 9], "year": [2001] * 3}
+    columns = [Column(name, np.array(each, float)) for name, each in cells.items()]
+    assert [each.role for each in suggest_roles(columns)] == ["label", "label", "feature", "feature", "label"]
+    assert {each.role for each in suggest_roles(columns[:-1])} == {"feature"}

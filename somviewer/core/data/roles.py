@@ -37,6 +37,8 @@ _NO_ID = re.compile(
 )
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "epoch"}
 _DATE_NAMES = {"date", "datetime", "timestamp", "day", "when"}
+# The highest value of each part of a date.
+_DATE_PARTS = {"quarter": 4, "month": 12, "week": 53, "day": 366}
 _CLASS_NAMES = {"class", "label", "target", "cluster", "category", "group", "batch"}
 _RECORD_NAMES = re.compile(
     r"(batch|lot|run|campaign|order|job|file|source|path|date|day|comment|note|remark)s?( ?(name|no|nr|number|code))?"
@@ -61,6 +63,8 @@ def suggest_roles(columns: Sequence[Column]) -> list[Column]:
         suggested.append(replace(column, role=role, reason=reason))
     places = coordinate_columns([column for column in suggested if column.role == "feature"])
     suggested = [replace(c, role="place", reason=COORDINATES) if c in places else c for c in suggested]
+    if any(column.reason == "years" for column in suggested):
+        suggested = [replace(c, role="label", reason="part of a date") if _is_date_part(c) else c for c in suggested]
     features = [column for column in suggested if column.role == "feature"]
     if features:
         doubtful = _maybe_classes(features)
@@ -182,6 +186,14 @@ def _role_of(column: Column) -> tuple[Role, str]:
     if len(words) == 1 and words[0] in _CLASS_NAMES:
         return "label", "class numbers"
     return "feature", ""
+
+
+def _is_date_part(column: Column) -> bool:
+    """Whether a feature is named as just a month or the like, and has that one's values."""
+    highest = _DATE_PARTS.get(column.name.strip().lower())
+    if not (highest and column.role == "feature" and isinstance(cells := column.cells, np.ndarray)):
+        return False
+    return _is_whole(cells) and not ((cells < 1) | (cells > highest)).any()
 
 
 def _is_time(words: Sequence[str], cells: np.ndarray) -> bool:
