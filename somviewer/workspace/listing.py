@@ -122,13 +122,15 @@ def _computed(data: Dataset, evaluation: Evaluation | None) -> Computed:
 
 
 def _own_column(column: Column, kind: str = "column") -> TableColumn:
-    cells = _ShownCells(column)
+    # A label such as a postcode is no amount.
+    cells = _ShownCells(column, kind == "prediction" or column.role in ("feature", "target"))
     return TableColumn(f"{kind}:{column.name}", column.name, cells.text, cells.values, column.kind == "number", column)
 
 
 @dataclass(eq=False)
 class _ShownCells:
     column: Column
+    is_amount: bool
 
     def values(self) -> np.ndarray:
         return self.column.array() if self.column.kind == "number" else _absent_as_nan(self.column.categories.codes)
@@ -140,8 +142,7 @@ class _ShownCells:
         whole, _, fraction = shown.partition(".")
         if not shown or "," in whole or "e" in shown:
             return shown
-        # A label such as a postcode is no amount.
-        if self.column.role in ("feature", "target") and len(whole.lstrip("-")) > 4:
+        if self.is_amount and len(whole.lstrip("-")) > 4:
             whole = f"{int(whole):,}"
         return f"{whole}.{fraction:0<{self._decimals}}".rstrip(".")
 
