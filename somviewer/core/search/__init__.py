@@ -20,8 +20,8 @@ Products = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 # Up to this many differences, taking them all is quicker than setting up a product.
 _FEW = 2**14
-# Multiplications that take about as long as handing them to another thread.
-_HANDOVER = 2**24
+# Multiplications below which a second thread costs more in handing over the GIL than it saves.
+_WORTH_SHARING = 2**26
 
 
 def _alike_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -51,7 +51,7 @@ class Search:
     def chunk_size(self, rows: int, are_points: bool = False) -> int:
         """Cuts so many rows into equal chunks, at least one for each thread if that is worth it."""
         units, features = self.codebook.shape
-        share = max(-(-rows // thread_count()), 2 * _HANDOVER // ((units + 64) * (features + 16)))
+        share = max(-(-rows // thread_count()), _WORTH_SHARING // ((units + 64) * (features + 16)))
         return even_size(rows, min(self._most_points if are_points else self.chunk_rows, share))
 
     @property
