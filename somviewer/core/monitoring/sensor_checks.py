@@ -21,8 +21,9 @@ _MARGIN, LEAST_RUN = 3, 15
 _ROUNDING = 1e-6
 # A label that tells a state has few values, and has shown them all in this first share of the normal rows.
 _MOST_STATES, _SETTLED_BY = 20, 0.6
-_STATE_NAME = re.compile(r"(mode|state|status|phase)$", re.IGNORECASE)
-_VERDICTS = {"normal", "nominal", "ok", "good", "healthy"}
+# The names and values of a label that holds the ground truth, or tells the training rows from the others.
+_TRUTH_NAME = re.compile(r"(label|class|truth|target|fault|failure|anomaly|attack|split)( ?type)?$")
+_TRUTHS = {"normal", "nominal", "benign", "healthy", "good", "ok", "train", "training"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def _state_labels(som: Map, data: Dataset, rows: np.ndarray) -> dict[str, tuple[
 def _is_state(name: str, groups: Categories) -> bool:
     """Whether most rows have one of a few values that all repeat, and the last rows, held out, bring no new one.
 
-    A label with a single value may as well be the ground truth or name the record, so its name must say what it is.
+    A single value counts too, as of a valve that was always open, unless it is the ground truth.
     """
     codes = groups.codes[groups.codes >= 0]
     counts = np.bincount(codes)
@@ -91,7 +92,7 @@ def _is_state(name: str, groups: Categories) -> bool:
     if 2 * len(codes) <= len(groups) or len(counts) > _MOST_STATES or counts.min() < 2:
         return False
     if len(counts) == 1:
-        return bool(_STATE_NAME.search(name)) and name_key(groups.names[codes[0]]) not in _VERDICTS
+        return not _TRUTH_NAME.search(name_key(name)) and name_key(groups.names[codes[0]]) not in _TRUTHS
     return len(np.unique(codes[: int(_SETTLED_BY * len(codes))])) == len(counts)
 
 

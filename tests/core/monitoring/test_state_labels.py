@@ -61,6 +61,12 @@ def test_the_ground_truth_raises_no_alarm_unless_it_is_a_feature(name, before, a
     assert told(watching(normal.with_roles({name: "feature"})), new) == [(0, 199, name, "unseen")]
 
 
+@pytest.mark.parametrize(("name", "before", "after"), [("valve", "Open", "Closed"), ("pump", "A", "B")])
+def test_a_label_that_never_changed_raises_an_alarm_when_it_does(name, before, after):
+    normal, new = plant(readings(400), labels={name: [before] * 400}), plant(quiet(), labels={name: [after] * 200})
+    assert told(watching(normal), new) == [(0, 199, name, "unseen")]
+
+
 def test_exported_results_are_no_state(tmp_path):
     normal = plant(readings(400), labels={"mode": MODES})
     som = sv.calibrate(sv.train(normal, rows=np.arange(100, 400)), normal)
