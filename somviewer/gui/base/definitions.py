@@ -40,7 +40,7 @@ DEFINITIONS = {
     "Balanced": "Balanced accuracy: the mean over the classes of the share predicted right. Higher is better.",
     "R²": "The share of the true values' variance that the predictions explain. 1 is best, and the mean gives 0.",
     "RMSE": "The root mean square error, in the column's own units. Lower is better.",
-    "Mean error": "How far a prediction is off on average, in the column's own units. Lower is better.",
+    "MAE": "Mean absolute error: how far a prediction is off on average, in the column's own units. Lower is better.",
     "In 2 spreads": "The share of true values within two spreads of the prediction. It should be about 95%.",
     "Unsure": "An unsure row has a new category, or lies farther from the map than 99% of the rows learned from.",
     "Crossed edges": (

@@ -192,7 +192,7 @@ def _figures(scores: Scores) -> list[tuple[str, str, str]]:
     return [
         ("R²", _r2(scores.score), _r2(scores.baseline)),
         ("RMSE", number(scores.rmse, 3), number(scores.baseline_rmse, 3)),
-        ("Mean error", number(scores.mae, 3), number(scores.baseline_mae, 3)),
+        ("MAE", number(scores.mae, 3), number(scores.baseline_mae, 3)),
         ("In 2 spreads", percent(scores.coverage, 0), ""),
     ]
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
 from somviewer.gui.rendering.legend import draw_key, key_height
-from somviewer.gui.rendering.marks import CENTRE, RIGHT, draw_lines, draw_text
+from somviewer.gui.rendering.marks import CENTRE, RIGHT, draw_lines, draw_text, text_width
 from somviewer.gui.rendering.picture import KeyEntry
 from somviewer.gui.rendering.styles import Drawing, FigureStyle
 from somviewer.gui.rendering.ticks import date_ticks, number_texts, round_values
@@ -90,6 +90,8 @@ class Chart:
         for value, text in self.x_ticks or usual:
             at = frame.pixels((value, y[0]))[0]
             lines.append([(at, area.bottom()), (at, area.bottom() + 4)])
+            # A long text at the end of the axis moves in from the edge.
+            at = min(at, box.right() - min(text_width(text, 11), 120) / 2 - 2)
             draw_text(painter, QRectF(at - 60, area.bottom() + 5, 120, 16), text, theme.muted, CENTRE, size=11)
         for value, text in _ticks(y, area.height() / 28)[:: 1 + (area.height() < 45)] if self.has_y else ():
             at = frame.pixels((x[0], value))[1]

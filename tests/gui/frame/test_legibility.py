@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QComboBox, QLabel
 
 import somviewer as sv
-from somviewer.gui.rendering import layers
-from somviewer.gui.rendering.marks import BADGE_RADIUS
+from somviewer.gui.rendering import charts, layers
+from somviewer.gui.rendering.marks import BADGE_RADIUS, text_width
 from somviewer.workspace import edits
 from somviewer.workspace.listing import table_columns
 from tests.gui.driving import evaluation, open_dialog, open_example, selection, settle, show, train
@@ -95,3 +97,15 @@ def test_a_3d_array_is_offered_as_what_it_most_likely_is(window, tmp_path, shape
     content, lattice, *_ = open_dialog().findChildren(QComboBox)
     assert (content.currentData(), lattice.isEnabled()) == (holds, holds == "map")
     open_dialog().reject()
+
+
+def test_the_last_date_on_a_figures_axis_is_whole(window, monkeypatch):
+    ends, image = {}, QImage(680, 200, QImage.Format.Format_RGB32)
+
+    def note(_, box, text, *rest, **more):
+        ends[text] = box.center().x() + text_width(text, 11) / 2
+
+    monkeypatch.setattr(charts, "draw_text", note)
+    with QPainter(image) as painter:
+        charts.Chart(x=(0, 86_400), dates=True).draw(painter, QRectF(image.rect()), window.session.theme)
+    assert ends["1970-01-02 00:00"] <= image.width()
