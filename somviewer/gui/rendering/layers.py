@@ -145,7 +145,9 @@ def name_layer(
                 half = np.array([min(_width(wrapped), _WIDEST_NAME) / 2 + 4, 8 * len(wrapped)])
                 is_clear = (np.abs(places[:, None] - others[:, :2]) >= half + others[:, 2:]).any(2).all(1)
                 is_clear &= np.abs(places[:, 0] - frame.area.center().x()) + half[0] <= frame.area.width() / 2
-                # A name much wider than its group would seem to belong to another.
+                # A name much wider than its group, or mostly off it, would seem to belong to another.
+                is_under = (np.abs(places[:, None] - frame.centres(units)) <= (half[0], frame.cell / 2)).all(2)
+                is_clear &= is_under.sum(1) * frame.cell + 18 >= half[0]
                 if is_clear.any() and half[0] <= np.ptp(frame.centres(units)[:, 0]) / 2 + frame.cell / 2 + 18:
                     lines, at = wrapped, places[is_clear.argmax()]
                     taken[turn] = *at, *half

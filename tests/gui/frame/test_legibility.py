@@ -109,3 +109,13 @@ def test_the_last_date_on_a_figures_axis_is_whole(window, monkeypatch):
     with QPainter(image) as painter:
         charts.Chart(x=(0, 86_400), dates=True).draw(painter, QRectF(image.rect()), window.session.theme)
     assert ends["1970-01-02 00:00"] <= image.width()
+
+
+def test_a_name_is_not_hung_on_a_stray_unit_of_its_segment(window, tags):
+    open_example(window, "penguins.csv")
+    data = window.workspace.data.resolve()
+    som = sv.segment(sv.train(data, sv.Grid(20, 30, "rect")), data, 1)
+    som = sv.paint_segment(som, [*range(29, 600, 30), 315])
+    edits.add_trained(window.workspace, som.with_segment_names({int(som.segments.of_unit[315]): "Exceptionally heavy"}))
+    show(window, "segments").grab()
+    assert "Exceptionally heavy" not in tags and {"2", "heavy"} & tags.keys()
