@@ -103,7 +103,7 @@ def select_map(
         planned += other_sizes(planned[0], rows, len(planned) + 1) if at_one_size else []
     trained = run_here(trial, planned) if client is None else run_on_cluster(trial, planned, client)
     try:
-        with closing(trained), stage(0, 0.9 if outcomes else 1):
+        with stage(0, 0.9 if outcomes else 1), closing(trained):
             for candidate in trained:
                 som = chosen.placed(_completed(candidate.map, rows, whole, held_out))
                 selection = _joined(selection, replace(candidate, map=som))
