@@ -98,8 +98,9 @@ def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: i
 
     pool = _helpers(threads - 1, os.getpid())
     futures = (pool.submit(work, item) for item in items)
-    ahead = list(islice(futures, 4 * threads))
+    ahead: list[Future[T]] = []
     try:
+        ahead.extend(islice(futures, 4 * threads))
         for done in range(len(items)):
             while not ahead[0].done():
                 place = next((place for place, future in enumerate(ahead) if future.cancel()), None)
@@ -107,8 +108,10 @@ def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: i
                     wait(ahead[:1], _PATIENCE)
                     report(done / len(items))
                 else:
-                    with using_threads(1), stage(done / len(items), (done + (not place)) / len(items)):
-                        ahead[place] = _done_here(function, items[done + place])
+                    # Only the item that is due next moves the progress on.
+                    end = done + 1 if place == 0 else done
+                    with using_threads(1), stage(done / len(items), end / len(items)):
+                        ahead[place] = _run_as_future(function, items[done + place])
             ahead.extend(islice(futures, 1))
             yield ahead.pop(0).result()
     finally:
@@ -116,7 +119,7 @@ def _on_threads(function: Callable[[Item], T], items: Sequence[Item], threads: i
         wait([future for future in ahead if not future.cancel()])
 
 
-def _done_here(function: Callable[[Item], T], item: Item) -> Future[T]:
+def _run_as_future(function: Callable[[Item], T], item: Item) -> Future[T]:
     """An error waits its turn, so that the one raised is always that of the first item to fail."""
     future: Future[T] = Future()
     try:

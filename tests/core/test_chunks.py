@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -9,7 +10,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from somviewer.core.blas import blas_libraries
-from somviewer.core.chunks import map_chunks, using_threads
+from somviewer.core.chunks import map_chunks, map_items, using_threads
 from somviewer.core.progress import Cancelled, observing, report
 from somviewer.core.sums import tree_sum
 
@@ -66,6 +67,29 @@ def test_cancelling_reaches_into_running_chunks_and_leaves_none_running():
     with using_threads(2), observing(cancel), pytest.raises(Cancelled):
         list(map_chunks(endless, 100, 1))
     assert sorted(ended) == sorted(started) == [0, 1]
+
+
+def test_an_interrupt_while_items_are_handed_out_stops_those_begun():
+    begun, stopped = threading.Event(), []
+
+    class Interrupted(list):
+        def __iter__(self):
+            yield 0
+            begun.wait(30)
+            raise KeyboardInterrupt
+
+    def until_stopped(item):
+        begun.set()
+        try:
+            for _ in range(3000):
+                report(0)
+                time.sleep(0.01)
+        except Cancelled:
+            stopped.append(item)
+
+    with using_threads(2), pytest.raises(KeyboardInterrupt):
+        list(map_items(until_stopped, Interrupted([0, 1])))
+    assert stopped == [0]
 
 
 def test_the_error_of_the_first_chunk_to_fail_reaches_the_caller():
