@@ -1,6 +1,6 @@
 """Rows sorted into compact cells, so that repeated searches can pass over the units that cannot win in a cell.
 
-Which those are is told by `landmarks`, and the BMUs are those of the full search.
+`landmarks` finds those units. The BMUs equal those of the full search.
 """
 
 from itertools import pairwise
@@ -126,10 +126,10 @@ class PrunedRows:
         matrix, slack = points.matrix[:, : scorer.weights.shape[1]], scorer.slack(points.length, self._places)
         bmu, doubts = np.empty((len(points), self._places), np.int32), []
         # A copy of a unit is never the BMU, but may be the second.
-        counts = search.is_original if self._places == 1 else True
+        eligible = search.is_original if self._places == 1 else True
         parts = [slice(start - starts[0], stop - starts[0]) for start, stop in pairwise(starts)]
         cell = np.repeat(np.arange(len(parts)), np.diff(starts))
-        kept = landmarks.may_win(Points(matrix, points.length, self._gaps), cell, len(parts)) & counts
+        kept = landmarks.may_win(Points(matrix, points.length, self._gaps), cell, len(parts)) & eligible
         for rows, may_win in zip(parts, kept, strict=True):
             report(rows.start / max(len(points), 1))
             units = may_win.nonzero()[0]

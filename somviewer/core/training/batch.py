@@ -59,12 +59,12 @@ def sample_block(rows: TrainingRows, plan: Plan, picked: np.ndarray, whole: Bloc
 
 
 def sample_coordinates(rows: TrainingRows, plan: Plan, whole: Block | None, picked: np.ndarray) -> np.ndarray:
-    """Those rows as they are searched."""
+    """The rows at the rising indices `picked`, as float32 coordinates in the search's frame."""
     return whole.coordinates(picked) if whole else sample_block(rows, plan, picked, None).coordinates(slice(None))
 
 
 def sample_sums(rows: TrainingRows, plan: Plan, picked: np.ndarray, whole: Block | None) -> BlockSums:
-    """The sums of those rows."""
+    """The `BlockSums` of the rows at the rising indices `picked`."""
     features = len(rows.mask)
 
     def block(part: slice) -> Block:

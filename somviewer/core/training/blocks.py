@@ -38,7 +38,7 @@ def block_ranges(rows: int, features: int, units: int, at_least: int = 1) -> lis
 class Plan:
     """What every block needs to know about the run.
 
-    Rows are summed in their own units and about `origin`, but features whose scaling is not linear after it.
+    A feature with a linear scaling is summed in its own units, less its `origin`. The others are summed once scaled.
     """
 
     scaling: Scaling
@@ -105,7 +105,7 @@ class Block:
         return Block(plan, self._values[rows], self._nonlinear[rows], self._cells.take(rows), None, 1)
 
     def coordinates(self, rows: np.ndarray | slice) -> np.ndarray:
-        """Those rows as they are searched."""
+        """Some of its rows as float32 coordinates in the search's frame."""
         return self._cells.take(rows).matrix[:, : len(self._plan.mask)]
 
     def __sizeof__(self) -> int:

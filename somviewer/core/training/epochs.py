@@ -39,7 +39,7 @@ class Epoch(NamedTuple):
     hits: np.ndarray | None = None
 
 
-class _Epochs:
+class _EpochRunner:
     """Rows made ready for epochs of these `efforts`, and for counting the hits after them."""
 
     def __init__(
@@ -96,12 +96,12 @@ def batch_epochs(
 
     efforts, subspace = efforts_on(len(rows.usable)), None
     early = max(steps - _IN_ALL_FEATURES, 0) if is_quick and suits_subspace(rows) else 0
-    epochs = own = _Epochs(rows, grid, kernel, efforts[early:], workers)
+    runner = in_all_features = _EpochRunner(rows, grid, kernel, efforts[early:], workers)
     if early:
         with stage(0, 0), one_blas_thread:
-            if subspace := own.subspace(max(each.rows for each in efforts[:early]), random):
+            if subspace := in_all_features.subspace(max(each.rows for each in efforts[:early]), random):
                 efforts[:early] = efforts_on(len(subspace.rows.usable))[:early]
-                epochs = _Epochs(subspace.rows, grid, kernel, efforts[:early], None)
+                runner = _EpochRunner(subspace.rows, grid, kernel, efforts[:early], None)
                 codebook = subspace.reduced(codebook)
     # Counting the hits at the end is one more search.
     work = np.array([0, *(each.rows * (each.units + _HANDLING) for each in (*efforts, efforts[-1]))], float)
@@ -111,10 +111,10 @@ def batch_epochs(
         radius = float(schedule.radii(np.array([step]), steps)[0])
         with stage(done[step], done[step + 1]), one_blas_thread:
             if subspace and step == early:
-                epochs, codebook, subspace = own, subspace.restored(codebook), None
-            codebook = epochs.after(codebook, effort, radius, random)
+                runner, codebook, subspace = in_all_features, subspace.restored(codebook), None
+            codebook = runner.after(codebook, effort, radius, random)
         if step + 1 < steps:
             yield Epoch(partial(subspace.restored if subspace else np.asarray, codebook), radius, done[step + 1])
     with stage(done[-2], 1), one_blas_thread:
-        hits = own.hits(codebook)
+        hits = in_all_features.hits(codebook)
     yield Epoch(partial(np.asarray, codebook), radius, 1, hits)
