@@ -7,9 +7,11 @@ from numpy.testing import assert_array_equal
 
 import somviewer as sv
 from somviewer.core.data.columns import Column
+from somviewer.core.data.lazy import LazyColumn
 from somviewer.core.data.no_data import coded_count, find_codes, parse_codes, with_missing
 from somviewer.formats.tables.follower import Follower
 from somviewer.formats.tables.text import read_pasted
+from tests.core.stored import lazy_dataset
 from tests.formats.tables.helpers import contents
 
 PENGUINS = files("somviewer.resources") / "examples" / "penguins.csv"
@@ -113,3 +115,11 @@ def test_a_followed_file_keeps_its_codes(tmp_path):
     with path.open("a") as file:
         file.write("21,99,99\n")
     assert_array_equal(follower.poll().values, [[np.nan, 99]])
+
+
+def test_the_codes_of_all_columns_of_a_lazy_matrix_take_one_reading(tmp_path):
+    values = np.random.default_rng(0).normal(size=(50, 30))
+    data = lazy_dataset(np.where(np.eye(50, 30, 29), -999, values), tmp_path)
+    assert [find_codes(column) for column in data.columns] == [()] * 29 + [(-999,)]
+    assert find_codes(Column("blank", LazyColumn(data.values.source, -1))) == ()
+    assert [len(ranges) for ranges in data.values.source.ranges_read().values()] == [1]

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from somviewer.core.data.columns import Categories, Column, cell_text, require_columns
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.expressions.calculated import recalculated
-from somviewer.core.data.lazy import LazyColumn, WithoutCodes
+from somviewer.core.data.lazy import LazyColumn, RowSource, WithoutCodes
 from somviewer.core.data.roles import is_id
 from somviewer.core.errors import InputError
 from somviewer.core.progress import report
@@ -31,6 +32,7 @@ LEAST_CODE = 97
 _NOTE = "Counted as missing: the no-data code"
 # The codes of a matrix that stays in its file are found from this many of its first cells.
 _SAMPLE = 2**20
+_samples: WeakKeyDictionary[RowSource, np.ndarray] = WeakKeyDictionary()
 
 
 def _is_usual(value: float) -> bool:
@@ -54,7 +56,7 @@ def find_codes(column: Column, elsewhere: Collection[float] = ()) -> Codes:
         return tuple(code for code in elsewhere if _places(cells, [code]) and not is_id(column))
     if column.kind != "number":
         return ()
-    rest, ends = cells[: _SAMPLE // cells.source.shape[1] + 1] if isinstance(cells, LazyColumn) else cells, {}
+    rest, ends = _first_cells(cells) if isinstance(cells, LazyColumn) else cells, {}
     for extreme in (np.fmin, np.fmax):
         while len(rest) and _is_usual(end := extreme.reduce(rest)):
             ends[float(str(end))], rest = int(np.count_nonzero(rest == end)), rest[rest != end]
@@ -62,6 +64,15 @@ def find_codes(column: Column, elsewhere: Collection[float] = ()) -> Codes:
         return ()
     rest = rest[np.isfinite(rest)]
     return tuple(sorted(code for code, count in ends.items() if _is_far(code, count, rest, code in elsewhere)))
+
+
+def _first_cells(cells: LazyColumn) -> np.ndarray:
+    """A file is read by whole rows, so one reading serves all its columns. Column -1 has no values."""
+    if cells.index < 0:
+        return np.empty(0)
+    if (source := cells.source) not in _samples:
+        _samples[source] = source.read(slice(0, _SAMPLE // source.shape[1] + 1))
+    return _samples[source][:, cells.index]
 
 
 def _is_far(code: float, count: int, rest: np.ndarray, is_known: bool) -> bool:
