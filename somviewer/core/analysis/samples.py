@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from somviewer.core.chunks import sample as sample
+from somviewer.core.chunks import sample
 from somviewer.core.maps.evaluation import Evaluation
 from somviewer.core.maps.map import Map
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from somviewer.core.analysis.samples import sample
-from somviewer.core.chunks import map_chunks, one_blas_thread
+from somviewer.core.chunks import map_chunks, one_blas_thread, sample
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.subsets import row_mask
 from somviewer.core.errors import InputError

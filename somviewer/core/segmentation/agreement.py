@@ -40,7 +40,8 @@ def segment_agreement(ev: Evaluation, column: str) -> Agreement:
 
 def agreements(ev: Evaluation) -> list[Agreement]:
     """With each label that has two or more classes, the best first."""
-    labels = [each for each in ev.data.columns if each.role not in ("feature", "ignored", "time")]
+    sources = set(ev.map.recipe.columns)
+    labels = [c for c in ev.data.columns if c.role not in ("feature", "ignored", "time") and c.name not in sources]
     found = [segment_agreement(ev, c.name) for c in labels if is_categorical(c) and len(c.categories.names) > 1]
     return sorted((each for each in found if each.rows), key=lambda each: -each.adjusted_rand)
 

@@ -59,10 +59,24 @@ def _discriminant(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def has_dense_centre(centre: np.ndarray, points: np.ndarray, neighbours: int, reach: np.ndarray) -> bool:
-    """Whether `points` lie closer around a group's centre than around most of its rows, whose `reach` is given.
+    """Whether `points` lie closer around a group's centre than around a tenth of its rows, whose `reach` is given.
 
     An arc's centre is empty. Seen from one side, arcs show valleys where they merely bend.
     """
-    offsets, last = points - centre, min(neighbours, len(points) - 1)
-    radius = math.sqrt(np.partition(np.vecdot(offsets, offsets), last)[last])
-    return bool(np.count_nonzero(reach > radius / 0.9) > 0.3 * len(reach))
+    return bool(np.count_nonzero(reach > _reach_of(centre, points, neighbours) / 0.9) > 0.1 * len(reach))
+
+
+def is_bend(centres: np.ndarray, border: np.ndarray, points: np.ndarray, neighbours: int) -> bool:
+    """Whether `points` are much sparser on the line between two groups' `centres` than at places on their `border`.
+
+    The rows then go around the valley, as in a thick arc, and do not thin out.
+    """
+    line = centres[0] + np.outer([0.3, 0.5, 0.7], centres[1] - centres[0])
+    on_line, on_border = ([_reach_of(place, points, neighbours) for place in places] for places in (line, border))
+    return bool(np.mean(on_line) > 1.3 * np.mean(on_border))
+
+
+def _reach_of(place: np.ndarray, points: np.ndarray, neighbours: int) -> float:
+    """The distance from a place to the last of its nearest points."""
+    offsets, last = points - place, min(neighbours, len(points) - 1)
+    return math.sqrt(np.partition(np.vecdot(offsets, offsets), last)[last])

@@ -16,6 +16,8 @@ from somviewer.core.sums import sum_by_unit
 MOST_ROWS = 10_000
 # So many rows have their neighbours looked up, and stand for the others of their site.
 _MOST_QUERIES = 2000
+# More sites would have only a few of the sampled rows each, and merging them takes quadratic time.
+_MOST_SITES = 1200
 _MOST_DIMENSIONS = 24
 _MOST_LINKS = 10
 _MOST_TWINS = 0.02
@@ -25,7 +27,7 @@ _TREE_DIMENSIONS = 5
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """A sample of rows gathered at sites, which are the units with hits, each moved to the centroid of its rows.
+    """A sample of rows gathered at sites, which are units with hits, each moved to the centroid of its rows.
 
     points: rows x dimensions, in which plain distance is the map's. `site_of_point` has each one's nearest site.
     sites: sites x dimensions. `unit_of_site` has the unit of each, and `site_of_unit` the site nearest each unit.
@@ -55,10 +57,15 @@ def find_links(som: Map, data: Dataset) -> Links | None:
     """The links in `data`, which has the map's features. None if its rows fall on fewer than two sites."""
     with stage(0, 0.2):
         points, bmu = _sampled_points(som, data)
-    hits = np.bincount(bmu, minlength=som.units)
-    if len(units := np.flatnonzero(hits)) < 2:
+    if len(units := np.unique(bmu)) < 2:
         return None
     places = euclidean(som, som.codebook)
+    if len(units) > _MOST_SITES:
+        units = sample(units, _MOST_SITES)
+        with stage(0.2, 0.2):
+            bmu = units[nearest(points, places[units])[0]]
+    hits = np.bincount(bmu, minlength=som.units)
+    units = np.flatnonzero(hits)
     places[units] = sum_by_unit(points, bmu, som.units)[units] / hits[units, None]
     if points.shape[1] > _MOST_DIMENSIONS:
         axes = _main_axes(places[sample(units, 500)])

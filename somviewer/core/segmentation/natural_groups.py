@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.progress import report
-from somviewer.core.segmentation.borders import has_dense_centre, has_valley, is_neck
+from somviewer.core.segmentation.borders import has_dense_centre, has_valley, is_bend, is_neck
 from somviewer.core.segmentation.links import Links
 from somviewer.core.segmentation.regrouping import regrouped
 from somviewer.core.segmentation.ward import ward_partitions
@@ -104,11 +104,13 @@ def _are_apart(links: Links, first: _Group, second: _Group, across: float) -> bo
     sides = links.points.take(first.rows, 0), links.points.take(second.rows, 0)
     if not has_valley(*sides, len(links.points)):
         return False
-    points = np.concatenate(sides)
-    return all(
-        has_dense_centre(np.array(each.centre), points, links.neighbours, links.reach[links.site_of_point[each.rows]])
-        for each in (first, second)
-    )
+    points, centres = np.concatenate(sides), np.array([first.centre, second.centre])
+    for centre, group in zip(centres, (first, second), strict=True):
+        if not has_dense_centre(centre, points, links.neighbours, links.reach[links.site_of_point[group.rows]]):
+            return False
+    crosses = np.isin(links.pairs, first.sites).any(1) & np.isin(links.pairs, second.sites).any(1)
+    strongest = links.pairs[crosses][np.argsort(-links.weights[crosses], kind="stable")[:5]]
+    return not is_bend(centres, links.sites[strongest].mean(1), links.points, links.neighbours)
 
 
 def _merged(first: _Group, second: _Group, a: int, b: int) -> _Group:

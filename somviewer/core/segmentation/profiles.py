@@ -7,7 +7,7 @@ import numpy as np
 from somviewer.core.analysis.explanation import flags
 from somviewer.core.caching import cached_property
 from somviewer.core.chunks import map_chunks, sample
-from somviewer.core.data.columns import Column, distinct_names
+from somviewer.core.data.columns import BOOLEANS, Column, class_key, distinct_names
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.scaling import Scaling
 from somviewer.core.errors import require_one_of
@@ -179,7 +179,8 @@ def is_categorical(column: Column) -> bool:
 def _share_traits(column: Column, segment: np.ndarray, count: int) -> list[Trait]:
     """The shares of the commonest categories in their own order, and of all others together."""
     report(0)
-    codes, names = column.categories.codes, column.categories.names
+    groups = column.categories.respelled(BOOLEANS, class_key) if column.is_boolean else column.categories
+    codes, names = groups.codes, groups.names
     counted = (codes >= 0) & (segment >= 0)
     totals = np.bincount(codes[counted], minlength=len(names))
     kept = np.sort(np.argsort(-totals, kind="stable")[:MOST_CATEGORIES])

@@ -206,3 +206,20 @@ def test_a_branch_that_was_merged_too_early_moves_to_its_own_group(start):
     data = sv.read_data(resource("examples", "penguins.csv"))
     ev = sv.segment(sv.train(data, **start), data).evaluate(data)
     assert sv.segment_agreement(ev, "species").adjusted_rand > 0.93
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bend_of_a_thick_arc_is_no_valley(seed):
+    random = np.random.default_rng(seed)
+    classes, angles = random.integers(0, 2, 10_000), random.uniform(0, np.pi, 10_000)
+    arcs = np.column_stack([np.cos(angles), np.sin(angles)]) * (1 - 2 * classes[:, None]) + classes[:, None] * [1, 0.5]
+    rows = arcs + random.normal(0, 0.11, arcs.shape)
+    assert adjusted_rand(sv.segment(sv.train(rows), rows).evaluate(rows).segment, classes) > 0.95
+
+
+def test_a_large_map_is_segmented_through_some_of_its_units():
+    rows, classes = blobs(np.random.default_rng(0), 8 * np.eye(3), 1500)
+    som = sv.train(rows, sv.Grid(50, 50))
+    divisions = divide(som, som.match(rows))
+    assert len(divisions.links.sites) <= 1200 < np.count_nonzero(som.training.hits)
+    assert adjusted_rand(divisions.applied(som).evaluate(rows).segment, classes) > 0.99

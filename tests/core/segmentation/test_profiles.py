@@ -7,7 +7,7 @@ import pytest
 
 import somviewer as sv
 from somviewer.cli import main
-from somviewer.core.segmentation.agreement import adjusted_rand
+from somviewer.core.segmentation.agreement import adjusted_rand, agreements
 from somviewer.core.segmentation.profiles import QUANTILES, profile
 from somviewer.resources import resource
 
@@ -195,3 +195,13 @@ def test_a_segment_in_pieces_can_be_split():
 def test_bad_requests_are_refused(ev, change):
     with pytest.raises(sv.InputError):
         change(ev.map)
+
+
+def test_true_and_false_keep_their_names_and_no_feature_passes_for_a_label(ev):
+    data = sv.Dataset(
+        ev.data.values, ev.data.names, {"male": ev.data.labels["sex"] == "male", "island": ev.data.labels["island"]}
+    )
+    data = data.with_roles({"island": "feature"})
+    new = sv.segment(sv.train(data), data).evaluate(data.take("island = Dream").with_roles({"island": "label"}))
+    assert [trait.category for trait in profile(new).traits if trait.column == "male"] == ["False", "True"]
+    assert [each.column for each in agreements(new)] == ["male"]
