@@ -52,7 +52,7 @@ class ColumnsOverTime(TimePlotView[LaneChart]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Sensors over time")
-        self.plot.graphics.hideAxis("left")
+        self.plot.left.hide()
         self.plot.graphics.viewport().installEventFilter(self)
         self.plot.brushed.connect(self.brush)
         self.plot.clicked.connect(self.click)

@@ -36,12 +36,19 @@ class Plot(QWidget):
         self.box = _Box(self)
         self.box.setMouseEnabled(x=True, y=zoom != "x")
         self.box.setAspectLocked(zoom == "equal")
-        axes = {"left": _ValueAxis("left")} | ({"bottom": x_axis} if x_axis else {})
-        self.graphics = described(pg.PlotWidget(viewBox=self.box, enableMenu=False, axisItems=axes), name)
+        self.left, self.bottom = _ValueAxis("left"), x_axis or pg.AxisItem("bottom")
+        self.left.setWidth(LEFT_AXIS)
+        # pyqtgraph's PlotWidget would bring sixty hidden widgets for its menu, all to be made and styled.
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(0, 2, 10, 0)
+        grid.setSpacing(0)
+        for item, place in ((self.left, (0, 0)), (self.box, (0, 1)), (self.bottom, (1, 1))):
+            grid.addItem(item, *place)
+        for axis in (self.left, self.bottom):
+            axis.linkToView(self.box)
+        self.graphics = described(pg.GraphicsView(), name)
         self.graphics.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.graphics.hideButtons()
-        self.graphics.plotItem.layout.setContentsMargins(0, 2, 10, 0)
-        self.graphics.getAxis("left").setWidth(LEFT_AXIS)
+        self.graphics.setCentralItem(grid)
         self._still, self._live = _Sketch(self), _Sketch(self)
         self._still.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self._heading = _Heading(self)
@@ -59,9 +66,9 @@ class Plot(QWidget):
         is_new = (chart.x, chart.y) != (self.chart.x, self.chart.y)
         if self._styled is not theme or chart.x_label != self.chart.x_label:
             self._style(theme)
-            self.graphics.getAxis("bottom").setLabel(html.escape(chart.x_label) or None, color=theme.muted)
+            self.bottom.setLabel(html.escape(chart.x_label) or None, color=theme.muted)
         if chart.x_ticks != self.chart.x_ticks:
-            self.graphics.getAxis("bottom").setTicks([list(chart.x_ticks)] if chart.x_ticks else None)
+            self.bottom.setTicks([list(chart.x_ticks)] if chart.x_ticks else None)
         self.chart, self.theme = chart, theme
         self._still.show_layers(chart.layers)
         self._heading.adjust()
@@ -89,10 +96,9 @@ class Plot(QWidget):
 
     def _style(self, theme: Theme) -> None:
         self._styled, scale = theme, magnification(self)
-        self.graphics.getAxis("left").setWidth(LEFT_AXIS * scale)
+        self.left.setWidth(LEFT_AXIS * scale)
         self.graphics.setBackground(theme.surface)
-        for side in ("left", "bottom"):
-            axis = self.graphics.getAxis(side)
+        for axis in (self.left, self.bottom):
             axis.setPen(theme.faint)
             axis.setTextPen(theme.muted)
             axis.enableAutoSIPrefix(False)
