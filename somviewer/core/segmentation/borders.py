@@ -7,7 +7,7 @@ import numpy as np
 # The histogram along the line from one group's centre to the other's has this many bins between the two, and counts
 # are summed over a window of several bins. It extends `_MARGIN` bins beyond each centre.
 _BINS, _WINDOW, _MARGIN = 12, 4, 10
-_VALLEY_DEPTH = 0.75
+_VALLEY_DEPTH = 0.8
 _FEWEST_ROWS = 12
 
 

@@ -13,7 +13,7 @@ from somviewer.core.progress import report, stage
 from somviewer.core.segmentation.kmeans import nearest
 from somviewer.core.sums import sum_by_unit
 
-MOST_ROWS = 10_000
+MOST_ROWS = 16_000
 # So many rows have their neighbours looked up, and stand for the others of their site.
 _MOST_QUERIES = 2000
 # More sites would have only a few of the sampled rows each, and merging them takes quadratic time.
