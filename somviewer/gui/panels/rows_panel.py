@@ -161,7 +161,7 @@ class RowsPanel(AnswerPanel[RowList]):
         self._followed = selection
 
     def explain(self, problem: str) -> None:
-        self.model.show_rows(self.model.columns if self.workspace.data else [], np.zeros(0, int), None)
+        self.model.show_rows(self.model.columns if problem and self.workspace.data else [], np.zeros(0, int), None)
         self.count.clear()
         self.show_all.setVisible(bool(self.search.text()))
         self._say(problem, "broken" if self.workspace.data else "muted")

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from somviewer.gui.base.controls import column, label
+from somviewer.gui.base.controls import column, having, label
 from somviewer.gui.base.session import Session
 from somviewer.gui.files.figures import FigureChoice
 from somviewer.gui.tasks import VIEWS
@@ -61,8 +61,11 @@ class Easel(QWidget):
         workspace.commit("open", datasets=(entry,), maps=(som,), active_data=0, active_map=0, selection=selection)
         workspace.set(Display, **asdict(exhibit.display))
         if exhibit.view not in self.views:
-            self.views[exhibit.view] = VIEWS[exhibit.view](self._session)
-            self._stack.addWidget(self.views[exhibit.view])
+            self.views[exhibit.view] = view = VIEWS[exhibit.view](self._session)
+            self._stack.addWidget(view)
+            if view.tools:
+                # They are not shown here, but without a parent they would outlive the window and keep all of it.
+                having(view.tools, parent=view, visible=False)
         view = self.views[exhibit.view]
         # Its last picture must not show under this page's text while the new one is computed.
         view.explain("")

@@ -18,10 +18,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+import somviewer as sv
 from somviewer.gui.base.controls import NumberBox
 from somviewer.gui.shell.collector import Collector
 from somviewer.gui.shell.toolbar import Toolbar
 from somviewer.gui.tasks import TASKS
+from somviewer.workspace import edits
 from somviewer.workspace.state import State
 from somviewer.workspace.view_options import Listing
 from somviewer.workspace.workspace import Workspace
@@ -149,10 +151,13 @@ def test_a_cycle_that_dies_old_is_collected_in_a_lull_and_not_during_work(qapp, 
         assert (alive() is not None) == is_kept
 
 
-def test_no_page_keeps_closed_data_in_memory(trained):
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_no_page_keeps_closed_data_in_memory(trained, is_replaced):
     list(pages(trained))
     closed = weakref.ref(trained.workspace.data.dataset.values)
     trained.workspace.reset(State(), {}, None)
+    if is_replaced:
+        edits.add(trained.workspace, [sv.Dataset([[1.0], [2.0]])])
     settle(trained)
     trained.recovery.timer.timeout.emit()
     settle(trained)

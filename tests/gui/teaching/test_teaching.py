@@ -1,5 +1,7 @@
+import gc
 import subprocess
 import sys
+import weakref
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +22,7 @@ from somviewer.gui.teaching.column_choice import ColumnsDialog
 from somviewer.gui.teaching.playground_controls import size_name
 from somviewer.workspace.teaching.exhibits import trained
 from somviewer.workspace.teaching.lessons import LESSONS
+from somviewer.workspace.teaching.pages import Slide
 from somviewer.workspace.teaching.scene import MAP_VIEWS
 from somviewer.workspace.themes import load_theme
 from tests.gui.driving import (
@@ -423,3 +426,15 @@ def test_colours_of_a_picture_outlast_a_file_that_is_none(window, tmp_path):
     settle(room)
     with Image.open(tmp_path / "mscl.png") as opened:
         assert opened.getpixel((300, 300)) == (200, 10, 10)
+
+
+def test_a_closed_lesson_on_real_data_leaves_nothing_in_memory(window):
+    name = next(name for name, lesson in LESSONS.items() if isinstance(lesson[0], Slide))
+    room = enter(window, f"lesson_{name}")
+    wait_until(lambda: room.easel.exhibit)
+    closed = weakref.ref(room.session.workspace)
+    room.close()
+    settle(window)
+    room = enter(window, "playground")
+    gc.collect()
+    assert closed() is None
