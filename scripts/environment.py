@@ -53,6 +53,11 @@ LIBRARIES = {
 }
 
 
+def tell(message: str) -> None:
+    """On standard error, as standard output is the command's."""
+    print(message, file=sys.stderr, flush=True)
+
+
 def loads(library: str) -> bool:
     try:
         ctypes.CDLL(library)
@@ -69,20 +74,21 @@ def install_system_packages() -> None:
         missing["Python's venv module"] = f"python3.{sys.version_info.minor}-venv"
     if not missing:
         return
-    if not shutil.which("apt-get"):
-        print(f"somviewer needs these, which were not found. Install them if it fails to start: {', '.join(missing)}")
-        return
-    print(f"Installing the system packages that somviewer needs: {' '.join(missing.values())}", flush=True)
-    as_root = [] if os.geteuid() == 0 else ["sudo"]
-    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-    subprocess.run([*apt, "update"], check=False)
-    subprocess.run([*apt, "install", "-y", "--no-install-recommends", *missing.values()], check=True)
+    if shutil.which("apt-get") and (os.geteuid() == 0 or shutil.which("sudo")):
+        tell(f"Installing the system packages that somviewer needs: {' '.join(missing.values())}")
+        as_root = [] if os.geteuid() == 0 else ["sudo"]
+        install = f"apt-get -qq update; apt-get -qq install -y --no-install-recommends {' '.join(missing.values())}"
+        command = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "sh", "-c", install]
+        if not subprocess.run(command, stdout=sys.stderr, check=False).returncode:
+            return
+    # Without the right to install them, the commands that draw nothing still work.
+    tell(f"somviewer needs these, which were not found. Install them if it fails to start: {', '.join(missing)}")
 
 
 def find_uv() -> str:
     """The installer that reads the lock file: the user's own, or else a copy kept in the project."""
     if not (found := shutil.which("uv") or shutil.which("uv", path=TOOLS / PROGRAMS)):
-        print("Setting up the installer in .venv-tools", flush=True)
+        tell("Setting up the installer in .venv-tools")
         subprocess.run([sys.executable, "-m", "venv", TOOLS], check=True)
         subprocess.run([TOOLS / PROGRAMS / "python", "-m", "pip", "install", "--quiet", "uv"], check=True)
     return found or str(TOOLS / PROGRAMS / "uv")
@@ -123,7 +129,7 @@ def install_what_fits(is_dev: bool) -> None:
     """The newest releases that have wheels for this system. Nothing is compiled, as that seldom works unprepared."""
     import tomllib  # An older Python must get as far as being told that it is too old.
 
-    print(f"The locked versions do not all exist for {this_system()}. Looking for others that do.", flush=True)
+    tell(f"The locked versions do not all exist for {this_system()}. Looking for others that do.")
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = list(project["optional-dependencies"] if is_dev else EXTRAS)
 
@@ -143,7 +149,7 @@ def install_what_fits(is_dev: bool) -> None:
             f"that it can use is built for that.\n{ADVICE}"
         )
     for extra in [extra for extra in extras if attempt([extra], "--dry-run").returncode]:
-        print(f"Leaving out the extra '{extra}', which is not built for this system.", flush=True)
+        tell(f"Leaving out the extra '{extra}', which is not built for this system.")
         extras.remove(extra)
     attempt(extras, "--compile-bytecode", quiet=False)
     uv("pip", "install", "--editable", ".", *(["--group", "dev"] if is_dev else []))
@@ -180,7 +186,6 @@ def main(arguments: list[str]) -> int:
     prepare(is_dev)
     command = [str(PYTHON), "-m", *arguments[is_dev:]]
     if os.name != "nt":
-        sys.stdout.flush()
         os.execv(command[0], command)
     return subprocess.run(command, check=False).returncode
 
