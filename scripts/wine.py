@@ -33,7 +33,12 @@ MAIN_JOB = (
 # These two read the source tree, which is left behind so that the tests import the wheel.
 LEFT_OUT = ("--ignore=tests/test_structure.py", "--ignore=tests/test_packaging.py")
 # Qt's warnings of what Wine lacks would fail every test of the window.
-EXCUSED = "--override-ini=qt_log_ignore=DpiAwareness|DpiScaling|monitor interface"
+EXCUSED = "--override-ini=qt_log_ignore=DpiAwareness|DpiScaling|monitor interface|OpenType support"
+# Windows' clock ticks 64 times a second. Dask waits for equal readings, which Wine's finer clock never gives.
+COARSE_CLOCK = """import time
+time.time = lambda fine=time.time: fine() * 64 // 1 / 64
+time.monotonic = lambda fine=time.monotonic: fine() * 64 // 1 / 64
+"""
 SETTINGS = {
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
@@ -66,6 +71,7 @@ def make_python() -> None:
         run("micromamba", "create", "--yes", "--quiet", "--prefix", PYTHON, *source, f"python={VERSION}")
     # Wine 8 cannot answer this module's queries, and `platform` does without it.
     (PYTHON / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)
+    (PYTHON / "Lib" / "sitecustomize.py").write_text(COARSE_CLOCK)
 
 
 def install_packages() -> None:

@@ -50,7 +50,7 @@ def test_drawing_gives_ctrl_c_back(qapp):
     assert signal.getsignal(signal.SIGINT) is before
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_full_standard_output_gives_one_line():
     with Path("/dev/full").open("w") as full:
         command = [sys.executable, "-m", "somviewer", "quality", "m.som.h5", "p.csv"]
