@@ -24,6 +24,7 @@ from somviewer.core.data.expressions.conditions import rows_found, rows_where
 from somviewer.resources import resource
 
 SAMPLES = Path(__file__).resolve().parent.parent / "tests" / "data"
+PACKAGE = str(Path(sv.__file__).parent)
 _WORDS = """and or not in between is missing ( ) ( ) , , + - * / ^ % = != < > <= >= ' " ` [ ] log sqrt abs if min max
 row year sex island body_mass_g bill Dream male 0 1 -1 2,5 1e308 1e999 nan 2008-13-45 2008-01 ² ٣ \0 \\ …"""
 WORDS = _WORDS.split()
@@ -43,7 +44,7 @@ def expressions(chance: random.Random, _: Path) -> Iterator[Try]:
 
 def projects(chance: random.Random, folder: Path) -> Iterator[Try]:
     """Files of each format version, with one value of their JSON changed or dropped."""
-    sources = list((SAMPLES / "release-1.0").glob("*.som.h5"))
+    sources = sorted((SAMPLES / "release-1.0").glob("*.som.h5"))
     data = sv.read_data(resource("examples", "penguins.csv")).with_column("ratio", "bill_length_mm / bill_depth_mm")
     som = sv.calibrate(sv.segment(sv.train(data, sv.Grid(4, 5), targets=["sex"]), data), data)
     sv.write_map(som, today := folder / "today.som.h5", data=data)
@@ -95,6 +96,8 @@ def main() -> int:
     parser.add_argument("--tries", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     options, faults = parser.parse_args(), Counter[str]()
+    if not kinds.keys() >= set(options.kinds):
+        parser.error(f"the kinds are {', '.join(kinds)}")
     warnings.simplefilter("ignore")
     for kind in options.kinds:
         refused = 0
@@ -106,9 +109,8 @@ def main() -> int:
                 except sv.InputError:
                     refused += 1
                 except Exception as error:
-                    last = [each for each in traceback.extract_tb(error.__traceback__) if "somviewer" in each.filename][
-                        -1
-                    ]
+                    frames = traceback.extract_tb(error.__traceback__)
+                    last = next((each for each in reversed(frames) if each.filename.startswith(PACKAGE)), frames[-1])
                     faults[place := f"{Path(last.filename).name}:{last.lineno}"] += 1
                     if faults[place] == 1:
                         print(f"{place} {error!r:.150}\n    from {what:.300}", flush=True)

@@ -89,6 +89,7 @@ class Hands:
                 yield f"{name_of(widget)} ({gesture.__name__})", partial(gesture, widget)
 
     def choose(self, box: QComboBox, index: int) -> None:
+        box.setFocus()
         box.setCurrentIndex(index)
         box.activated.emit(index)
 
@@ -100,6 +101,7 @@ class Hands:
         box.editingFinished.emit()
 
     def type(self, line: QLineEdit) -> None:
+        line.setFocus()
         line.selectAll()
         line.insert(self.text_for(line.accessibleName()))
         if self.chance.random() < 0.6:
@@ -117,6 +119,9 @@ class Hands:
         points = [self._point(widget) for _ in range(4)]
         points[-1] *= self.chance.choice([1, 1, 1, -1, 3])
         drag(_face(widget), points, self.chance.choice(MODIFIERS), self.chance.choice(BUTTONS))
+
+    def stroke(self, widget: QWidget) -> None:
+        drag(_face(widget), [self._point(widget) for _ in range(self.chance.choice([1, 5]))])
 
     def hover(self, widget: QWidget) -> None:
         face, at = _face(widget), self._point(widget)

@@ -12,7 +12,16 @@ from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import (
+    QAbstractScrollArea,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QListView,
+    QMenu,
+    QWidget,
+)
 
 from tests.gui.driving import wait_until
 from tests.gui.monkey.hands import Hands, Move, drop, is_ours, name_of
@@ -93,7 +102,7 @@ class Monkey:
         if top:
             return self._in_dialog(top) if isinstance(top, QDialog) else iter([("close a list", top.close)])
         others = self._other_windows()
-        if others and roll < 0.7:
+        if others and roll < 0.5:
             top = self.chance.choice(others)
             moves = [
                 *self._controls(top),
@@ -106,10 +115,13 @@ class Monkey:
             return self._make(self._open)
         if workspace.data and roll < (0.05 if workspace.map else 0.15):
             return self._make(self._train)
-        if roll > 0.94:
-            chores = self._resize, self._copy_cells, self._log_rows, self._undo_and_redo, self._reopen, self._close_all
-            return self._make(self.chance.choice(chores))
-        return chain(self._commands(self.window), self._controls(self.window))
+        if roll > 0.85:
+            rare = self._resize, self._copy_cells, self._log_rows, self._undo_and_redo, self._reopen, self._close_all
+            return self._make(self.chance.choice([*rare, *[self._change_task, self._select] * 5]))
+        # It stays with a task for a while, or it would never get to what takes several steps.
+        if workspace.is_empty or roll > 0.65:
+            return chain(self._commands(self.window), self._controls(self.window))
+        return self._controls(self.window.tasks.current)
 
     def _make(self, chore: Callable[[], None]) -> Iterator[Move]:
         yield chore.__name__.strip("_"), chore
@@ -122,7 +134,7 @@ class Monkey:
 
     def _controls(self, top: QWidget) -> Iterator[Move]:
         for widget in (top, *top.findChildren(QWidget)):
-            if widget.isVisible() and widget.window() is top:
+            if widget.isVisible() and widget.window() is top.window():
                 self.seen.update(filter(is_ours, type(widget).__mro__))
                 if widget.isEnabled():
                     yield from self.hands.moves(widget)
@@ -158,7 +170,10 @@ class Monkey:
 
     def _in_file_dialog(self, dialog: QFileDialog) -> Iterator[Move]:
         def give(path: Path) -> None:
+            # A file that is selected in the list would win over the typed name.
+            dialog.findChild(QListView, "listView").clearSelection()
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            assert Path(dialog.selectedFiles()[0]).name.startswith(path.name)
             dialog.accept()
 
         title = dialog.windowTitle()
@@ -177,6 +192,20 @@ class Monkey:
     def _text_for(self, field: str) -> str:
         data = self.window.workspace.data
         return text_for(field, [column.name for column in data.columns] if data else [], self.chance)
+
+    def _change_task(self) -> None:
+        tasks = [self.window.commands[f"task_{name}"] for name in self.window.tasks.buttons]
+        self.chance.choice([each for each in tasks if each.isEnabled()] or tasks).trigger()
+
+    def _select(self) -> None:
+        """A stroke across the main view, and then one of the commands that need a selection."""
+        areas = self.window.tasks.current.main.findChildren(QAbstractScrollArea)
+        if areas := [area for area in areas if area.isVisible()]:
+            before = dict(self._commands(self.window))
+            self.hands.stroke(self.chance.choice(areas))
+            self.wait()
+            if not _asking():
+                self._choose(move for move in self._commands(self.window) if move[0] not in before)
 
     def _train(self) -> None:
         self.window.commands["train"].trigger()

@@ -90,7 +90,10 @@ def _write_maps(folder: Path, rng: np.random.Generator) -> None:
     sv.write_map(sv.Map(sv.Grid(3, 3, "rect"), rng.normal(size=(9, 4))), folder / "plain.cod")
     torus = sv.train(penguins, sv.Grid(4, 6, shape="torus"), targets=["species", "body_mass_g"])
     sv.write_map(sv.segment(torus, penguins), folder / "project.som.h5", data=penguins)
-    for name in ("log.csv", "wells.csv", "scene.tif"):
+    log = sv.read_data(folder / "log.csv")
+    normal = log.take(slice(0, 200))
+    sv.write_map(sv.calibrate(sv.train(normal, sv.Grid(3, 4)), normal), folder / "log.som.h5", data=log)
+    for name in ("wells.csv", "scene.tif"):
         data = sv.read_data(folder / name)
         sv.write_map(sv.train(data, sv.Grid(3, 4)), (folder / name).with_suffix(".som.h5"), data=data)
     weather = sv.read_data(folder / "weather-europe.nc", variable=["msl", "z500"], season="DJF", thin=3)
