@@ -6,6 +6,7 @@ finding that start. Default training does less work than theirs, so its table al
 """
 
 import sys
+import time
 from functools import partial
 from statistics import geometric_mean
 
@@ -49,6 +50,8 @@ def compare(values, side):
     theirs = {name: best_of(partial(train, scaled), 3, 1) for name, train in rivals.items()}
     (fastersom, peer), fastest = theirs["fastersom"], min(theirs, key=lambda name: theirs[name][0])
 
+    # A peer's threads spin for a while after its work.
+    time.sleep(0.5)
     default, quick = best_of(lambda: sv.train(values, grid), 3, 2)
     exact, som = best_of(lambda: sv.train(values, grid, epochs=EPOCHS), 3, 2)
     our_errors, (qe, te) = best_of(lambda: errors(som.evaluate(values)), 3, 0.5)
