@@ -16,6 +16,7 @@ class SensorChecks:
 
     A constant or a flag must stay from `low` to `high`, which are NaN for every other feature. A sensor is frozen once
     it has repeated its value for `frozen_rows`, and dead once it has had none for `dead_rows`. Infinity is never.
+    At 0, where a sensor rests while its part of the plant is off, it takes `resting_rows` if those are more.
     `categories` has, for each text label that tells the plant's state, the values that it may take.
     """
 
@@ -24,6 +25,7 @@ class SensorChecks:
     frozen_rows: np.ndarray
     dead_rows: np.ndarray
     categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    resting_rows: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,8 @@ from somviewer.core.progress import report
 
 # A sensor is frozen or dead after this many times its longest such run in normal operation, and no fewer rows.
 _MARGIN, LEAST_RUN = 3, 15
+# Within this share of its range from 0 a sensor is at rest, whether its noise shows or not.
+_REST = 0.01
 # A value survives being stored in single precision.
 _ROUNDING = 1e-6
 # A label that tells a state has few values, and has shown them all in this first share of the normal rows.
@@ -57,17 +59,19 @@ def fit_checks(som: Map, data: Dataset, rows: np.ndarray, modelled: np.ndarray) 
     """The checks that these `rows` of matched data pass, in this order. `modelled` masks the features with a score."""
     width = len(som.names)
     low, high, runs = np.full(width, np.nan), np.full(width, np.nan), Runs.none(width)
-    longest, has_between = np.zeros((2, width)), np.zeros(width, bool)
+    longest, has_between, rests = np.zeros((3, width)), np.zeros(width, bool), np.zeros((1, width), int)
     for values in _chunks(data, rows):
         low, high = np.fmin(low, np.fmin.reduce(values)), np.fmax(high, np.fmax.reduce(values))
-        repeats, gaps, runs = runs.through(values)
-        longest = np.maximum(longest, [repeats.max(0) + 1, gaps.max(0)])
     for values in _chunks(data, rows):
         has_between |= ((values > low) & (values < high)).any(0)
+        repeats, gaps, runs = runs.through(values)
+        rests = run_lengths(np.abs(values) <= _REST * (high - low), rests[-1])
+        longest = np.maximum(longest, [(repeats * (values != 0)).max(0) + 1, rests.max(0), gaps.max(0)])
     is_watched = (som.mask > 0) & ~np.isnan(low)
-    frozen, dead = np.where([is_watched & has_between, is_watched], np.maximum(_MARGIN * longest, LEAST_RUN), np.inf)
+    can_freeze, allowed = is_watched & has_between, np.maximum(_MARGIN * longest, LEAST_RUN)
+    frozen, resting, dead = np.where([can_freeze, can_freeze, is_watched], allowed, np.inf)
     low, high = np.where(is_watched & ~(has_between & modelled), [low, high], np.nan)
-    return SensorChecks(low, high, frozen, dead, _state_labels(som, data, rows))
+    return SensorChecks(low, high, frozen, dead, _state_labels(som, data, rows), resting)
 
 
 def _state_labels(som: Map, data: Dataset, rows: np.ndarray) -> dict[str, tuple[str, ...]]:
@@ -131,7 +135,10 @@ def find_faults(
     repeats, gaps, runs = runs.through(values)
     absent = {column.name for column in data.columns if column.reason == ABSENT}
     dead_rows = np.where([name in absent for name in data.names], np.inf, checks.dead_rows)
-    faults = (repeats >= checks.frozen_rows - 1) | (gaps >= dead_rows) | is_outside(checks, values)
+    is_frozen = repeats >= checks.frozen_rows - 1
+    if checks.resting_rows is not None:
+        is_frozen &= (values != 0) | (repeats >= checks.resting_rows - 1)
+    faults = is_frozen | (gaps >= dead_rows) | is_outside(checks, values)
     for members in category_features(som).values():
         faults[:, members] |= (values[:, members] == 0).all(1, keepdims=True)
     return faults, runs

@@ -101,6 +101,17 @@ def test_a_sensor_that_is_slow_in_normal_operation_is_not_frozen():
     assert not sv.monitor(watching(values[:400]), values[400:]).sensor_faults(np.arange(200))
 
 
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_a_sensor_may_rest_at_zero_for_a_night_and_at_no_other_value(noise):
+    values, hours = readings(800), np.arange(800) % 80
+    values[:, 1] = np.where(hours < 40, noise * values[:, 0], values[:, 1])
+    som = watching(plant(values)).with_limit(50.0)
+    values[hours < 40, 1] = 0
+    assert told(som, plant(values)) == []
+    values[45:75, 1], values[400:600, 1] = 10, 0
+    assert told(som, plant(values)) == [(59, 74, "level", "frozen"), (519, 599, "level", "frozen")]
+
+
 def test_a_dead_sensor_hides_no_other_alarm():
     values = quiet()
     values[20:, 1], values[100:110, 2] = np.nan, 30
