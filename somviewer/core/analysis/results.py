@@ -63,6 +63,8 @@ def row_table(
         added.append(("filled", filled))
     if som.recipe.climatology and len(first):
         own = list(without_anomalies(ev.data.with_columns(own)).columns)
+    order = {name: place for place, name in enumerate(ev.data.file_order)}
+    own.sort(key=lambda column: order.get(column.name, len(order)))
     return _table([("row", picked + 1)], [column for column in own if column.reason != INDICATOR], added)
 
 

@@ -43,7 +43,8 @@ class Dataset:
     `values` is rows x features with NaN for missing, and `names`, `features` and `mask` have one entry per feature.
     `columns` is the whole table in file order, whatever each column's role. `notes` tell the user what reading the
     file left out or changed. `settings` are the `rows` and `row_scaling` that a project has saved for the table,
-    which training takes unless it is given its own.
+    which training takes unless it is given its own. `file_order` has the columns' names as the file had them, if
+    matching has put them in a map's order.
     """
 
     values: np.ndarray | LazyMatrix
@@ -54,6 +55,7 @@ class Dataset:
     name: str
     notes: tuple[str, ...]
     settings: Mapping[str, Any]
+    file_order: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -216,6 +218,7 @@ class Dataset:
         """A table like this one, made of other columns. `values` is as in `from_columns`."""
         table = Dataset.from_columns(columns, name=self.name, notes=self.notes, values=values)
         table.settings = {key: own for key, own in self.settings.items() if key != "rows" or len(table) == len(self)}
+        table.file_order = self.file_order
         return table
 
     def with_settings(self, *, rows: str | np.ndarray | None = None, row_scaling: str | None = None) -> "Dataset":

@@ -54,7 +54,10 @@ def match_by_name(data: Dataset, features: Sequence[Feature], absent: str) -> Da
         for column in data.columns
         if column not in taken and column.name not in own
     ]
-    return Dataset.from_columns([*matched, *others], name=data.name, notes=notes)
+    table = Dataset.from_columns([*matched, *others], name=data.name, notes=notes)
+    renamed = {column.name: name for column, name in zip(found, names, strict=True) if column}
+    table.file_order = tuple(renamed.get(name, name) for name in data.file_order or [c.name for c in data.columns])
+    return table
 
 
 def shares_columns(data: Dataset, names: Sequence[str]) -> bool:

@@ -125,3 +125,12 @@ def test_new_rows_that_lack_a_category_get_no_indicators_and_are_filled_with_its
     assert not [name for name in found if "=" in name]
     assert found["kind"].array().tolist() == ["a", "c", "", "new"]
     assert found["filled"].array().tolist() == ["", "kind", "", ""]
+
+
+def test_new_rows_keep_the_order_of_their_own_columns():
+    values = np.random.default_rng(0).normal(size=(30, 4))
+    som = sv.train(sv.Dataset(values, names=list("abcd")))
+    new = sv.Dataset.from_columns([Column.of("who", ["x"] * 30, "label"), *map(Column, ("c", "B", "z", "a"), values.T)])
+    table = sv.row_table(som.evaluate(new, absent="missing"), fill_missing=True)
+    assert [column.name for column in table[:7]] == ["row", "who", "c", "b", "z", "a", "d"]
+    assert_array_equal(cells(table)["c"], values[:, 0])
