@@ -149,4 +149,7 @@ def test_the_month_and_day_beside_a_year_are_no_features():
     cells = {"Month": [1, 12, np.nan], "day": [31, 2, 2], "week": [0.5, 2, 3], "months": [3, 4, 9], "year": [2001] * 3}
     columns = [Column(name, np.array(each, float)) for name, each in cells.items()]
     assert [each.role for each in suggest_roles(columns)] == ["label", "label", "feature", "feature", "label"]
-    assert {each.role for each in suggest_roles(columns[:-1])} == {"feature"}
+    assert {each.role for each in suggest_roles(columns[1:-1])} == {"feature"}
+    hour = Column("hour", np.array([0.0, 23, 5]))
+    assert {each.role for each in suggest_roles([*columns[:2], hour, columns[2]])[:3]} == {"label"}
+    assert suggest_roles([columns[0], hour, columns[-1]])[1].role == "feature"

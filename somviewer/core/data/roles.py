@@ -37,8 +37,9 @@ _NO_ID = re.compile(
 )
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "epoch"}
 _DATE_NAMES = {"date", "datetime", "timestamp", "day", "when"}
-# The highest value of each part of a date.
-_DATE_PARTS = {"quarter": 4, "month": 12, "week": 53, "day": 366}
+# The lowest and highest value of each part of a date, and of a time of day.
+_DATE_PARTS = {"quarter": (1, 4), "month": (1, 12), "week": (1, 53), "day": (1, 366)}
+_CLOCK_PARTS = {"hour": (0, 24), "minute": (0, 59), "second": (0, 60)}
 _CLASS_NAMES = {"class", "label", "target", "cluster", "category", "group", "batch"}
 _RECORD_NAMES = re.compile(
     r"(batch|lot|run|campaign|order|job|file|source|path|date|day|comment|note|remark)s?( ?(name|no|nr|number|code))?"
@@ -63,8 +64,8 @@ def suggest_roles(columns: Sequence[Column]) -> list[Column]:
         suggested.append(replace(column, role=role, reason=reason))
     places = coordinate_columns([column for column in suggested if column.role == "feature"])
     suggested = [replace(c, role="place", reason=COORDINATES) if c in places else c for c in suggested]
-    if any(column.reason == "years" for column in suggested):
-        suggested = [replace(c, role="label", reason="part of a date") if _is_date_part(c) else c for c in suggested]
+    parts = _date_parts(suggested)
+    suggested = [replace(c, role="label", reason="part of a date") if c in parts else c for c in suggested]
     features = [column for column in suggested if column.role == "feature"]
     if features:
         doubtful = _maybe_classes(features)
@@ -188,12 +189,15 @@ def _role_of(column: Column) -> tuple[Role, str]:
     return "feature", ""
 
 
-def _is_date_part(column: Column) -> bool:
-    """Whether a feature is named as just a month or the like, and has that one's values."""
-    highest = _DATE_PARTS.get(column.name.strip().lower())
-    if not (highest and column.role == "feature" and isinstance(cells := column.cells, np.ndarray)):
-        return False
-    return _is_whole(cells) and not ((cells < 1) | (cells > highest)).any()
+def _date_parts(columns: Sequence[Column]) -> list[Column]:
+    """The features that spell out a date with others. Alone, a 'month' may be an age and an 'hour' a duration."""
+    found, spans = {}, _DATE_PARTS | _CLOCK_PARTS
+    for column in columns:
+        name, cells = column.name.strip().lower(), column.cells
+        if name in spans and column.role == "feature" and isinstance(cells, np.ndarray) and _is_whole(cells):
+            found[name] = [] if np.nanmin(cells) < spans[name][0] or np.nanmax(cells) > spans[name][1] else [column]
+    has_date = any(column.reason == "years" for column in columns) or (found.get("month") and found.get("day"))
+    return [c for name in (spans if found.get("day") else _DATE_PARTS) for c in found.get(name, ())] if has_date else []
 
 
 def _is_time(words: Sequence[str], cells: np.ndarray) -> bool:
