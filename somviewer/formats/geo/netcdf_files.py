@@ -1,6 +1,7 @@
 """Opening NetCDF files, and turning what a variable stores into numbers."""
 
 import math
+import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -24,6 +25,11 @@ _kept: dict[Path, tuple[object, Any]] = {}
 
 def library() -> Any:
     return from_extra("netCDF4", "geo", "NetCDF files")
+
+
+def netcdf_file(path: Path, mode: str = "r") -> Any:
+    """Latin-1 hands the library the path's own bytes, which need not be UTF-8."""
+    return library().Dataset(os.fsencode(path).decode("latin-1"), mode, encoding="latin-1")
 
 
 @contextmanager
@@ -51,7 +57,7 @@ def let_go(paths: Iterable[Path]) -> None:
 
 def _open(path: Path) -> Any:
     # The library would take some paths for addresses, so it gets only the absolute one of a file that has been read.
-    netcdf = library()
+    library()
     with path.open("rb") as raw, parsing(path, "a NetCDF file"):
         if is_classic := raw.read(3) == b"CDF":
             require_whole(raw)
@@ -61,7 +67,7 @@ def _open(path: Path) -> Any:
         with open_hdf5(path, "a NetCDF file"):
             pass
     with parsing(path, "a NetCDF file"):
-        file = netcdf.Dataset(str(path))
+        file = netcdf_file(path)
         file.set_auto_maskandscale(False)
     return file
 

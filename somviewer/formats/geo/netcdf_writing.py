@@ -17,7 +17,7 @@ from somviewer.core.progress import report
 from somviewer.formats.atomic import replacing
 from somviewer.formats.files import require_suffix
 from somviewer.formats.geo.cf_times import stored_times
-from somviewer.formats.geo.netcdf_files import LOCK, library
+from somviewer.formats.geo.netcdf_files import LOCK, netcdf_file
 
 _PLACES = {"lat": ("latitude", "degrees_north"), "lon": ("longitude", "degrees_east")}
 _OWN_NAMES = ("unit", "row", "col", "hits", "frequency", "time", "bmu", "second_bmu", "quantization_error", "segment")
@@ -38,10 +38,9 @@ def write_patterns(som: Map, path: str | Path, data: Any = None, *, composites: 
     ev = None if data is None else data if isinstance(data, Evaluation) else som.evaluate(data)
     if ev and ev.map.codebook is not som.codebook:
         ev = som.evaluate(ev.data)
-    netcdf = library()
     with replacing(path) as scratch, LOCK:
         try:
-            with netcdf.Dataset(str(scratch), "w") as file:
+            with netcdf_file(scratch, "w") as file:
                 _PatternWriter(file).write(som, ev, composites)
         except RuntimeError as error:
             raise OSError(str(error)) from error

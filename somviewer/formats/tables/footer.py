@@ -12,6 +12,7 @@ from somviewer.core.data.columns import Column
 from somviewer.formats.tables.table_layout import Row, TableLayout, is_marked, is_prose, sort_of
 
 _NINES = re.compile(r"(-9|99)9*(\.9*0*)?")
+_CREDIT = re.compile(r"(data )?(sources?|notes?|quellen?|fuentes?|fontes?) ?:|notes$", re.I)
 _SUMMARIES: dict[str, tuple[Callable[[np.ndarray], Any], ...]] = {
     r"((grand|sub|overall) ?)?(totals?|totale|totaal|sum|summe|gesamt\w*)|合计|合計|итого": (np.sum,),
     "average|avg|mean|mittelwert|moyenne": (np.mean,),
@@ -34,6 +35,9 @@ def split_remarks(rows: list[Row], layout: TableLayout) -> tuple[list[Row], list
             # NOAA's indices give the code, in nines, on a line of its own and then any text.
             end, codes = at, (row.number(0),)
         elif end == at + 1 and _is_remark(row, filled[max(0, at - 200) : at], layout, gaps):
+            end = at
+        elif layout.width > 2 and _CREDIT.match(row.filled[0]) and all(len(r.filled) == 1 for r in filled[at:end]):
+            # The lines of a footnote may each look like a name with no numbers.
             end = at
         elif 2 * row.sorts(layout.valued)["value"] >= len(layout.valued) and len(row.cells) == layout.width:
             break

@@ -1,5 +1,6 @@
 """Tables in Parquet files, whose columns come with their types."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -32,10 +33,10 @@ _SOURCE = "read_parquet($path, hive_partitioning = false)"
 def read_parquet(path: str | Path, *, roles: Mapping[str, str] | None = None, missing: Declared = None) -> Dataset:
     import duckdb
 
-    with opened(path), connect() as connection:
+    with opened(path) as file, connect() as connection:
         try:
             with stage(0, 0.8):
-                columns, notes = _read(connection, Path(path))
+                columns, notes = _read(connection, Path(path), file.fileno())
         except (duckdb.Error, UnicodeError, RuntimeError) as error:
             cause = str(error).partition("\n")[0][:200]
             raise InputError(f"Cannot read '{Path(path).name}' as Parquet ({cause}). Export it again.") from error
@@ -43,8 +44,10 @@ def read_parquet(path: str | Path, *, roles: Mapping[str, str] | None = None, mi
         return as_table(columns, Path(path).name, notes, roles, missing)
 
 
-def _read(connection: Any, path: Path) -> tuple[list[Column], list[str]]:
-    arguments = {"path": literal_path(path.absolute())}
+def _read(connection: Any, path: Path, descriptor: int) -> tuple[list[Column], list[str]]:
+    # duckdb takes only UTF-8 paths. The systems that allow others also give an open file a second one.
+    is_utf8 = not re.search("[\ud800-\udfff]", str(path.absolute()))
+    arguments = {"path": literal_path(path.absolute()) if is_utf8 else f"/dev/fd/{descriptor}"}
     described = connection.execute(f"SELECT * FROM {_SOURCE} LIMIT 0", arguments).description
     claimed = "SELECT sum(row_group_num_rows) FROM parquet_metadata($path) WHERE column_id = 0"
     rows = int(connection.execute(claimed, arguments).fetchone()[0] or 0)

@@ -341,3 +341,16 @@ def test_the_scaled_map_and_data_measure_alike_in_other_formats(tmp_path, name):
     if name == "m.mat":
         np.testing.assert_allclose(sv.read_map(paths[0]).evaluate(rows).distance, som.evaluate(data).distance, 1e-5)
     assert abs(rows.values.mean()) < 1e-3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there may a name be any bytes")
+@pytest.mark.parametrize("name", ["caf\udce9", "café 天気"])
+def test_a_name_may_be_in_any_encoding(tmp_path, name):
+    values = write(tmp_path / "a.nc")
+    (folder := tmp_path / name).mkdir()
+    data = sv.read_data((tmp_path / "a.nc").rename(folder / f"{name}.nc"))
+    np.testing.assert_array_equal(data.values[:], values.reshape(6, -1))
+    sv.write_patterns(som := sv.train(data), folder / "patterns.nc", data)
+    sv.write_project(sv.Project((data,), (som,)), folder / "p.som.h5")
+    assert sv.read_project(folder / "p.som.h5").datasets[0].values[:].shape == (6, 12)
+    assert (folder / "patterns.nc").stat().st_size

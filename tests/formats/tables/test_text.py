@@ -270,6 +270,15 @@ def test_a_remark_is_told_from_names_of_several_words(remark):
     assert len(read_pasted(f"land,a,b\nBosnia and Herzegovina,1,2\nPeru,3,4\n{remark}\n")) == 2
 
 
+@pytest.mark.parametrize(
+    "note", ["Source:StatLib", "Source: StatLib\nLast Updated\n2024-01-05", "Notes\nFederal Office"]
+)
+def test_a_footnote_of_several_lines_is_left_out_whole(note):
+    data = read_pasted("land,a,b\nPeru,1,2\nChile,3,4\nNew Zealand,,\n" + note.replace("\n", ",,\n") + ",,\n")
+    assert data.labels["land"].tolist() == ["Peru", "Chile", "New Zealand"]
+    assert "below the table" in data.notes[0]
+
+
 def test_a_column_that_was_added_to_an_orange_file_leaves_the_others_their_roles():
     data = read_pasted(
         "n\ta\tb\tkind\tnote\nstring\tc\tc\td\tok\nmeta\t\t\tclass\tok\nx\t1\t2\t0\tok\ny\t3\t4\t1\tok\n"

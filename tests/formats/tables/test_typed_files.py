@@ -1,3 +1,4 @@
+import sys
 from datetime import date
 
 import numpy as np
@@ -123,3 +124,9 @@ def test_a_sheet_of_notes_needs_no_choice(tmp_path):
     data = read_spreadsheet(path)
     assert cells(data) == TABLE
     assert "Sheets of only text were not read: 'Read me'. The option sheet opens one." in data.notes
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there may a name be any bytes")
+def test_parquet_with_a_name_in_latin_1(tmp_path):
+    connect().execute(f"COPY (SELECT 1.5 AS x) TO '{tmp_path / 'a.parquet'}'")
+    assert cells(read_parquet((tmp_path / "a.parquet").rename(tmp_path / "caf\udce9.parquet"))) == {"x": ["1.5"]}
