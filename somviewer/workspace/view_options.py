@@ -1,9 +1,10 @@
 """How things are shown. Options are saved with a project, but are not work: undo leaves them alone."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, TypeVar
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, Self, TypeVar
 
-from somviewer.core.errors import require_one_of
+from somviewer.core.errors import InputError, require_one_of
+from somviewer.core.settings import ALGORITHMS, GridSettings, Setting, Settings
 
 # In place of a column's name: the one that suits best, such as the first label with few enough classes to colour by.
 AUTOMATIC = "\0automatic"
@@ -14,6 +15,10 @@ class ViewOptions:
     """A group of options with plain JSON values. `key` is the group's name in a project file."""
 
     key: ClassVar[str]
+
+    def usable(self) -> Self:
+        """These options from a file, without whatever is of the right type and still cannot be used."""
+        return self
 
 
 Kind = TypeVar("Kind", bound=ViewOptions)
@@ -79,6 +84,25 @@ class TrainingForm(ViewOptions):
     algorithm: str = choice("batch", "sequential", "cells", "mscl")
     values: dict[str, Any] = field(default_factory=dict)
 
+    def usable(self) -> Self:
+        kinds: list[type[Settings]] = [GridSettings, *(each.settings for each in ALGORITHMS.values())]
+        declared = {name: each for kind in kinds for name, each in kind.declared().items()}
+        return replace(self, values={k: v for k, v in self.values.items() if k in declared and _fits(declared[k], v)})
+
+
+def _fits(setting: Setting, value: Any) -> bool:
+    """Whether the form could have given this value. It has pairs for the size and the radius, with 0 for automatic."""
+    if setting.kind in ("size", "radius"):
+        kinds = (int,) if setting.kind == "size" else (int, float)
+        return type(value) is list and len(value) == 2 and all(type(v) in kinds and 0 <= v < 2**31 for v in value)
+    if setting.kind in ("mask", "rows", "transforms") or isinstance(value, list | dict):
+        return False
+    try:
+        setting.checked(value)
+    except InputError:
+        return False
+    return isinstance(value, str | None) if setting.kind == "column" else type(value) is not int or value < 2**31
+
 
 def restored(kind: type[Kind], saved: object) -> Kind:
     """Options as they are, or from saved JSON. Whatever this version cannot use takes its default."""
@@ -91,7 +115,7 @@ def restored(kind: type[Kind], saved: object) -> Kind:
         if type(value := saved.get(each.name)) is type(defaults[each.name])
         and value in each.metadata.get("allowed", [value])
     }
-    return kind(**usable)
+    return kind(**usable).usable()
 
 
 def choose_variant(view: str, variant: str) -> dict[str, str]:

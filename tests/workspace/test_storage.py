@@ -9,7 +9,7 @@ from somviewer.workspace import edits
 from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.reproduction import reproducing_code
 from somviewer.workspace.storage import from_project, to_project
-from somviewer.workspace.view_options import Display, restored
+from somviewer.workspace.view_options import Display, TrainingForm, restored
 from somviewer.workspace.workspace import Workspace
 
 
@@ -73,3 +73,19 @@ def test_the_recipe_finds_its_data_in_any_file(tmp_path, monkeypatch, name):
     edits.add_trained(workspace, sv.train(workspace.data.resolve()))
     exec(reproducing_code(workspace.map, workspace.data, True), names := {})
     np.testing.assert_array_equal(names["som"].codebook, workspace.map.codebook)
+
+
+def test_damaged_training_settings_take_their_defaults():
+    good = {"size": [0, 7], "radius": [0, 0.5], "scaling": None, "epochs": 3, "weights": "w", "diagonals": True}
+    assert restored(TrainingForm, {"values": good}).values == good
+    bad = {
+        "size": [3],
+        "radius": ["a", 1],
+        "kernel": "box",
+        "seed": 2**40,
+        "init": [1],
+        "weights": 4,
+        "mask": 1,
+        "x": 0,
+    }
+    assert restored(TrainingForm, {"values": bad | {"shuffle": "no", "epochs": 3}}).values == {"epochs": 3}
