@@ -1,6 +1,7 @@
 """How numbers and lists read in messages, labels and tables."""
 
 import math
+import re
 from collections.abc import Sequence
 
 
@@ -28,6 +29,11 @@ def number(value: float, digits: int = 4) -> str:
     if 6 <= exponent < 15:
         return f"{value / 1000 ** (exponent // 3):.{max(0, digits - 1 - exponent % 3)}f} {'MBT'[exponent // 3 - 2]}"
     return f"{value:,.{max(0, digits - 1 - exponent)}f}" if -4 <= exponent < 6 else scientific
+
+
+def span(low: float, high: float) -> str:
+    """'0.5 to 7', without the zeros that would make '7.000' of a count."""
+    return " to ".join(re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", r"\1", number(each)) for each in (low, high))
 
 
 def percent(share: float, decimals: int = 1) -> str:

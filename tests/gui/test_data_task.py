@@ -206,6 +206,7 @@ def test_a_formula_is_tried_as_it_is_typed_and_can_be_changed_and_removed(page):
     assert dialog.isVisible() and "height" in dialog.outcome.text()
     dialog.formula.setText("depth * 0 + 2")
     dialog.name.setText("two")
+    assert dialog.formula.nextInFocusChain() is dialog.name
     wait_until(lambda: "No result in 12 rows" in dialog.outcome.text())
     answer(page.window, "Add")
     page.follow_link("two")

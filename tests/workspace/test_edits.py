@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 import somviewer as sv
+from somviewer.formats.tables.text import read_pasted
 from somviewer.resources import resource
 from somviewer.workspace import edits
 from somviewer.workspace.data import column_edits
 from somviewer.workspace.map.descriptions import description
+from somviewer.workspace.predict.target_edits import offered_columns
 from somviewer.workspace.workspace import Workspace
 
 
@@ -90,3 +92,8 @@ def test_selections_push_no_real_work_out_of_undo_or_redo(workspace):
 def test_an_ignored_column_no_longer_describes_a_row(workspace):
     edits.set_roles(workspace, {"species": "ignored", "island": "ignored"})
     assert description(workspace.request()).subtitle == "female · year 2007"
+
+
+def test_an_id_is_the_last_column_offered_for_prediction(workspace):
+    edits.add(workspace, [read_pasted("id,kind,x\n" + "".join(f"{n},{'ab'[n % 2]},{n % 7 / 2}\n" for n in range(30)))])
+    assert [each.name for each in offered_columns(workspace.state.datasets[-1])] == ["kind", "x", "id"]

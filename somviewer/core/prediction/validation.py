@@ -17,7 +17,7 @@ from somviewer.core.prediction.supervision import as_values, fit_target, require
 from somviewer.core.prediction.target import Prediction, Target
 from somviewer.core.progress import stage
 from somviewer.core.training.algorithms import retrain
-from somviewer.core.wording import counted, listed, number
+from somviewer.core.wording import counted, listed, span
 
 FOLDS = 5
 # With so many rows scored, an accuracy is known to within 0.4%, and further folds are not worth their time.
@@ -142,7 +142,7 @@ def _scores(
     if not scored.any():
         raise InputError(f"None of the {counted(len(rows), 'row')} left out has both '{outcome.name}' and a feature.")
     if limits := [each.target.extremes for _, each in parts if each.target.has_wild]:
-        low, high = number(np.min(limits)), number(np.max(limits))
-        method += f", with wild values (outside {low} to {high}) held to that range in learning but scored in full"
+        usual_range = span(np.min(limits), np.max(limits))
+        method += f", with wild values (outside {usual_range}) held to that range in learning but scored in full"
     predicted, usual, sureness, unsure = joined[1:, scored]
     return Scores(outcome.name, classes, method, rows[scored], truth[scored], predicted, usual, sureness, unsure > 0)

@@ -31,7 +31,7 @@ class Trait:
 
     `means` are shares for a category, and NaN where no value is known. `quantiles` is (segments + 1) x `QUANTILES`, or
     None for shares. `deviation` is the standard deviation over all rows. `on_map` has the medians as the map sees them,
-    for a feature that it transforms.
+    for a feature that it transforms. Years are written without a thousands separator.
     """
 
     column: str
@@ -41,6 +41,7 @@ class Trait:
     deviation: float
     quantiles: np.ndarray | None = None
     on_map: np.ndarray | None = None
+    are_years: bool = False
 
     @property
     def name(self) -> str:
@@ -81,7 +82,8 @@ class Trait:
         values, decimals = self.values(statistic).tolist(), self.decimals(statistic)
         if self.is_share:
             return [percent(value, 1 if 0 < value < 0.0095 or 0.995 <= value < 1 else 0) for value in values]
-        return [f"{value:z,.{decimals}f}" if decimals < 9 and abs(value) < 1e13 else number(value) for value in values]
+        spec = f"z{',' * (not self.are_years)}.{decimals}f"
+        return [format(value, spec) if decimals < 9 and abs(value) < 1e13 else number(value) for value in values]
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +138,8 @@ def profile(ev: Evaluation) -> Profile:
         if at is not None and not (scaling.rows or trait.is_share) and _is_bent(scaling, at):
             on_map = scaling.of_feature(at).apply(trait.values("median")[:, None])[:, 0]
             numbers[column] = replace(trait, on_map=on_map)
+        if column.reason == "years":
+            numbers[column] = replace(numbers[column], are_years=True)
     traits = [trait for each in shown for trait in ([numbers[each]] if each in numbers else classes.get(each, ()))]
     return Profile(segments.names, np.bincount(ev.segment + 1, minlength=count + 1)[1:], tuple(traits))
 

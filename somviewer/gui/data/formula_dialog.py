@@ -39,6 +39,8 @@ class FormulaDialog(Dialog):
         title, answer = ("Change the formula", "Change") if edited else ("Add a calculated column", "Add")
         super().__init__(session.window, title, content, {answer: lambda: None})  # type: ignore[arg-type]
         self.setMinimumWidth(480)
+        # In the list of columns, each letter of a typed name would insert one.
+        self.setTabOrder(self.formula, self.name)
         self._work = DialogWork(self, session)
         self._pause = QTimer(self, singleShot=True, interval=250)
         self._pause.timeout.connect(lambda: self._calculate(keep=False))

@@ -45,10 +45,11 @@ def teaching_table(request: Request) -> DataEntry | None:
 
 
 def offered_columns(entry: DataEntry) -> list[OfferedColumn]:
-    """Targets come first, then labels, then features: those of text, and the others from the last."""
+    """Targets come first, then labels, then features: those of text, and the others from the last. IDs end it."""
     others = sorted((each for each in entry.columns if each.role != "feature"), key=lambda each: each.role != "target")
     features = sorted(entry.with_role("feature"), key=lambda each: each.kind == "text")[::-1]
     columns, offered = [*others, *features[:_MOST_FEATURES]], []
+    columns.sort(key=lambda each: each.role != "target" and each.reason in ("an ID", "a running number"))
     for done, column in enumerate(columns):
         report(done / len(columns))
         try:

@@ -192,7 +192,7 @@ class Playground:
         if isinstance(shown, Page) and not self.has_strayed:
             if shown.action == "slow" and self.slow and self.slow.part < LAST_PART:
                 return self.slow_step
-            if shown.action == "play" and shown.outcome and self.destination < shown.setup.steps:
+            if shown.action == "play" and shown.outcome and not self.outcome:
                 return partial(self.seek, shown.setup.steps)
         return partial(self.turn, 1) if self.can_turn(1) else None
 

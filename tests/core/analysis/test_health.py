@@ -183,3 +183,10 @@ def test_no_advice_repeats_what_was_done():
 def test_other_rows_in_other_units_are_named():
     data = sv.Dataset(NOISE[:, :3] + 10, ["a", "grams", "c"])
     assert "most of all in 'grams'" in findings(sv.train(data), data.values * [1, 1000, 1])["Other rows"].text
+
+
+def test_the_column_with_the_most_gaps_is_named():
+    gappy = SQUARE.copy()
+    gappy[:5, 0], gappy[10:300, 1] = np.nan, np.nan
+    data = sv.Dataset(gappy, names=["speed", "gust"])
+    assert "'gust' has the most." in findings(sv.train(data), data)["Missing values"].text

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import somviewer as sv
 from somviewer.core.data.columns import Column
 from somviewer.core.data.preparation.fitting import fit_scaling
+from somviewer.core.wording import span
 from somviewer.resources import resource
 from tests.core.stored import lazy_dataset
 
@@ -139,3 +140,10 @@ def test_the_search_for_the_best_map_scales_as_train_does():
     expected = sv.train(data, sv.Grid(4, 5), radius=(1.25, 1), **options)
     assert_array_equal(best.map.codebook, expected.codebook)
     assert best.map.evaluate(data).quantization_error == best.quantization_error
+
+
+@pytest.mark.parametrize(
+    ("ends", "text"), [((0, 7), "0 to 7"), ((0.5, 1000), "0.5 to 1,000"), ((10.05, 2e6), "10.05 to 2 M")]
+)
+def test_the_range_of_ordinary_values_is_not_padded_with_zeros(ends, text):
+    assert span(*ends) == text

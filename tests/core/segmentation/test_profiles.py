@@ -9,6 +9,7 @@ import somviewer as sv
 from somviewer.cli import main
 from somviewer.core.segmentation.agreement import adjusted_rand, agreements
 from somviewer.core.segmentation.profiles import QUANTILES, profile
+from somviewer.formats.tables.text import read_pasted
 from somviewer.resources import resource
 
 PENGUINS = resource("examples", "penguins.csv")
@@ -205,3 +206,9 @@ def test_true_and_false_keep_their_names_and_no_feature_passes_for_a_label(ev):
     new = sv.segment(sv.train(data), data).evaluate(data.take("island = Dream").with_roles({"island": "label"}))
     assert [trait.category for trait in profile(new).traits if trait.column == "male"] == ["False", "True"]
     assert [each.column for each in agreements(new)] == ["male"]
+
+
+def test_a_mean_year_has_no_thousands_separator():
+    data = read_pasted("year,x\n" + "".join(f"{1990 + n},{2000 + n % 7}\n" for n in range(30)))
+    traits = profile(sv.segment(sv.train(data), data, 2, "ward").evaluate(data)).traits
+    assert [trait.texts()[-1] for trait in traits] == ["2004.5", "2,002.8"]

@@ -110,6 +110,8 @@ def test_an_outcome_shows_only_beside_the_run_that_it_describes(playground):
     assert (playground.awaits_prediction, playground.is_moving, playground.outcome) == (True, False, "")
     playground.next_move()
     assert (playground.is_playing, playground.outcome) == (True, "")
+    # A second press, while the run hurries to its end, must not turn the page past the answer.
+    playground.next_move()
     playground.next_move()
     come_to_rest(playground)
     assert playground.outcome == LESSONS["overfit"][3].outcome

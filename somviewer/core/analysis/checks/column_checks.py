@@ -29,6 +29,9 @@ def missing_values(case: Case) -> Finding | None:
         sentences.append(f"{rows} no value in any feature that counts, and so no BMU and no part in the measures.")
     if partly:
         sentences.append(f"Gaps in {counted(partly, 'row')} add nothing to the distances, so errors there look small.")
+        gaps = np.isnan(case.scaled).sum(0) * (case.map.mask > 0)
+        if gaps.any():
+            sentences.append(f"'{_source(case.map.recipe.features[gaps.argmax()])}' has the most.")
         if ev.mapped_rows and (factor := _gap_factor(case)) > 1.01:
             scaled_up, own = (number(ev.quantization_error * each, 3) for each in (factor, 1))
             sentences.append(f"Scaled up to all features, the quantization error would be {scaled_up} and not {own}.")

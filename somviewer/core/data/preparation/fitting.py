@@ -18,7 +18,7 @@ from somviewer.core.data.scaling import SCALINGS, Scaling, Step
 from somviewer.core.data.statistics import ColumnStatistics, Scan, column_statistics
 from somviewer.core.fields.row_shapes import features_by_field
 from somviewer.core.search.scores import layout
-from somviewer.core.wording import counted, number
+from somviewer.core.wording import counted, span
 
 # Two equally common categories lie 2 standard deviations apart. Any further, and a rare one gets an island of units.
 _CATEGORY_DISTANCE = 2
@@ -141,7 +141,7 @@ def _without_wild(
         count = int(found.count[at] - inside.count[at])
         verb, fate = ("is", "Its row stays, and fits") if count == 1 else ("are", "Their rows stay, and fit")
         reason = (
-            f"{counted(count, 'wild value')}, outside {number(low[at])} to {number(high[at])}, {verb} kept from "
+            f"{counted(count, 'wild value')}, outside {span(low[at], high[at])}, {verb} kept from "
             f"setting the scale and dragging units. {fate} badly."
         )
         steps[at] = Step("wild", np.array([inside.minimum[at], inside.maximum[at], inside.deviation[at]]), reason)
