@@ -25,7 +25,8 @@ def build(kind: str) -> Path:
 
     uv("venv", "--clear", "--python", sys.executable, folder)
     # The test tools have no lower bounds, so the product's dependencies are settled first and the tools must fit them.
-    choice = ["--resolution", RESOLUTIONS[kind], "--only-binary", ":all:", "--no-deps", "--no-header", "--no-annotate"]
+    choice = ["--resolution", RESOLUTIONS[kind], "--only-binary", ":all:", "--no-deps", "--no-strip-extras"]
+    choice += ["--no-header", "--no-annotate"]
     uv("pip", "compile", "--python", python, "--all-extras", *choice, "--output-file", pins, "pyproject.toml")
     print(" ".join(pins.read_text().split()), flush=True)
     uv("pip", "install", "--python", python, "--requirements", pins, "--group", "dev", "--editable", ".")

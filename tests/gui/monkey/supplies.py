@@ -43,7 +43,7 @@ def text_for(field: str, columns: list[str], chance: random.Random) -> str:
 def log_line(minute: int, chance: random.Random) -> str:
     """Three sensors, which part ways now and then after the first 200 minutes."""
     flow, fault = chance.gauss(0, 1), 6 * (minute > 200 and minute % 50 < 15)
-    time = np.datetime64("2024-01-01T00:00") + minute
+    time = np.datetime64("2024-01-01T00:00") + np.timedelta64(minute, "m")
     return f"{time},{flow:.3f},{2 * flow + fault + chance.gauss(0, 0.2):.3f},{chance.gauss(9, 1):.3f}\n"
 
 

@@ -96,8 +96,13 @@ def world_file(path: Path) -> Georeference:
 @contextmanager
 def _logged_errors() -> Iterator[list[logging.LogRecord]]:
     """What tifffile logs in place of raising. Without a handler, that and its warnings would reach the terminal."""
+
+    def is_error(record: logging.LogRecord) -> bool:
+        # Newer releases only warn of a skipped tag that the pixels do not need, as the georeference is.
+        return record.thread == reader and (record.levelno >= logging.ERROR or "TiffTag.fromfile" in str(record.msg))
+
     logger, handler = logging.getLogger("tifffile"), BufferingHandler(sys.maxsize)
-    handler.addFilter(lambda record: record.levelno >= logging.ERROR and record.thread == reader)
+    handler.addFilter(is_error)
     reader = threading.get_ident()
     logger.addHandler(handler)
     try:
