@@ -57,7 +57,7 @@ class TimelineView(TimePlotView[TimelineChart]):
         super().__init__(session, "Score over time")
         self.plot.clicked.connect(self._click)
         self.plot.brushed.connect(self._brush)
-        self._cursor: Cursor | None = None
+        self._cursor = self.workspace.get(Cursor)
         self._poller = FilePoller.of(session)
         self._poller.polled.connect(self._show_cursor)
 

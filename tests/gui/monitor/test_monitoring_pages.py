@@ -8,6 +8,7 @@ import somviewer as sv
 from somviewer.core.maps.evaluation import evaluate
 from somviewer.gui.files.figures import FigureChoice, make_figure
 from somviewer.gui.monitor.alarms_panel import AlarmsPanel
+from somviewer.gui.monitor.timeline_view import TimelineView
 from somviewer.workspace import edits
 from somviewer.workspace.monitor.watch import TrailOptions
 from somviewer.workspace.request import Request
@@ -43,6 +44,17 @@ def test_the_example_ends_at_its_fault_and_its_cause(window):
 def test_nothing_can_be_pressed_until_the_alarms_are_known(window):
     panel = AlarmsPanel(window.session)
     assert not [each for each in panel.findChildren(QPushButton) if each.isVisibleTo(panel)]
+
+
+def test_the_first_selection_leaves_a_zoomed_timeline_where_it_is(watching, qtbot):
+    qtbot.addWidget(view := TimelineView(watching.session))
+    view.show()
+    settle(watching)
+    zoom = view.plot.chart.x[0] + 600, view.plot.chart.x[0] + 1200
+    view.plot.box.setXRange(*zoom, padding=0)
+    watching.workspace.select_rows(slice(10, 20))
+    settle(watching)
+    assert view.plot.frame.x == zoom
 
 
 def test_the_newest_alarm_is_on_top_and_a_click_goes_to_another(watching):
