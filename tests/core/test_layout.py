@@ -65,3 +65,10 @@ def test_mesh_cells_meet_midway_and_end_near_their_unit():
     assert layout.corners[0, 0].tolist() == [0.5, 0]
     assert layout.units_at(np.array([[0.4, 0], [0.6, 0], [-3, 0]])).tolist() == [0, 1, -1]
     assert [layout.neighbour(0, 1, 0), layout.neighbour(0, 0, 1), layout.neighbour(0, -1, 0)] == [1, 2, 0]
+
+
+def test_the_middle_of_units_in_two_pieces_is_inside_the_larger():
+    grid = sv.Grid(5, 20, "rect")
+    units = np.arange(100).reshape(5, 20)
+    assert layout_of(grid).middle(units[:, :5].ravel()) == units[2, 2]
+    assert layout_of(grid).middle(np.append(units[:, :5], units[:, -2:])) == units[2, 2]

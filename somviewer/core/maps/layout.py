@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from somviewer.core.caching import cached_property
+from somviewer.core.chunks import sample
 from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.mesh import Mesh
 from somviewer.core.search import Search
@@ -119,9 +120,11 @@ class Layout:
         return int(np.where(ahead > 0, ahead + 2 * aside, np.inf).argmin()) if (ahead > 0).any() else unit
 
     def middle(self, units: np.ndarray) -> int:
-        """The one of these units that is drawn nearest to their mean position."""
-        places = self.positions[units]
-        return int(units[np.square(places - places.mean(0)).sum(1).argmin()])
+        """The unit in the middle of these or, if they are drawn in several pieces, of the main one."""
+        units = sample(units, 256)
+        x, y = self.positions[units].T
+        # Under the root, far units hardly pull. The mean position would lie between the pieces.
+        return int(units[np.sqrt(np.hypot(x - x[:, None], y - y[:, None])).sum(1).argmin()])
 
     def roll_to_centre(self, units: np.ndarray) -> tuple[int, int]:
         """The roll that brings these units to the middle of a wrapped lattice."""

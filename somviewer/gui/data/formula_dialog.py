@@ -12,7 +12,7 @@ from somviewer.core.data.dataset import Dataset
 from somviewer.core.data.expressions.formulas import FORMULA_HELP
 from somviewer.core.data.expressions.syntax import spelled
 from somviewer.core.errors import InputError
-from somviewer.core.wording import counted, number
+from somviewer.core.wording import counted, number, span
 from somviewer.gui.base.controls import combo, label, with_role
 from somviewer.gui.base.session import Session
 from somviewer.gui.widgets.asking import Dialog, DialogWork, form
@@ -95,4 +95,4 @@ def _summary(values: np.ndarray) -> str:
     first = ", ".join(number(value) for value in values[:4].tolist())
     gaps = int(np.count_nonzero(np.isnan(values)))
     lacking = f" No result in {counted(gaps, 'row')}." if gaps else ""
-    return f"From {number(np.nanmin(values))} to {number(np.nanmax(values))}. First rows: {first}.{lacking}"
+    return f"From {span(np.nanmin(values), np.nanmax(values))}. First rows: {first}.{lacking}"
