@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import QCoreApplication
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel, QLineEdit
 
@@ -39,6 +40,13 @@ def test_the_dialog_writes_a_png_of_the_size_and_dpi_asked_for(trained, tmp_path
     with Image.open(tmp_path / "figure.png") as image:
         assert image.size == (2125, 1500)
         assert image.info["dpi"] == pytest.approx((300, 300), abs=0.1)
+
+
+def test_a_dialog_that_is_closed_with_a_preview_due_draws_none(trained):
+    trained.commands["export_figure"].trigger()
+    open_dialog().reject()
+    QCoreApplication.processEvents()
+    assert trained.session.jobs.titled("Previewing") is None
 
 
 def test_views_export_as_real_shapes_with_their_title(trained, tmp_path):

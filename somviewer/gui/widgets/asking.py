@@ -53,17 +53,25 @@ class DialogWork:
     def __init__(self, dialog: QDialog, session: Session, refused: Callable[[InputError], None] | None = None) -> None:
         self._session, self._refused = session, refused
         self._job: Job | None = None
-        dialog.finished.connect(lambda _: self.abandon())
+        self._is_closed = False
+        dialog.finished.connect(lambda _: self._close())
 
     def start(self, work: Callable[[], T], done: Callable[[T], Any], title: str = "Previewing", **more: Any) -> None:
         """`more` is for `Session.run`."""
         self.abandon()
+        # A closed dialog's timers can still fire before it is deleted.
+        if self._is_closed:
+            return
         more = {"refused": self._refused, "quiet": True, **more}
         self._job = self._session.run(title, lambda _: work(), done, **more)
 
     def abandon(self) -> None:
         if self._job:
             self._job.abandon()
+
+    def _close(self) -> None:
+        self._is_closed = True
+        self.abandon()
 
 
 def form(fields: Mapping[str, QWidget]) -> QFormLayout:

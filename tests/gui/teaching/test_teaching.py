@@ -48,7 +48,7 @@ def rooms():
 def enter(window, command):
     window.commands[command].trigger()
     (opened,) = rooms()
-    wait_until(opened.isActiveWindow)
+    wait_until(lambda: QApplication.activeWindow() is opened)
     return opened
 
 
