@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel, QLineEdit
 
@@ -44,8 +44,8 @@ def test_the_dialog_writes_a_png_of_the_size_and_dpi_asked_for(trained, tmp_path
 
 def test_a_dialog_that_is_closed_with_a_preview_due_draws_none(trained):
     trained.commands["export_figure"].trigger()
-    open_dialog().reject()
-    QCoreApplication.processEvents()
+    (dialog := open_dialog()).reject()
+    dialog.findChild(QTimer).timeout.emit()
     assert trained.session.jobs.titled("Previewing") is None
 
 
