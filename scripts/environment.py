@@ -177,7 +177,9 @@ def prepare(is_dev: bool = False) -> None:
         else:
             uv(*sync, *(["--all-extras"] if is_dev else product), "--compile-bytecode" if is_new else "--quiet")
         STAMP.write_text("\n".join([wanted_stamp(), str(ROOT), "dev" if is_dev else ""]), "utf-8")
-    except (OSError, subprocess.CalledProcessError) as error:
+    except subprocess.CalledProcessError:
+        sys.exit("The environment could not be set up. The installer has printed why.")
+    except OSError as error:
         sys.exit(f"The environment could not be set up: {error}")
 
 

@@ -35,7 +35,9 @@ LEFT_OUT = ("--ignore=tests/test_structure.py", "--ignore=tests/test_packaging.p
 # Qt's warnings of what Wine lacks would fail every test of the window.
 EXCUSED = "--override-ini=qt_log_ignore=DpiAwareness|DpiScaling|monitor interface|OpenType support"
 # Windows' clock ticks 64 times a second. Dask waits for equal readings, which Wine's finer clock never gives.
-COARSE_CLOCK = """import time
+# And Wine 8 lacks CopyFile2, which shutil does without.
+AT_START = """import _winapi, time
+del _winapi.CopyFile2
 time.time = lambda fine=time.time: fine() * 64 // 1 / 64
 time.monotonic = lambda fine=time.monotonic: fine() * 64 // 1 / 64
 """
@@ -71,7 +73,7 @@ def make_python() -> None:
         run("micromamba", "create", "--yes", "--quiet", "--prefix", PYTHON, *source, f"python={VERSION}")
     # Wine 8 cannot answer this module's queries, and `platform` does without it.
     (PYTHON / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)
-    (PYTHON / "Lib" / "sitecustomize.py").write_text(COARSE_CLOCK)
+    (PYTHON / "Lib" / "sitecustomize.py").write_text(AT_START)
 
 
 def install_packages() -> None:

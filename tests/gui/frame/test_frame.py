@@ -79,7 +79,7 @@ def test_nothing_is_clipped_and_the_three_measures_stay(trained, size):
 
 
 def test_the_map_has_half_of_the_window(trained):
-    # Windows' taller lines of text take a few pixels.
+    # Wine's fallback font is taller, and takes a few pixels.
     share = 0.49 if sys.platform == "win32" else 0.5
     assert main_view(trained).width() * main_view(trained).height() >= 1280 * 720 * share
 
