@@ -44,11 +44,12 @@ def map_in_processes(function: Callable[[Item], T], items: Sequence[Item]) -> Ge
 
     try:
         while done < len(items) and not (ready and ready.done()):
-            started = time.monotonic()
+            # Windows' monotonic clock ticks only every 16 ms, so that a quick item would seem to take no time.
+            started = time.perf_counter()
             with stage(done / len(items), (done + 1) / len(items)):
                 result = function(items[done])
             # The first item's time includes imports, so it does not count alone.
-            done, quickest = done + 1, min(quickest, time.monotonic() - started)
+            done, quickest = done + 1, min(quickest, time.perf_counter() - started)
             if may_start and done > 1 and quickest * (len(items) - done) > _WORTH_SECONDS:
                 # Unlike the standard library's, these workers do not run the user's script again.
                 from loky import ProcessPoolExecutor
