@@ -125,7 +125,7 @@ def test_zoom_keeps_the_pixel_under_the_pointer_and_clicks_stay_true(scene):
     settle(scene)
     assert (point(scene, 70) - at - QPoint(30, 20)).manhattanLength() <= 3
     QTest.mouseMove(ground.viewport(), point(scene, 71))
-    assert main_view(scene).canvas.cursor_unit == evaluation(scene).bmu[71]
+    wait_until(lambda: main_view(scene).canvas.cursor_unit == evaluation(scene).bmu[71])
     click(ground.viewport(), point(scene, 71))
     settle(scene)
     assert (selection(scene).row, ground.camera.zoom > 2) == (71, True)
