@@ -12,7 +12,7 @@ from statistics import geometric_mean
 
 import numpy as np
 import ubukit
-from benchmark_tools import best_of, case_name, clustered, print_header, print_row, run, square_cases
+from benchmark_tools import best_of, case_name, clustered, elongated, print_header, print_row, run, square_cases
 from fastersom import SOM
 from minisom import MiniSom
 from xpysom import XPySom
@@ -76,9 +76,17 @@ def timed(seconds, *measures):
     return f"{seconds:.3g} ({', '.join(f'{measure:.4g}' for measure in measures)})"
 
 
-def batch():
+def small_cases():
+    """Few rows or few units, where checking and scaling the data take much of the time."""
+    for rows, features, side in [(3_000, 20, 16), (8_000, 10, 21), (100_000, 8, 5), (40_000, 64, 10)]:
+        yield f"Elongated, {case_name(rows, features, side)}", elongated(rows, features), side
+    patterns = np.random.default_rng(0).standard_normal((60, 4_000), np.float32)
+    yield f"Fields of 60 patterns, {case_name(1_500, 4_000, 5)}", elongated(1_500, 60) @ patterns, 5
+
+
+def batch(cases):
     results = {}
-    for name, values, side in square_cases():
+    for name, values, side in cases():
         results[name] = compare(values, side)
         print(
             f"{name}: leads of", ", ".join(f"{cells[-1]:.3g}" for cells in results[name]), file=sys.stderr, flush=True
@@ -113,7 +121,7 @@ def sequential():
 
 
 def main():
-    parts = {"batch": batch, "sequential": sequential}
+    parts = {"batch": partial(batch, square_cases), "small": partial(batch, small_cases), "sequential": sequential}
     run(parts, __doc__, "fastersom", "torch", "ubukit", "xpysom", "minisom")
 
 
