@@ -49,13 +49,14 @@ def fit_states(values: np.ndarray, bmu: np.ndarray) -> FittedStates:
     `values` is rows x sensors, each of which varies, with NaN for a missing value. Units that win no row play no part.
     """
     from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import pdist
 
     floor, fold = _floor(values), folds(len(values))
     whole = _filled(values, floor)
     standard = whole / whole.std(0)
     units = _leaves(standard, bmu)
     means = group_means(standard, units)
-    tree = linkage(means, "ward") if len(means) > 1 else None
+    tree = linkage(pdist(means), "ward") if len(means) > 1 else None
     counts = 2 ** np.arange(int(np.log2(min(len(means), _MOST_STATES))) + 1)
     best = _judged(whole, np.zeros(len(whole), int), floor)
     for step, count in enumerate(counts[1:], 1):

@@ -13,11 +13,12 @@ _MOST_POINTS = 3000
 def average_partitions(points: np.ndarray, weights: np.ndarray, most: int) -> list[np.ndarray]:
     """A label per point for each number of clusters from 1 to `most`. Points of weight 0 follow the nearest other."""
     from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import pdist
 
     linked = sample(np.flatnonzero(weights), max(_MOST_POINTS, most))
     if len(linked) < 2:
         return [np.zeros(len(points), np.intp)]
-    merges = [(int(a), int(b)) for a, b, *_ in linkage(points[linked], "average")]
+    merges = [(int(a), int(b)) for a, b, *_ in linkage(pdist(points[linked]), "average")]
     leader = nearest(points, points[linked])[0]
     leader[linked] = np.arange(len(linked))
     return [labels[leader] for labels in cut_tree(merges, len(linked), most)]
