@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtCore import QLocale, QMargins, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -156,8 +156,17 @@ def frame(layout: QLayout, role: str = "") -> QFrame:
 
 
 def scrolling(widget: QWidget, name: str) -> QScrollArea:
-    """A panel that scrolls up and down, and fits its width."""
+    """A panel that scrolls up and down, and fits its width. The scroll bar takes the place of its right margin.
+
+    That room is kept while there is nothing to scroll. Otherwise a page that is taller when it is wider, as one with
+    pictures is, would need the bar only while it has none, and Qt would resize it until the stack overflows.
+    """
     area = having(QScrollArea(), widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar = having(area.verticalScrollBar(), enabled=False)
+    bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
+    if layout := widget.layout():
+        layout.setContentsMargins(layout.contentsMargins() - QMargins(0, 0, layout.contentsMargins().right(), 0))
     # One long word must not widen the page.
     widget.setMinimumWidth(1)
     area.setWidget(widget)

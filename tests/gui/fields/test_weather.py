@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QScrollArea
 
 import somviewer as sv
 from somviewer.gui.rendering.shapes.panel_layout import panels_in
@@ -135,6 +135,18 @@ def test_a_selected_day_shows_beside_its_bmus_and_its_residual(weather):
     np.testing.assert_allclose(strip.answer.plates.values, expected[:, ::-1], atol=0.01)
     np.testing.assert_allclose(strip.answer.residual.values[0], (expected[0] - expected[1])[::-1], atol=0.01)
     assert b"Residual" in figure(weather, "row", marks_selection=True).encoded(".svg")
+
+
+def test_the_inspector_keeps_its_width_at_the_height_where_it_begins_to_scroll(weather):
+    weather.workspace.select_rows(40)
+    settle(weather)
+    strip, area = side(weather).pictures, side(weather).findChild(QScrollArea)
+    just_fits, seen = weather.height() + area.verticalScrollBar().maximum(), set()
+    for height in range(just_fits - 30, just_fits + 60, 3):
+        weather.resize(weather.width(), height)
+        settle(weather)
+        seen.add((strip.width(), area.verticalScrollBar().isEnabled()))
+    assert seen == {(strip.width(), True), (strip.width(), False)}
 
 
 def test_anomalies_from_the_mean_are_one_click_away(window):
