@@ -48,6 +48,13 @@ def sample(indices: np.ndarray, most: int) -> np.ndarray:
     return indices[np.sort(np.random.default_rng(0).choice(len(indices), most, replace=False))]
 
 
+def rows_at(matrix: np.ndarray, rows: slice | np.ndarray) -> np.ndarray:
+    """`matrix[rows]`. For indices, `take` is several times as fast, but would first copy a matrix that is strided."""
+    if isinstance(rows, slice) or not matrix.flags.forc:
+        return matrix[rows]
+    return matrix.take(rows, axis=0) if matrix.flags.c_contiguous else matrix.T.take(rows, axis=1).T
+
+
 def even_size(rows: int, largest: int) -> int:
     """A chunk size up to `largest` that cuts `rows` into 2, 4, 8... equal parts, so that no core is left idle."""
     parts = 1 << (max(rows - 1, 0) // max(largest, 1)).bit_length()
@@ -62,6 +69,16 @@ def power_of_two(most: int) -> int:
 def map_chunks(function: Callable[[slice], T], rows: int, size: int) -> Iterator[T]:
     """`function` of each range of `size` rows, in order. Fixed borders keep results independent of the thread count."""
     return map_items(function, ranges(rows, size))
+
+
+def shared_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right`, with the longer side of a large result cut into fixed parts for the threads."""
+    if right.shape[1] > len(left):
+        return shared_product(right.T, left.T).T
+    result = np.empty((len(left), right.shape[1]), np.result_type(left, right))
+    size = even_size(len(left), max(256, 2**20 // len(right)))
+    list(map_chunks(lambda rows: np.matmul(left[rows], right, out=result[rows]), len(left), size))
+    return result
 
 
 def map_items(function: Callable[[Item], T], items: Sequence[Item]) -> Iterator[T]:

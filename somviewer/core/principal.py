@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.chunks import one_blas_thread
+from somviewer.core.chunks import one_blas_thread, shared_product
 from somviewer.core.search.scores import zero_missing
 
 _WIDE = 200
@@ -54,9 +54,9 @@ def _leading_eigenvectors(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.
     block = np.random.default_rng(0).standard_normal((rows.shape[1], count + 6))
     blocks = []
     for _ in range(_KRYLOV_STEPS):
-        block = np.linalg.qr(((rows @ block).T @ rows).T).Q
+        block = np.linalg.qr(shared_product(rows.T, shared_product(rows, block))).Q
         blocks.append(block)
     basis = np.linalg.qr(np.hstack(blocks)).Q
-    projected = rows @ basis
+    projected = shared_product(rows, basis)
     values, vectors = np.linalg.eigh(projected.T @ projected)
     return values, basis @ vectors

@@ -5,6 +5,7 @@ This module imports no numpy, so that `somviewer --help` stays quick.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from numbers import Real
 from typing import Any, Literal, Self
 
@@ -80,6 +81,7 @@ def _titled(*values: str) -> dict[str, str]:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Settings:
     @classmethod
+    @cache
     def declared(cls) -> dict[str, Setting]:
         return {each.name: replace(each.metadata["setting"], name=each.name) for each in fields(cls) if each.metadata}
 

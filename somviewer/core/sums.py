@@ -8,8 +8,13 @@ import numpy as np
 _FEW = 2**13
 
 
-def sum_by_unit(values: np.ndarray, bmu: np.ndarray, units: int, weights: np.ndarray | None = None) -> np.ndarray:
-    """Units x columns: the weighted sum of each unit's rows of `values`, leaving out those whose BMU is -1."""
+def sum_by_unit(
+    values: np.ndarray, bmu: np.ndarray, units: int, weights: np.ndarray | None = None, dtype: type = float
+) -> np.ndarray:
+    """Units x columns: the weighted sum of each unit's rows of `values`, leaving out those whose BMU is -1.
+
+    The result is float64, but many values are added up in `dtype`.
+    """
     rows, columns = values.shape
     if values.size < _FEW:
         cells = (bmu[:, None] + np.intp(1)) * columns + np.arange(columns)
@@ -18,7 +23,7 @@ def sum_by_unit(values: np.ndarray, bmu: np.ndarray, units: int, weights: np.nda
     from scipy.sparse import csc_array
 
     # Counts are exact in single precision, and twice as quick.
-    dtype = np.float32 if values.dtype == bool and weights is None and rows <= 2**24 else float
+    dtype = np.float32 if values.dtype == bool and weights is None and rows <= 2**24 else dtype
     entries = np.ones(rows, dtype) if weights is None else weights
     members = csc_array((entries, np.add(bmu, 1, dtype="i4"), np.arange(rows + 1, dtype="i4")), (units + 1, rows))
     return (members @ np.ascontiguousarray(values, dtype))[1:].astype(float, copy=False)

@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 
 import somviewer as sv
 from somviewer.core.data.lazy import LazyColumn, LazyMatrix
-from somviewer.core.training import blocks
+from somviewer.core.training.batch import plan
 from tests.core import slow
 from tests.core.stored import lazy_dataset
 
@@ -13,7 +13,7 @@ VALUES = slow.with_gaps(slow.clustered(7000, 130), 0.001).astype(np.float32)
 
 @pytest.mark.parametrize("options", [{}, {"scaling": "log", "init": "samples"}, {"algorithm": "sequential"}])
 def test_lazy_rows_give_the_same_map_and_errors(options, tmp_path, monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_VALUES", 2**17)
+    monkeypatch.setattr(plan, "BLOCK_VALUES", 2**17)
     data = lazy_dataset(VALUES, tmp_path)
     lazy, held = (sv.train(each, sv.Grid(4, 5), epochs=2, **options) for each in (data, VALUES))
     assert_array_equal(lazy.codebook, held.codebook)

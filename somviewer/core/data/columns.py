@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 from typing import Any, Literal, get_args
 
@@ -21,6 +22,7 @@ from somviewer.core.wording import listed
 Role = Literal["feature", "label", "target", "time", "place", "ignored"]
 ROLES: tuple[Role, ...] = get_args(Role)
 BOOLEANS = ("False", "True")
+_DEFAULT_NAME = re.compile(r"column \d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +144,13 @@ class Column:
             return cls(name, np.array(clock, "datetime64[us]"), role)
         return cls(name, Categories.of("" if cell is None else str(cell) for cell in items), role)
 
+    @classmethod
+    def plain(cls, name: str, cells: np.ndarray | LazyColumn) -> "Column":
+        """The same as `Column(name, cells)` in a fifth of the time, for tables of many thousand columns."""
+        column = object.__new__(cls)
+        vars(column).update(name=name, cells=cells)
+        return column
+
     @property
     def kind(self) -> Literal["number", "date", "text"]:
         if isinstance(self.cells, Categories):
@@ -211,18 +220,20 @@ def class_key(name: str) -> str:
     return {"false": "0", "true": "1"}.get(key := name_key(name), key)
 
 
+@lru_cache(maxsize=4)
 def default_names(count: int) -> tuple[str, ...]:
     return tuple(f"column {number}" for number in range(1, count + 1))
 
 
 def is_default_name(name: str) -> bool:
-    return re.fullmatch(r"column \d+", name) is not None
+    return _DEFAULT_NAME.fullmatch(name) is not None
 
 
 def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
     """The names with empty ones filled in and repeats numbered: 'a', 'column 2', 'a (2)'."""
     given = [name.strip() or default for name, default in zip(names, default_names(len(names)), strict=True)]
-    reserved = set(given)
+    if len(reserved := set(given)) == len(given):
+        return tuple(given)
     result: dict[str, None] = {}
     repeats: dict[str, int] = {}
     for name in given:

@@ -77,7 +77,7 @@ class Dataset:
             if len(column.cells) != rows:
                 raise InputError(f"'{column.name}' has {len(column.cells):,} entries for {counted(rows, 'row')}.")
         own = default_names(features) if names is None else [str(each) for each in names]
-        columns = [Column(each, column_of(matrix, index)) for index, each in enumerate(own)]
+        columns = [Column.plain(each, column_of(matrix, index)) for index, each in enumerate(own)]
         self._assemble([*columns, *others], matrix, name, notes)
 
     @classmethod

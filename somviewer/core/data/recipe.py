@@ -83,7 +83,8 @@ class Recipe:
         return as_anomalies(self._matched(self.renamed(without_anomalies(data)), absent), self.climatology)
 
     def _matched(self, data: Dataset, absent: str) -> Dataset:
-        data = self._calculated(conformed(data, self.sources, self.features, self.goes_by_position(data)), absent)
+        by_position = data.names != self.names and self.goes_by_position(data)
+        data = self._calculated(conformed(data, self.sources, self.features, by_position), absent)
         if data.names == self.names:
             return data
         if self.goes_by_position(data):

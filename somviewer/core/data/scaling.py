@@ -43,6 +43,16 @@ class Step:
         if not _are_valid(self.method, params):
             raise InputError(f"The parameters of a {self.method} scaling are damaged: {params[:6].tolist()}.")
 
+    @classmethod
+    def linear(cls, method: str, params: np.ndarray) -> list["Step"]:
+        """A step for each (centre, spread) in `params`. They are checked together, which suits many thousand."""
+        for damaged in params[~(np.isfinite(params).all(1) & (params[:, 1] != 0))]:
+            cls(method, damaged)
+        steps = [object.__new__(cls) for _ in range(len(params))]
+        for step, own in zip(steps, params, strict=True):
+            vars(step).update(method=method, params=own)
+        return steps
+
     def apply(self, x: np.ndarray) -> np.ndarray:
         return COLUMN_STEPS[self.method].apply(x, self.params)
 
@@ -76,6 +86,8 @@ class Scaling:
     steps: tuple[tuple[Step, ...], ...]
 
     def __post_init__(self) -> None:
+        if not self.rows:
+            return
         shared = [[step.method for step in steps if step.method in ROW_STEPS] for steps in self.steps]
         if len({(*methods,) for methods in shared if methods}) > 1 or any(len(methods) > 1 for methods in shared):
             raise InputError("A map can scale whole rows in one way only, and only once.")
@@ -91,7 +103,13 @@ class Scaling:
         features = range(len(statistics.count))
         if method is None:
             return cls.none(len(features))
-        return cls(tuple((Step(method, _parameters(method, statistics, feature)),) for feature in features))
+        if method == "range":
+            centre, spread = statistics.minimum, statistics.maximum - statistics.minimum
+        elif method in ("zscore", "logistic"):
+            centre, spread = statistics.mean, statistics.deviation
+        else:
+            return cls(tuple((Step(method, _parameters(method, statistics, feature)),) for feature in features))
+        return cls(tuple(zip(Step.linear(method, np.column_stack([centre, np.where(spread, spread, 1)])))))
 
     def __str__(self) -> str:
         return ", ".join(f"{each} rows" if each in ROW_STEPS else each for each in self.methods) or "none"
@@ -99,7 +117,7 @@ class Scaling:
     @cached_property
     def methods(self) -> tuple[str, ...]:
         """The distinct methods of the steps."""
-        return tuple(dict.fromkeys(step.method for steps in self.steps for step in steps))
+        return tuple({step.method: None for steps in self.steps for step in steps})
 
     @property
     def is_identity(self) -> bool:
@@ -139,6 +157,11 @@ class Scaling:
         if features := [at for at, steps in enumerate(self.steps) if steps and at not in others]:
             params[features] = [self.steps[at][0].params for at in features]
         return params[:, 0].copy(), params[:, 1].copy()
+
+    @cached_property
+    def nonlinear_part(self) -> "Scaling":
+        """The scaling of just the `nonlinear` features."""
+        return Scaling(tuple(self.steps[at] for at in self.nonlinear.tolist()))
 
     @cached_property
     def of_prototypes(self) -> "Scaling":
@@ -197,6 +220,8 @@ class Scaling:
     @cached_property
     def _row_stages(self) -> list[_Stage]:
         """The stages up to and including the scaling of whole rows."""
+        if not self.rows:
+            return []
         places = [_row_step(steps) for steps in self.steps]
         return _staged([steps[: place + 1] for steps, place in zip(self.steps, places, strict=True)])
 
@@ -256,13 +281,8 @@ def _are_valid(method: str, params: np.ndarray) -> bool:
 
 
 def _parameters(method: str, statistics: ColumnStatistics, feature: int) -> np.ndarray:
-    low, high = statistics.minimum[feature], statistics.maximum[feature]
-    if method in ("zscore", "logistic"):
-        return np.array([statistics.mean[feature], statistics.deviation[feature] or 1])
-    if method == "range":
-        return np.array([low, high - low or 1])
     if method == "log":
-        return np.array([low])
+        return statistics.minimum[[feature]]
     distinct, counts = statistics.distinct(feature)
     return distinct if method == "rank" else _histogram_edges(distinct, counts)
 

@@ -1,6 +1,7 @@
 """What one pass over the rows tells about each feature."""
 
 import hashlib
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -91,23 +92,49 @@ def _merged(summaries: list[np.ndarray], per_row: bool) -> np.ndarray:
 def _summarise(names: tuple[str, ...], prepare: Prepare | None, values: np.ndarray, first_row: int) -> np.ndarray:
     given = prepare(values, first_row) if prepare else values
     block = np.asarray(given, order=layout(given.shape[1]))
-    low, high = np.fmin.reduce(block).astype(float), np.fmax.reduce(block).astype(float)
+    low, high = (_down_columns(each.reduce, block).astype(float) for each in (np.fmin, np.fmax))
     if (np.maximum(-low, high) > MAX_MAGNITUDE).any():
         require_finite(values, names, first_row)
     # Measured from one of its own values, a feature keeps its digits however far it is from the origin.
     block = block.astype(float)
     block -= low
-    count, total = np.full(len(low), len(block)), block.sum(0)
+    count, total = np.full(len(low), len(block)), _down_columns(np.add.reduce, block)
     if np.isnan(total).any():
-        count, total = count - zero_missing(block).sum(0), block.sum(0)
+        count, total = count - zero_missing(block).sum(0), _down_columns(np.add.reduce, block)
     mean = total / np.maximum(count, 1)
     return np.array([count, mean, np.einsum("ij,ij->j", block, block) - total * mean, low, high])
 
 
+def _down_columns(reduce: Callable[[np.ndarray], np.ndarray], block: np.ndarray) -> np.ndarray:
+    """`reduce(block)`. Short rows are first put side by side, since numpy takes as long for each as for 500 values."""
+    rows, features = block.shape
+    side_by_side = math.gcd(rows, power_of_two(2048 // features)) if block.flags.c_contiguous else 1
+    return reduce(reduce(block.reshape(-1, side_by_side * features)).reshape(-1, features))
+
+
 def data_hash(data: Dataset, scan: Scan | None = None) -> str:
     """A fingerprint of the feature values that survives reordering the rows and storing them in single precision."""
-    sums = sum((scan or local_scan(data))(_bit_sums), np.zeros(len(data.names), np.uint64))
-    return hashlib.sha256(str([len(data), *sums.tolist()]).encode()).hexdigest()
+    return _fingerprint(data, sum((scan or local_scan(data))(_bit_sums), np.zeros(len(data.names), np.uint64)))
+
+
+def statistics_and_hash(data: Dataset, scan: Scan) -> tuple[ColumnStatistics, str]:
+    """`column_statistics` and `data_hash` from one pass over the rows."""
+    sums = np.zeros(len(data.names), np.uint64)
+
+    def summing_bits(function: Callable[[np.ndarray, int], Any]) -> Iterator[Any]:
+        for result, bits in scan(partial(_with_bit_sums, function)):
+            np.add(sums, bits, out=sums)
+            yield result
+
+    return column_statistics(data, summing_bits), _fingerprint(data, sums)
+
+
+def _fingerprint(data: Dataset, bit_sums: np.ndarray) -> str:
+    return hashlib.sha256(str([len(data), *bit_sums.tolist()]).encode()).hexdigest()
+
+
+def _with_bit_sums(function: Callable[[np.ndarray, int], Any], values: np.ndarray, first_row: int) -> tuple[Any, Any]:
+    return function(values, first_row), _bit_sums(values, first_row)
 
 
 def _bit_sums(values: np.ndarray, _: int) -> np.ndarray:
@@ -116,4 +143,4 @@ def _bit_sums(values: np.ndarray, _: int) -> np.ndarray:
     bits = block.view(np.uint32)
     if (missing := np.isnan(block)).any():
         bits *= ~missing
-    return bits.sum(0, np.uint64)
+    return _down_columns(partial(np.add.reduce, dtype=np.uint64), bits)

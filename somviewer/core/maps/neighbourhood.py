@@ -37,7 +37,7 @@ def smooth(grid: Grid, values: np.ndarray, kernel: str, radius: float) -> np.nda
     def work(part: slice) -> None:
         smoothed[:, :, part] = method(grid, planes[:, :, part], kernel, radius)
 
-    list(map_chunks(work, planes.shape[2], even_size(planes.shape[2], max(8, 2**19 // grid.units))))
+    list(map_chunks(work, planes.shape[2], even_size(planes.shape[2], max(8, 2**17 // grid.units))))
     return smoothed.reshape(values.shape)
 
 

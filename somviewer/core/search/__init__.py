@@ -50,9 +50,14 @@ class Search:
 
     def chunk_size(self, rows: int, are_points: bool = False) -> int:
         """Cuts so many rows into equal chunks, at least one for each thread if that is worth it."""
-        units, features = self.codebook.shape
-        share = max(-(-rows // thread_count()), _WORTH_SHARING // ((units + 64) * (features + 16)))
+        share = max(-(-rows // thread_count()), self.rows_worth_sharing)
         return even_size(rows, min(self._most_points if are_points else self.chunk_rows, share))
+
+    @property
+    def rows_worth_sharing(self) -> int:
+        """Up to so many rows, one thread is as quick as two."""
+        units, features = self.codebook.shape
+        return _WORTH_SHARING // ((units + 64) * (features + 16))
 
     @property
     def _most_points(self) -> int:
@@ -110,7 +115,7 @@ class Search:
 
     def resolve(self, units: np.ndarray, doubts: np.ndarray, scaled: Fetch, gaps: tuple[int, ...]) -> None:
         """Correct the `units` of the rows that a float32 ranking left in doubt."""
-        if len(crowded := self._settle(units, doubts, scaled, bool(gaps))):
+        if len(crowded := self.settle(units, doubts, scaled, bool(gaps))):
             units[crowded] = self._recheck(scaled(crowded), units.shape[1], gaps)
 
     def _recheck(self, scaled: np.ndarray, count: int, gaps: tuple[int, ...]) -> np.ndarray:
@@ -124,11 +129,11 @@ class Search:
             points = self.frame.points(rows, np.float64, gaps)
             slack = scorer.slack(points.length, count)
             units, _, doubts = rank(points.matrix, scorer.weights, slack, count, crowd=len(self.codebook))
-            self._settle(units, doubts, rows.__getitem__, bool(gaps))
+            self.settle(units, doubts, rows.__getitem__, bool(gaps))
             found.append(units)
         return np.concatenate(found)[copy_of]
 
-    def _settle(self, units: np.ndarray, doubts: np.ndarray, scaled: Fetch, has_gaps: bool) -> np.ndarray:
+    def settle(self, units: np.ndarray, doubts: np.ndarray, scaled: Fetch, has_gaps: bool) -> np.ndarray:
         """Decide among the listed units by plain differences, and return the rows that list a crowd instead."""
         if not doubts.size:
             return doubts[0]

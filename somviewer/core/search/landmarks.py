@@ -36,15 +36,16 @@ class Landmarks:
             steps = vectors[picked] - vectors[scores.argmin(1)]
             self._to_another = np.linalg.norm(steps, axis=1, keepdims=True).astype(np.float32)
 
-    def may_win(self, points: Points, cell: np.ndarray, cells: int) -> np.ndarray:
-        """Cells x units: those that may be among the nearest of any point in the cell. `cell` rises along `points`."""
+    def may_win(self, points: Points, cells: list[slice]) -> np.ndarray:
+        """Cells x units: those that may be among the nearest of any point in a cell, which is a run of `points`."""
         if np.isinf(self._longest):
-            return np.ones((cells, len(self._apart)), bool)
-        least = np.full((cells, len(self._scorer.weights)), np.inf, np.float32)
+            return np.ones((len(cells), len(self._apart)), bool)
+        least = np.full((len(cells), len(self._scorer.weights)), np.inf, np.float32)
+        starts = np.array([cell.start for cell in cells], np.intp)
         for rows in ranges(len(points), even_size(len(points), _DISTANCES // least.shape[1])):
-            starts = np.flatnonzero(np.diff(cell[rows], prepend=-1))
-            found = np.minimum.reduceat(self._margins(points[rows]), starts, axis=1).T
-            least[cell[rows][starts]] = np.minimum(least[cell[rows][starts]], found)
+            met = slice(np.searchsorted(starts, rows.start, "right") - 1, np.searchsorted(starts, rows.stop))
+            found = np.minimum.reduceat(self._margins(points[rows]), np.maximum(starts[met] - rows.start, 0), axis=1)
+            np.minimum(least[met], found.T, out=least[met])
         return least.take(self._landmark, axis=1) <= self._apart
 
     def _margins(self, points: Points) -> np.ndarray:

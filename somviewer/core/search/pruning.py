@@ -1,8 +1,10 @@
-"""Rows sorted into compact cells, so that repeated searches can pass over the units that cannot win in a cell.
+"""Rows sorted by cell, so that a search can pass over most units for each.
 
-`landmarks` finds those units. The BMUs equal those of the full search.
+`landmarks` finds the units that cannot win in a cell, and the BMUs then equal those of the full search. Quick training
+passes over far more with its `shortlists`.
 """
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -11,33 +13,15 @@ from somviewer.core.caching import cached_property
 from somviewer.core.chunks import even_size, map_chunks, map_items, ranges, thread_count
 from somviewer.core.progress import report, stage
 from somviewer.core.search import Fetch, Search
-from somviewer.core.search.landmarks import Landmarks, nearest_vectors
+from somviewer.core.search.cells import Cells, cell_count, rows_to_fit
+from somviewer.core.search.landmarks import Landmarks
 from somviewer.core.search.ranking import rank
-from somviewer.core.search.scores import Points, Scorer
-from somviewer.core.sums import sum_by_unit
+from somviewer.core.search.scores import Points
+from somviewer.core.search.shortlists import shortlisted_winners
 
-_MOST_CELLS = 128
-_FEWEST_CELLS = 8
-_FEWEST_ROWS = 400
-# Multiplications in the full search of one cell, below which its bookkeeping costs more than it saves.
-_LEAST_WORK = 2**25
-# So many cells part the groups of most tables. Further ones save less, and must have four times that work.
-_ORDINARY_CELLS = 32
-# Cells whose rows lie further from their centre than this share of all rows' spread rule out hardly a unit.
-_LOOSE = 0.7
-_STEPS = 4
-# From this share of complete rows, it is quicker to keep the cells for them and search the others in full.
-_MOSTLY = 0.5
 # The most that one thread sorts into cells for a single search.
 _CHUNK_VALUES = 2**21
 _CHUNK_ROWS = 2**17
-
-
-def cell_count(rows: int, features: int, units: int, searches: int) -> int:
-    """How many cells pay for themselves in so many searches, or 0."""
-    paid_for = rows * units * (features + 16) // _LEAST_WORK
-    count = min(_MOST_CELLS, rows // _FEWEST_ROWS, max(min(paid_for, _ORDINARY_CELLS), paid_for // 4))
-    return count if count >= _FEWEST_CELLS and units >= 128 and units * searches >= 2000 else 0
 
 
 def chunk_rows(search: Search, rows: int) -> int:
@@ -49,126 +33,108 @@ def chunk_rows(search: Search, rows: int) -> int:
 
 def nearest_two(search: Search, scaled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The same as `search.nearest(scaled)`, but quicker for many rows on a large map."""
-    if not (cells := cell_count(len(scaled), len(search.mask), len(search.codebook), 1)):
+    if not (count := cell_count(len(scaled), len(search.mask), len(search.codebook), 1)):
         return search.nearest(scaled)
     with stage(0, 0):
         points = search.frame.points(scaled, np.float32)
-        pruned = PrunedRows(points, cells, places=2)
-    return search.measured(scaled, pruned.winners(search, scaled.__getitem__), bool(points.gaps))
+        cells = Cells.fitted(points[rows_to_fit(len(points), count)], search.frame, search.mask, count)
+        pruned = PrunedRows.of(points, cells, scaled.__getitem__)
+    return search.measured(scaled, pruned.winners(search, scaled.__getitem__, 2), bool(points.gaps))
 
 
+@dataclass(frozen=True, eq=False)
 class PrunedRows:
-    """Points in up to `count` cells, to find their nearest `places` units. With 0, all stay outside."""
+    """With `cells`, `cell` has each row's, and `points` are in the `order` that sorts the rows by it."""
 
-    def __init__(self, points: Points, count: int, places: int = 1) -> None:
-        self._places = places
-        self._order: np.ndarray | None = None
-        self._points, self._starts = points, [0]
-        if not count:
-            return
-        terms, fits = points.matrix.shape[1] - len(points.gaps), np.isfinite(points.length)
-        is_whole = fits & np.concatenate([points.matrix[part, terms:].all(1) for part in ranges(len(points), 2**14)])
-        self._gaps = () if is_whole.mean() >= _MOSTLY else points.gaps
-        terms, fits = terms + len(self._gaps), fits if self._gaps else is_whole
-        if fits.mean() < 0.25:
-            return
-        whole = Points(points.matrix[:, :terms], points.length, self._gaps)
-        picked = np.random.default_rng(0).integers(len(points), size=20 * count)
-        fitted, tried = np.split(picked[fits[picked]], [np.count_nonzero(fits[picked]) * 4 // 5])
-        centres = _centres(whole[fitted], count)
-        scorer = Scorer(centres, np.float32, self._gaps)
-        if not _are_compact(whole[tried], scorer):
-            return
-        size = even_size(len(points), min(2**15, 2**21 // terms))
-        cell = np.concatenate(list(map_chunks(lambda rows: _cells_of(whole[rows], scorer), len(points), size)))
-        cell[~fits] = len(centres)
-        self._starts = [0, *np.cumsum(np.bincount(cell, minlength=len(centres)))[: len(centres)].tolist()]
-        self._order = np.argsort(cell, kind="stable")
-        self._points = _reordered(points, self._order)
+    points: Points
+    cells: Cells | None = None
+    cell: np.ndarray | None = None
+    order: np.ndarray | None = None
 
-    def take(self, rows: np.ndarray | slice) -> Points:
+    @classmethod
+    def of(cls, points: Points, cells: Cells | None, scaled: Fetch) -> "PrunedRows":
+        if cells is None:
+            return cls(points)
+        order = np.argsort(cell := cells.of(points, scaled), kind="stable")
+        return cls(_reordered(points, order), cells, cell, order)
+
+    def sample(self, rows: np.ndarray, in_cells: bool) -> "PrunedRows":
+        """Some of the rows."""
+        if not in_cells or self.cell is None:
+            return PrunedRows(self.take(rows))
+        order = np.argsort(cell := self.cell[rows], kind="stable")
+        return PrunedRows(self.take(rows[order]), self.cells, cell, order)
+
+    def take(self, rows: np.ndarray) -> Points:
         """The points at some indices in the rows' own order."""
-        return self._points[rows if self._order is None else self._place[rows]]
+        return self.points[rows if self.order is None else self._place[rows]]
 
     @cached_property
     def _place(self) -> np.ndarray:
-        place = np.empty(len(self._points), np.int32)
-        place[self._order] = np.arange(len(place))
+        place = np.empty(len(self.points), np.int32)
+        place[self.order] = np.arange(len(place))
         return place
 
-    def winners(self, search: Search, scaled: Fetch) -> np.ndarray:
-        """Rows x places, in the rows' own order: each one's nearest units in no set order, or -1."""
-        order, cells, inside = self._order, len(self._starts) - 1, self._starts[-1]
-        bmu = np.empty((len(self._points), self._places), np.int32)
-        landmarks = Landmarks(search, self._gaps, self._places) if cells else None
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Where each cell's points begin, and then those that have no cell."""
+        if self.cells is None or self.cell is None:
+            return [0]
+        return np.searchsorted(self.cell, np.arange(len(self.cells) + 1, dtype=np.uint8), sorter=self.order).tolist()
+
+    def winners(self, search: Search, scaled: Fetch, places: int = 1, lists: np.ndarray | None = None) -> np.ndarray:
+        """Rows x places, in the rows' own order: each one's nearest units in no set order, or -1.
+
+        With `lists`, the rows of a cell get the nearest unit on its shortlist.
+        """
+        cells, inside, gaps = len(self._starts) - 1, self._starts[-1], self.cells.gaps if self.cells else ()
+        bmu = np.empty((len(self.points), places), np.int32)
+        landmarks = Landmarks(search, gaps, places) if cells and lists is None else None
 
         def work(task: tuple[slice, slice | None]) -> None:
             rows, part = task
-            own = np.arange(rows.start, rows.stop) if order is None else order[rows]
+            own = np.arange(rows.start, rows.stop) if self.order is None else self.order[rows]
 
             def fetch(doubtful: np.ndarray) -> np.ndarray:
                 return scaled(own[doubtful])
 
-            if part and landmarks:
-                bmu[own] = self._in_cells(search, part, fetch, landmarks)
-            else:
-                bmu[own] = search.winners(self._points[rows], fetch, self._places)
+            if part is None:
+                bmu[rows if self.order is None else own] = search.winners(self.points[rows], fetch, places)
+                return
+            points = self.points[rows].without_gaps_but(gaps)
+            starts = [start - rows.start for start in self._starts[part.start : part.stop + 1]]
+            if landmarks:
+                bmu[own] = _proven_winners(search, points, fetch, landmarks, starts, places)
+            elif lists is not None:
+                bmu[own] = shortlisted_winners(search, points, fetch, lists[part], starts)
 
-        size = max(1, min(-(-cells // (3 * thread_count())), 8 * search.chunk_rows * cells // max(inside, 1)))
+        tasks = (3 if landmarks else 1) * thread_count()
+        size = max(1, min(-(-cells // tasks), 8 * search.chunk_rows * cells // max(inside, 1)))
         in_cells = [(slice(self._starts[part.start], self._starts[part.stop]), part) for part in ranges(cells, size)]
         outside = ranges(len(bmu), search.chunk_size(len(bmu) - inside, are_points=True), inside)
         list(map_items(work, [*in_cells, *((rows, None) for rows in outside)]))
         return bmu
 
-    def _in_cells(self, search: Search, cells: slice, scaled: Fetch, landmarks: Landmarks) -> np.ndarray:
-        scorer, starts = search.scorer(np.float32, self._gaps), self._starts[cells.start : cells.stop + 1]
-        points = self._points[starts[0] : starts[-1]]
-        matrix, slack = points.matrix[:, : scorer.weights.shape[1]], scorer.slack(points.length, self._places)
-        bmu, doubts = np.empty((len(points), self._places), np.int32), []
-        # A copy of a unit is never the BMU, but may be the second.
-        eligible = search.is_original if self._places == 1 else True
-        parts = [slice(start - starts[0], stop - starts[0]) for start, stop in pairwise(starts)]
-        cell = np.repeat(np.arange(len(parts)), np.diff(starts))
-        kept = landmarks.may_win(Points(matrix, points.length, self._gaps), cell, len(parts)) & eligible
-        for rows, may_win in zip(parts, kept, strict=True):
-            report(rows.start / max(len(points), 1))
-            units = may_win.nonzero()[0]
-            best, _, (row, unit) = rank(matrix[rows], scorer.weights.take(units, axis=0), slack[rows], self._places)
-            bmu[rows] = units.take(best)
-            if len(row):
-                doubts.append([row + rows.start, np.where(unit < 0, -1, units[unit])])
-        if doubts:
-            search.resolve(bmu, np.concatenate(doubts, axis=1), scaled, self._gaps)
-        return bmu
 
-
-def _cells_of(points: Points, centres: Scorer) -> np.ndarray:
-    return rank(points.matrix, centres.weights, np.zeros(len(points), np.float32), crowd=0).units[:, 0].astype(np.uint8)
-
-
-def _centres(sample: Points, count: int) -> np.ndarray:
-    """A few steps of k-means. Each adds the worst served points as centres, so that no cluster is left without one."""
-    features = sample.matrix.shape[1] - 1 - len(sample.gaps)
-    sums = sample.matrix[: count - _STEPS * (count // 12)]
-
-    def means() -> np.ndarray:
-        known = np.repeat(sums[:, features, None], features, axis=1)
-        known[:, sample.gaps] = sums[:, features + 1 :]
-        return (sums[:, :features] / np.maximum(known, 1)).astype(np.float32).astype(float)
-
-    for _ in range(_STEPS):
-        distance = nearest_vectors(sample, Scorer(means(), np.float32, sample.gaps))[1]
-        sums = np.vstack([sums, sample.matrix[np.argsort(distance)[len(sample) - count // 12 :]]])
-        sums = sum_by_unit(
-            sample.matrix, nearest_vectors(sample, Scorer(means(), np.float32, sample.gaps))[0], len(sums)
-        )
-        sums = sums[sums[:, features] > 0]
-    return means()
-
-
-def _are_compact(points: Points, centres: Scorer) -> bool:
-    """Whether points that had no say in the centres lie much nearer to them than to the middle of the frame."""
-    return bool(np.median(nearest_vectors(points, centres)[1]) < _LOOSE * np.median(points.length))
+def _proven_winners(
+    search: Search, points: Points, scaled: Fetch, landmarks: Landmarks, starts: list[int], places: int
+) -> np.ndarray:
+    """The nearest units of `points`, of which those from each of the `starts` on share a cell."""
+    scorer = search.scorer(np.float32, points.gaps)
+    slack, bmu, doubts = scorer.slack(points.length, places), np.empty((len(points), places), np.int32), []
+    # A copy of a unit is never the BMU, but may be the second.
+    eligible = search.is_original if places == 1 else True
+    parts = [slice(start, stop) for start, stop in pairwise(starts) if start < stop]
+    for rows, may_win in zip(parts, landmarks.may_win(points, parts) & eligible, strict=True):
+        report(rows.start / len(points))
+        units = may_win.nonzero()[0]
+        best, _, (row, unit) = rank(points.matrix[rows], scorer.weights.take(units, axis=0), slack[rows], places)
+        bmu[rows] = units.take(best)
+        if len(row):
+            doubts.append([row + rows.start, np.where(unit < 0, -1, units[unit])])
+    if doubts:
+        search.resolve(bmu, np.concatenate(doubts, axis=1), scaled, points.gaps)
+    return bmu
 
 
 def _reordered(points: Points, order: np.ndarray) -> Points:

@@ -1,5 +1,7 @@
 """The lowest scores in each row of a matrix product, found in tiles that stay in the cache."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,29 +31,41 @@ class Ranking(NamedTuple):
     doubts: np.ndarray
 
 
-def rank(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, count: int = 1, crowd: int = 12) -> Ranking:
-    """The `count` lowest columns in each row of `matrix @ weights.T`. A row whose slack is NaN is never in doubt."""
-    rows, units = len(matrix), len(weights)
-    if count == 1 and units <= _FEW_UNITS and rows > units and weights.shape[1] <= PIECE:
-        return _rank_few(matrix, weights, slack, crowd)
+def rank(
+    matrix: np.ndarray,
+    weights: np.ndarray,
+    slack: np.ndarray,
+    count: int = 1,
+    crowd: int = 12,
+    starts: list[int] | None = None,
+) -> Ranking:
+    """The `count` lowest columns in each row of `matrix @ weights.T`. A row whose slack is NaN is never in doubt.
+
+    With `starts`, the rows from each of them up to the next have their own of a stack of `weights`.
+    """
+    stack, starts = (weights, starts) if starts else (weights[None], [0, len(matrix)])
+    rows, (_, units, terms) = len(matrix), stack.shape
+    if count == 1 and units <= _FEW_UNITS and rows > units and terms <= PIECE:
+        return _rank_few(matrix, stack, starts, slack, crowd)
     # argmin is fastest on whole multiples of 64, but rows of a multiple of 512 evict each other from the cache.
     width = -(-units // 64) * 64
     width += 64 * (width % 512 == 0)
-    right = np.ascontiguousarray(weights.T) if rows > 8 * weights.shape[1] else weights.T
+    right = np.ascontiguousarray(stack.mT) if rows > 8 * terms * len(stack) else stack.mT
     # A product needs some rows to pay for packing `right`, and a long one more of them.
-    height = even_size(rows, max(_SCORES // width, min(max(128, len(right)), 2 * _SCORES // width)) * 4 // 3)
+    height = even_size(rows, max(_SCORES // width, min(max(128, terms), 2 * _SCORES // width)) * 4 // 3)
     tile = np.empty((height, width), weights.dtype)
     tile[:, units:] = np.inf
-    flat, starts = tile.reshape(-1), np.arange(0, tile.size, width)
+    flat, firsts = tile.reshape(-1), np.arange(0, tile.size, width)
     columns, score, doubts = np.empty((count, rows), np.intp), np.empty(rows, weights.dtype), [_NO_DOUBTS]
     for part in ranges(rows, height):
         size = part.stop - part.start
-        product(matrix[part], right, tile[:size, :units])
-        for place in range(count):
-            cells = tile[:size].argmin(1, out=columns[place, part]) + starts[:size]
+        for group, own, place in _groups(starts, part):
+            product(matrix[own], right[group], tile[place, :units])
+        for best in columns:
+            cells = tile[:size].argmin(1, out=best[part]) + firsts[:size]
             score[part], flat[cells] = flat[cells], np.inf
         limit = score[part] + slack[part]
-        doubtful = (np.minimum.reduceat(flat[: size * width], starts[:size]) <= limit).nonzero()[0]
+        doubtful = (np.minimum.reduceat(flat[: size * width], firsts[:size]) <= limit).nonzero()[0]
         if len(doubtful):
             is_close = tile[doubtful, :units] <= limit[doubtful, None]
             doubtful += part.start
@@ -60,12 +74,15 @@ def rank(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, count: int 
     return Ranking(columns.T, score, np.concatenate(doubts, axis=1))
 
 
-def _rank_few(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, crowd: int) -> Ranking:
+def _rank_few(matrix: np.ndarray, stack: np.ndarray, starts: list[int], slack: np.ndarray, crowd: int) -> Ranking:
     """argmin has a fixed cost per row, so against few units it is quicker to compare whole units x rows tiles."""
-    rows, units = len(matrix), len(weights)
-    winner, score, doubts = np.empty(rows, np.uint8), np.empty(rows, weights.dtype), [_NO_DOUBTS]
+    rows, units = len(matrix), stack.shape[1]
+    winner, score, doubts = np.empty(rows, np.uint8), np.empty(rows, stack.dtype), [_NO_DOUBTS]
     for part in ranges(rows, even_size(rows, _SCORES // units)):
-        tile = product(weights, matrix[part].T)
+        size = part.stop - part.start
+        tile = np.empty((units, size + 16 * (size % 128 == 0)), stack.dtype)[:, :size]
+        for group, own, place in _groups(starts, part):
+            np.matmul(stack[group], matrix[own].T, out=tile[:, place])
         is_close = tile <= np.minimum.reduce(tile, out=score[part]) + slack[part]
         marks = is_close.view(np.uint8)
         if len(doubtful := (np.add.reduce(marks, dtype=np.uint8) > 1).nonzero()[0]):
@@ -73,6 +90,13 @@ def _rank_few(matrix: np.ndarray, weights: np.ndarray, slack: np.ndarray, crowd:
         marks *= _NUMBERS[:units]
         np.maximum.reduce(marks, out=winner[part])
     return Ranking(winner.astype(np.intp)[:, None], score, np.concatenate(doubts, axis=1))
+
+
+def _groups(starts: list[int], part: slice) -> Iterator[tuple[int, slice, slice]]:
+    """Each group that has rows in `part`, with those rows and their places in the part."""
+    for group in range(bisect_right(starts, part.start) - 1, bisect_left(starts, part.stop)):
+        start, stop = max(starts[group], part.start), min(starts[group + 1], part.stop)
+        yield group, slice(start, stop), slice(start - part.start, stop - part.start)
 
 
 def _pairs(rows: np.ndarray, is_close: np.ndarray, crowd: int) -> np.ndarray:

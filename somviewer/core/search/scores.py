@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from somviewer.core.caching import cached_property
-from somviewer.core.chunks import ranges
+from somviewer.core.chunks import ranges, rows_at
 from somviewer.core.search.ranking import PIECE, TILE
 
 # Beyond this length in a frame, a float32 product may overflow.
@@ -36,7 +36,15 @@ class Points:
         return len(self.length)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Points":
-        return Points(self.matrix[rows], self.length[rows], self.gaps)
+        return Points(rows_at(self.matrix, rows), self.length[rows], self.gaps)
+
+    @property
+    def coordinates(self) -> np.ndarray:
+        return self.matrix[:, : -1 - len(self.gaps)]
+
+    def without_gaps_but(self, gaps: tuple[int, ...]) -> "Points":
+        """For all of its `gaps`, these points; for none, a view of them that takes every value as known."""
+        return Points(self.matrix[:, : self.matrix.shape[1] - len(self.gaps) + len(gaps)], self.length, gaps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +68,7 @@ class SearchSpace:
         return cls(centre, weight / (extent if extent > 1e-140 else 1))
 
     @cached_property
-    def _is_identity(self) -> bool:
+    def is_identity(self) -> bool:
         return not self.centre.any() and bool((self.stretch == 1).all())
 
     def points(self, scaled: np.ndarray, dtype: type, gaps: tuple[int, ...] | None = None) -> Points:
@@ -73,17 +81,22 @@ class SearchSpace:
         return points
 
     def fill(self, points: Points, scaled: np.ndarray) -> None:
-        features, gaps = len(self.centre), list(points.gaps)
-        coordinates, known = points.matrix[:, :features], points.matrix[:, features + 1 :]
-        points.matrix[:, features] = 1
         with np.errstate(over="ignore"):
-            if gaps or not self._is_identity:
-                scaled = np.subtract(scaled, self.centre, order=layout(features))
-                if gaps:
-                    missing = zero_missing(scaled)
-                    known[:] = ~(missing if len(gaps) == features else missing[:, gaps])
+            if not self.is_identity:
+                scaled = np.subtract(scaled, self.centre, order=layout(len(self.centre)))
                 scaled *= self.stretch
-            coordinates[:] = scaled
+            points.coordinates[:] = scaled
+        self.complete(points)
+
+    def complete(self, points: Points) -> None:
+        """Fill in the rest of points that have their coordinates, with NaN where a value is missing."""
+        features, gaps = len(self.centre), list(points.gaps)
+        coordinates, known = points.coordinates, points.matrix[:, features + 1 :]
+        points.matrix[:, features] = 1
+        if gaps:
+            missing = zero_missing(coordinates)
+            known[:] = ~(missing if len(gaps) == features else missing[:, gaps])
+        with np.errstate(over="ignore"):
             np.sqrt(row_products(coordinates, coordinates), out=points.length)
         if (far := points.length > _LONGEST).any():
             coordinates[far], points.length[far] = 0, np.inf
@@ -91,10 +104,16 @@ class SearchSpace:
             points.length[known @ seen.astype(known.dtype) == 0] = np.nan
 
     def coordinates(self, vectors: np.ndarray) -> np.ndarray:
-        if self._is_identity:
+        if self.is_identity:
             return vectors
         with np.errstate(over="ignore"):
             return (vectors - self.centre) * self.stretch
+
+    def vectors(self, coordinates: np.ndarray) -> np.ndarray:
+        """The way back to scaled units. A feature of weight 0 counts as unstretched."""
+        if self.is_identity:
+            return coordinates
+        return coordinates / np.where(self.stretch > 0, self.stretch, 1) + self.centre
 
 
 class Scorer:

@@ -15,6 +15,10 @@ from somviewer.core.maps.grid import Grid
 from somviewer.core.maps.map import Map
 from somviewer.core.progress import stage
 from somviewer.core.settings import BatchSettings, SequentialSettings
+from somviewer.core.training.batch.distributed import DaskWorkers
+from somviewer.core.training.batch.effort import can_save_work
+from somviewer.core.training.batch.epochs import Epoch, batch_epochs
+from somviewer.core.training.batch.subspace import suits_subspace
 from somviewer.core.training.defaults import (
     default_epochs,
     default_first_radius,
@@ -22,14 +26,10 @@ from somviewer.core.training.defaults import (
     grid_for,
     most_units,
 )
-from somviewer.core.training.distributed import DaskWorkers
-from somviewer.core.training.effort import can_save_work
-from somviewer.core.training.epochs import Epoch, batch_epochs
 from somviewer.core.training.schedule import Decay, Schedule
 from somviewer.core.training.sequential import SequentialLearner, epoch_order
 from somviewer.core.training.snapshot import Snapshot
 from somviewer.core.training.start import start_codebook
-from somviewer.core.training.subspace import suits_subspace
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 
 # The most steps whose rows are read, and whose schedule is asked for, at once.

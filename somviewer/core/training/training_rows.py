@@ -15,7 +15,7 @@ from somviewer.core.data.preparation.fitting import FittedScaling, fit_scaling
 from somviewer.core.data.recipe import Recipe, as_floats, as_mask, column_kinds
 from somviewer.core.data.renaming import former_names
 from somviewer.core.data.scaling import Scaling
-from somviewer.core.data.statistics import ColumnStatistics, Scan, column_statistics, data_hash, local_scan
+from somviewer.core.data.statistics import ColumnStatistics, Scan, local_scan, statistics_and_hash
 from somviewer.core.errors import InputError
 from somviewer.core.fields.anomalies import subtracted
 from somviewer.core.maps.grid import Grid
@@ -115,7 +115,7 @@ def training_rows(data: Any, settings: CommonSettings, scan: Scan | None = None)
     mask = as_mask(data.mask if settings.mask is None else settings.mask, len(data.names))
     weights = settings.weights if isinstance(settings, BatchSettings) else None
     weights = None if weights is None else _as_weights(weights, len(data))
-    statistics = column_statistics(data, scan)
+    statistics, fingerprint = statistics_and_hash(data, scan)
     if (statistics.count[mask > 0] == len(data)).any():
         usable = np.ones(len(data), bool)
     else:
@@ -127,7 +127,7 @@ def training_rows(data: Any, settings: CommonSettings, scan: Scan | None = None)
         raise InputError(f"Training needs at least 2 rows with {wanted}, and {data.name} has {count}. Add rows.")
     choices = settings.scaling, settings.transforms, settings.row_scaling
     fitted = fit_scaling(data, *choices, mask=mask, weights=weights, statistics=statistics, scan=scan)
-    return TrainingRows(data, statistics, fitted, mask, weights, np.flatnonzero(usable), data_hash(data, scan))
+    return TrainingRows(data, statistics, fitted, mask, weights, np.flatnonzero(usable), fingerprint)
 
 
 def _as_weights(values: Any, rows: int) -> np.ndarray:

@@ -5,18 +5,28 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import somviewer as sv
-from somviewer.core.search import Search, pruning
+from somviewer.core.search import Search, cells, pruning
 from somviewer.core.search.scores import SearchSpace
-from somviewer.core.training import blocks
+from somviewer.core.training.batch import plan
 from tests.core import slow
 
 
-def assert_cells_change_nothing(values, codebook, mask):
+def fitted_cells(points, search, count):
+    return cells.Cells.fitted(points[cells.rows_to_fit(len(points), count)], search.frame, search.mask, count)
+
+
+def in_cells(values, codebook, mask):
+    """A search, and the rows in 24 cells however loose those are."""
     search = Search(codebook, mask, SearchSpace.around(np.nan_to_num(values), mask))
     points = search.frame.points(values, np.float32)
+    with patch.object(cells, "_are_compact", return_value=True):
+        return search, pruning.PrunedRows.of(points, fitted_cells(points, search, 24), values.__getitem__)
+
+
+def assert_cells_change_nothing(values, codebook, mask):
+    search, pruned = in_cells(values, codebook, mask)
     for places in (1, 2):
-        with patch.object(pruning, "_are_compact", return_value=True):
-            found = pruning.PrunedRows(points, 24, places).winners(search, values.__getitem__)
+        found = pruned.winners(search, values.__getitem__, places)
         assert_array_equal(np.sort(found), np.sort(Search(codebook, mask).nearest(values, places)[0]))
 
 
@@ -60,7 +70,7 @@ def test_training_passes_over_most_units_and_gives_the_same_map(monkeypatch, gap
     som = sv.train(values, grid, epochs=4, kernel=kernel)
     assert len(scored) > 40
     assert np.mean(scored[-10:]) < grid.units / 2
-    monkeypatch.setattr(blocks, "cell_count", lambda *_: 0)
+    monkeypatch.setattr(plan, "cell_count", lambda *_: 0)
     assert_array_equal(sv.train(values, grid, epochs=4, kernel=kernel).codebook, som.codebook)
 
 
@@ -68,18 +78,14 @@ def test_training_passes_over_most_units_and_gives_the_same_map(monkeypatch, gap
 def test_only_rows_that_lie_in_groups_are_sorted_into_cells(clusters, has_cells):
     values = slow.clustered(8000, 30, clusters=clusters)
     search = Search(values[:300], np.ones(30))
-    with patch.object(pruning, "rank", wraps=pruning.rank) as rank:
-        pruned = pruning.PrunedRows(search.frame.points(values, np.float32), 16)
-        rank.reset_mock()
-        pruned.winners(search, values.__getitem__)
-    assert rank.called == has_cells
+    assert bool(fitted_cells(search.frame.points(values, np.float32), search, 16)) == has_cells
 
 
 @pytest.mark.parametrize("gaps", [0, 0.01, 0.4])
 def test_a_large_map_is_evaluated_in_cells_with_the_same_result(gaps, monkeypatch):
     values = slow.with_gaps(slow.clustered(16_000, 6), gaps)
     som = sv.train(values, sv.Grid(45, 50), kernel="bubble", epochs=2)
-    monkeypatch.setattr(pruning, "_LEAST_WORK", 2**20)
+    monkeypatch.setattr(cells, "_LEAST_WORK", 2**20)
     search = Search(som.codebook, som.mask)
     assert pruning.cell_count(pruning.chunk_rows(search, len(values)), 6, som.units, 1)
     ev = som.evaluate(values)

@@ -41,6 +41,11 @@ def test_quick_training(client, tmp_path, is_lazy):
     assert_same_map(som, sv.train(VALUES, sv.Grid(6, 30), **options))
 
 
+def test_quick_training_with_shortlists(client):
+    values = slow.with_gaps(slow.clustered(40_000, 16), 0.002)
+    assert_same_map(sv.train(values, sv.Grid(24, 24), client=client), sv.train(values, sv.Grid(24, 24)))
+
+
 def test_quick_training_of_wide_rows(client):
     values = slow.clustered(3000, 700)
     assert_same_map(sv.train(values, sv.Grid(5, 6), client=client), sv.train(values, sv.Grid(5, 6)))

@@ -7,7 +7,7 @@ from somviewer.core.chunks import using_threads
 from somviewer.core.progress import Cancelled, observing
 from somviewer.core.settings import BatchSettings
 from somviewer.core.training.algorithms import snapshots
-from somviewer.core.training.effort import Effort, drawn_rows, full_effort, quick_effort
+from somviewer.core.training.batch.effort import Effort, drawn_rows, full_effort, quick_effort
 from somviewer.core.training.training_rows import training_rows
 from somviewer.workspace.map.live_training import train_live
 from somviewer.workspace.state import DataEntry
@@ -56,9 +56,10 @@ def test_a_rare_cluster_gets_its_units():
     assert not set(quick.bmu[:90]) & set(quick.bmu[90:])
 
 
-def test_an_epoch_equals_the_slow_one_on_its_rows_and_units():
-    values = slow.with_gaps(VALUES, 0.05)
-    run = snapshots(values, GRID, scaling=None, seed=3)
+@pytest.mark.parametrize("mask", [[1, 1, 1, 1, 1], [1, 0, 2, 1, 0]])
+def test_an_epoch_equals_the_slow_one_on_its_rows_and_units(mask):
+    values = slow.with_gaps(VALUES, 0.02)
+    run = snapshots(values, GRID, scaling=None, seed=3, mask=mask)
     start, first, second = next(run), next(run), next(run)
     effort = quick_effort(GRID, len(values), "gaussian", first.radius)
     assert effort == quick_effort(GRID, len(values), "gaussian", second.radius) == Effort(1024, 14, 16)
@@ -70,13 +71,13 @@ def test_an_epoch_equals_the_slow_one_on_its_rows_and_units():
     sums, counts = np.zeros((2, GRID.units, 5))
     for before, after in ((start, first), (first, second)):
         drawn = values[drawn_rows(rows, effort.rows, random)]
-        bmu = competitors[np.nansum((drawn[:, None] - before.map.codebook[competitors]) ** 2, 2).argmin(1)]
+        bmu = competitors[slow.squares(drawn, before.map.codebook[competitors], mask).argmin(1)]
         sums, counts = sums / 4, counts / 4
         np.add.at(sums, bmu, np.nan_to_num(drawn))
         np.add.at(counts, bmu, ~np.isnan(drawn))
         units = np.arange(GRID.units)
         pull = np.exp(GRID.squared_distances(units[:, None], units) / (-2 * after.radius**2))
-        assert_allclose(after.map.codebook, pull @ sums / (pull @ counts), atol=1e-10)
+        assert_allclose(after.map.codebook, pull @ sums / (pull @ counts), atol=1e-5)
 
 
 def test_the_last_epoch_and_the_hits_take_every_row():

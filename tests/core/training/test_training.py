@@ -11,8 +11,8 @@ from somviewer.core.data import statistics
 from somviewer.core.data.scaling import SCALINGS
 from somviewer.core.progress import Cancelled, observing
 from somviewer.core.settings import KERNELS
-from somviewer.core.training import blocks
 from somviewer.core.training.algorithms import snapshots
+from somviewer.core.training.batch import plan, unit_sums
 from somviewer.core.training.schedule import Decay
 from somviewer.core.training.snapshot import drain
 from tests.core import slow
@@ -36,7 +36,7 @@ def test_batch_equals_the_slow_version_on_awkward_data(kind, features):
 
 @pytest.mark.parametrize("scaling", [*SCALINGS, None])
 def test_batch_with_gaps_a_mask_and_weights_over_several_blocks(scaling, monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_ROWS", 1000)
+    monkeypatch.setattr(plan, "BLOCK_ROWS", 1000)
     monkeypatch.setattr(statistics, "SCAN_VALUES", 1000)
     values, grid, mask = slow.with_gaps(slow.clustered(3000, 4), 0.4), sv.Grid(5, 6, "rect", "torus"), [1, 0, 2, 1]
     values[:, 1] = np.nan_to_num(values[:, 1])
@@ -49,7 +49,7 @@ def test_batch_with_gaps_a_mask_and_weights_over_several_blocks(scaling, monkeyp
 
 @pytest.mark.parametrize("complete", [[], [0, 9, 17]])
 def test_batch_sums_in_bands_of_columns(complete, monkeypatch):
-    monkeypatch.setattr(blocks, "BAND_VALUES", 1)
+    monkeypatch.setattr(unit_sums, "_BAND_VALUES", 1)
     whole, grid = slow.clustered(1500, 20) + np.resize([0, 1e4, 0], 20), sv.Grid(5, 6)
     values = slow.with_gaps(whole)
     values[:, complete] = whole[:, complete]

@@ -15,8 +15,10 @@ from somviewer.core.data.lazy import LazyMatrix
 from somviewer.core.data.statistics import scan_rows
 from somviewer.core.errors import InputError
 from somviewer.core.progress import report
-from somviewer.core.training.batch import BlockSums, Tally
-from somviewer.core.training.blocks import Block, Plan, block_ranges
+from somviewer.core.search import Search
+from somviewer.core.training.batch.blocks import Block
+from somviewer.core.training.batch.local_rows import BlockSums, Tally
+from somviewer.core.training.batch.plan import Plan, block_ranges
 from somviewer.core.training.training_rows import TrainingRows
 
 T = TypeVar("T")
@@ -43,15 +45,15 @@ class DaskWorkers:
         for results in _in_order([self._submit(_scan, function, values, part.start) for values, part in blocks]):
             yield from results
 
-    def block_sums(self, rows: TrainingRows, plan: Plan, searches: int) -> BlockSums:
+    def block_sums(self, rows: TrainingRows, plan: Plan) -> BlockSums:
         shared = self._submit(_same, plan)
         blocks = [
-            self._submit(Block.of, shared, values, rows.shares(part), searches)
+            self._submit(Block, shared, values, rows.shares(part))
             for values, part in zip(self._values, self._parts, strict=True)
         ]
 
-        def sums(tally: Tally, codebook: np.ndarray) -> Iterator[np.ndarray]:
-            sent = self._submit(_same, codebook)
+        def sums(tally: Tally, search: Search) -> Iterator[np.ndarray]:
+            sent = self._submit(_same, search.codebook)
             return map(np.array, _in_order([self._submit(_tally, tally, block, shared, sent) for block in blocks]))
 
         return sums

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from somviewer.core.chunks import even_size, map_chunks, one_blas_thread
+from somviewer.core.chunks import even_size, map_chunks, one_blas_thread, shared_product
 from somviewer.core.data.dataset import Dataset
 from somviewer.core.search.scores import SearchSpace
 from somviewer.core.settings import BatchSettings
-from somviewer.core.training.blocks import BLOCK_VALUES
-from somviewer.core.training.effort import drawn_rows
+from somviewer.core.training.batch.effort import drawn_rows
+from somviewer.core.training.batch.plan import BLOCK_VALUES
 from somviewer.core.training.training_rows import TrainingRows, training_rows
 
 # With 32, groups that each spread in directions of their own end with 1% more quantization error.
@@ -69,14 +69,14 @@ class Subspace:
     def restored(self, reduced: np.ndarray) -> np.ndarray:
         """The codebook in scaled units."""
         with one_blas_thread:
-            return (reduced @ self.axes.T + self.mean) / self.frame.stretch + self.frame.centre
+            return self.frame.vectors(reduced @ self.axes.T + self.mean)
 
 
 def _leading_directions(centred: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Features x directions, and their falling variances, by two steps of subspace iteration from random mixtures."""
-    spanning = random.standard_normal((_DIRECTIONS, len(centred)), np.float32) @ centred
+    spanning = shared_product(random.standard_normal((_DIRECTIONS, len(centred)), np.float32), centred)
     for _ in range(2):
-        spanning = np.linalg.qr(centred @ spanning.T).Q.T @ centred
+        spanning = shared_product(np.linalg.qr(shared_product(centred, spanning.T)).Q.T, centred)
     precise = spanning.astype(float)
     variances, mixtures = (each[..., ::-1] for each in np.linalg.eigh(precise @ precise.T))
     # Rows that span fewer directions leave the others as rounding noise.

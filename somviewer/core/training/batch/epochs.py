@@ -1,23 +1,26 @@
 """The epochs of a batch run, each on the rows and units that its effort calls for."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from somviewer.core.chunks import one_blas_thread
+from somviewer.core.chunks import even_size, map_chunks, one_blas_thread
 from somviewer.core.maps.grid import Grid
+from somviewer.core.maps.neighbourhood import smooth
 from somviewer.core.progress import stage
+from somviewer.core.search.ranking import TILE
+from somviewer.core.search.shortlists import shortlists
 from somviewer.core.settings import BatchSettings
 from somviewer.core.sums import tree_sum
-from somviewer.core.training.batch import LocalRows, next_codebook, sample_coordinates, sample_sums, unit_sums
-from somviewer.core.training.blocks import Block, Plan
-from somviewer.core.training.distributed import DaskWorkers
-from somviewer.core.training.effort import Effort, drawn_rows, full_effort, quick_effort
+from somviewer.core.training.batch.blocks import Block
+from somviewer.core.training.batch.distributed import DaskWorkers
+from somviewer.core.training.batch.effort import Effort, drawn_rows, full_effort, quick_effort
+from somviewer.core.training.batch.local_rows import LocalRows, sample_coordinates, sample_sums
+from somviewer.core.training.batch.plan import Plan
+from somviewer.core.training.batch.subspace import Subspace, suits_subspace
 from somviewer.core.training.schedule import Schedule
-from somviewer.core.training.subspace import Subspace, suits_subspace
 from somviewer.core.training.training_rows import TrainingRows
 
 # Reading a row and adding it up takes about as long as comparing it with so many units.
@@ -28,6 +31,8 @@ _CARRIED = 0.25
 _IN_ALL_FEATURES = 2
 # About what an epoch in a subspace costs, as a share of one in all features.
 _SUBSPACE_COST = 0.2
+# A smaller sum of weights is on its way to underflow, and dividing by it would give noise.
+_NO_WEIGHT = 1e-290
 
 
 class Epoch(NamedTuple):
@@ -40,33 +45,42 @@ class Epoch(NamedTuple):
 
 
 class _EpochRunner:
-    """Rows made ready for epochs of these `efforts`, and for counting the hits after them."""
+    """Rows made ready for the epochs of a run with these `settings`, and for counting the hits after them."""
 
-    def __init__(
-        self, rows: TrainingRows, grid: Grid, kernel: str, efforts: list[Effort], workers: DaskWorkers | None
-    ) -> None:
-        self._rows, self._grid, self._kernel, self.plan = rows, grid, kernel, Plan.of(rows, grid.units)
-        searches = 1 + sum(each.units for each in efforts if each.rows == len(rows.usable)) // grid.units
-        local = LocalRows(rows, self.plan, searches)
-        self._all_rows = workers.block_sums(rows, self.plan, searches) if workers else local.sums
+    def __init__(self, rows: TrainingRows, grid: Grid, settings: BatchSettings, workers: DaskWorkers | None) -> None:
+        self._rows, self._grid, self._kernel, self._is_quick = rows, grid, settings.kernel, settings.effort == "quick"
+        # A file's blocks are made anew for each search. But the cells shape a quick run, so there that has no say.
+        are_kept = self._is_quick or workers or isinstance(rows.data.values, np.ndarray)
+        with stage(0, 0), one_blas_thread:
+            self.plan = Plan.of(rows, grid.units, 1 + (settings.epochs or 0) if are_kept else 1)
+        local = LocalRows(rows, self.plan)
+        self._all_rows = workers.block_sums(rows, self.plan) if workers else local.sums
         self._local = None if workers else local
         self._earlier: np.ndarray | None = None
 
     def after(self, codebook: np.ndarray, effort: Effort, radius: float, random: np.random.Generator) -> np.ndarray:
         """The codebook after one more epoch."""
-        rows, block_sums = self._rows, self._all_rows
+        rows, plan, competitors = self._rows, self.plan, effort.competitors(self._grid)
+        search = plan.search(codebook if effort.units == len(codebook) else codebook[competitors])
+        lists = shortlists(search, plan.cells, effort.rows) if self._is_quick and plan.cells else None
         if is_sample := effort.rows < len(rows.usable):
-            picked = drawn_rows(rows, effort.rows, random)
-            block_sums = sample_sums(rows, replace(self.plan, units=effort.units), picked, self._whole())
-        sums = unit_sums(codebook, effort.competitors(self._grid), block_sums)
+            sums = sample_sums(rows, plan, self._whole(), drawn_rows(rows, effort.rows, random), search, lists)
+        else:
+            sums = tree_sum(self._all_rows(partial(Block.sums, lists=lists), search))
+        if effort.units < len(codebook):
+            won, sums = sums, np.zeros((len(codebook), sums.shape[1]))
+            sums[competitors] = won
         if is_sample and self._earlier is not None:
             sums += _CARRIED * self._earlier
         self._earlier = sums if is_sample else None
-        return next_codebook(codebook, sums, rows, self.plan, self._grid, self._kernel, radius)
+        with stage(1, 1):
+            smoothed = smooth(self._grid, sums, self._kernel, radius)
+            return _next_codebook(codebook, smoothed, rows, plan.frame.vectors if is_sample else plan.scaled_means)
 
     def hits(self, codebook: np.ndarray) -> np.ndarray:
         weights = self._rows.weights
-        return tree_sum(self._all_rows(Block.hits, codebook)) * (1 if weights is None else min(weights.max(), 1e100))
+        shares = tree_sum(self._all_rows(Block.hits, self.plan.search(codebook)))
+        return shares * (1 if weights is None else min(weights.max(), 1e100))
 
     def subspace(self, count: int, random: np.random.Generator) -> Subspace | None:
         coordinates = partial(sample_coordinates, self._rows, self.plan, self._whole())
@@ -75,6 +89,28 @@ class _EpochRunner:
     def _whole(self) -> Block | None:
         with stage(0, 0):
             return self._local.whole() if self._local else None
+
+
+def _next_codebook(
+    codebook: np.ndarray, sums: np.ndarray, rows: TrainingRows, as_scaled: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """The means of smoothed `sums`, in scaled units. An entry that no known value reaches stays as it was."""
+    features = codebook.shape[1]
+    means = np.empty(codebook.shape)
+
+    def divide(units: slice) -> None:
+        weight, mean = sums[units, features, None], means[units]
+        if rows.gaps:
+            weight = np.repeat(weight, features, axis=1)
+            weight[:, rows.gaps] = sums[units, features + 1 :]
+        unclipped = as_scaled(np.divide(sums[units, :features], np.maximum(weight, _NO_WEIGHT), out=mean))
+        # A mean lies between the extremes. Holding it there keeps a constant feature free of rounding noise.
+        np.minimum(np.maximum(unclipped, rows.extremes[0], out=mean), rows.extremes[1], out=mean)
+        if (unreached := weight < _NO_WEIGHT).any():
+            np.copyto(mean, codebook[units], where=unreached)
+
+    list(map_chunks(divide, len(means), even_size(len(means), TILE // features)))
+    return means
 
 
 def batch_epochs(
@@ -96,12 +132,12 @@ def batch_epochs(
 
     efforts, subspace = efforts_on(len(rows.usable)), None
     early = max(steps - _IN_ALL_FEATURES, 0) if is_quick and suits_subspace(rows) else 0
-    runner = in_all_features = _EpochRunner(rows, grid, kernel, efforts[early:], workers)
+    runner = in_all_features = _EpochRunner(rows, grid, settings, workers)
     if early:
         with stage(0, 0), one_blas_thread:
             if subspace := in_all_features.subspace(max(each.rows for each in efforts[:early]), random):
                 efforts[:early] = efforts_on(len(subspace.rows.usable))[:early]
-                runner = _EpochRunner(subspace.rows, grid, kernel, efforts[:early], None)
+                runner = _EpochRunner(subspace.rows, grid, settings, None)
                 codebook = subspace.reduced(codebook)
     # Counting the hits at the end is one more search.
     work = np.array([0, *(each.rows * (each.units + _HANDLING) for each in (*efforts, efforts[-1]))], float)
