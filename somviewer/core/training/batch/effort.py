@@ -1,4 +1,4 @@
-"""Quick batch training: each epoch works no finer than its radius, and the last one takes everything.
+"""Quick batch training: each epoch works no finer than its radius, and the last one takes all rows and units.
 
 A neighbourhood of radius r blurs all detail within r units. So it is enough that units almost r apart compete for
 the rows, and that each r x r patch gets rows enough for a steady mean. Smoothing then fills in the units in between.
