@@ -12,12 +12,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
 from PySide6.QtCore import QCoreApplication, QEventLoop, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QEnterEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from staging import stage_window
 
@@ -102,6 +103,11 @@ def watch(window, title: str, action: Callable[[], object], until: Callable[[], 
     print(f"{title:44}{beats[-1] - beats[0]:8.2f} s {1000 * np.diff(beats).max():6.0f} ms", flush=True)
 
 
+def wait(window, title: str, action: Callable[[], object], seconds: float) -> None:
+    over = time.monotonic() + seconds
+    watch(window, title, action, lambda: time.monotonic() > over)
+
+
 def training(window, folder: Path, rows: int, side: int) -> None:
     sv.write_data(clustered(rows), folder / "rows.csv")
     workspace = window.workspace
@@ -138,6 +144,8 @@ def stalls(window, folder: Path, side: int) -> None:
     watch(window, "click a row", lambda: click(table.viewport(), QPoint(20, 25)))
     watch(window, "select all listed rows", lambda: QTest.keyClick(table, "a", Qt.KeyboardModifier.ControlModifier))
     for task in TASKS:
+        point = partial(QCoreApplication.sendEvent, window.tasks.buttons[task], QEnterEvent(*[QPointF()] * 3))
+        wait(window, f"point at {task}", point, 0.2)
         watch(window, f"task {task}", lambda task=task: window.tasks.show_task(task))
         for tabs in (window.tasks.current.main, window.tasks.current.below, window.tasks.current.side):
             for name in [name for name, tab in tabs.tabs.items() if tab.is_useful(workspace)][1:]:
@@ -232,7 +240,8 @@ def main() -> None:
         start_up()
     with tempfile.TemporaryDirectory() as folder, stage_window() as window:
         warm_up(window.session)
-        settle(window)
+        window.tasks.prepare()
+        wait(window, "the first screen", lambda: None, 2)
         if {"training", "stalls"} & {*parsed.parts}:
             training(window, Path(folder), parsed.rows, parsed.side)
         if "stalls" in parsed.parts:

@@ -22,7 +22,7 @@ def common_paths(evaluation: Evaluation, rows: np.ndarray, most: int = 12) -> Bu
 
     Where they are more than `most`, links between neighbours say nothing, and only errors are given.
     """
-    first, second, counts = _pairs(evaluation, rows & evaluation.has_topology)
+    first, second, counts = evaluation.pairs.among(rows)
     adjacent = evaluation.map.graph.adjacent(first, second)
     top = np.lexsort((-counts, adjacent))[:most]
     top = top[~adjacent[top]] if len(counts) > most else top
@@ -31,11 +31,4 @@ def common_paths(evaluation: Evaluation, rows: np.ndarray, most: int = 12) -> Bu
 
 def error_traffic(evaluation: Evaluation) -> np.ndarray:
     """For each of the map's edges, how many topographic errors have their path along it."""
-    return edge_traffic(evaluation.map, *_pairs(evaluation, evaluation.is_topographic_error))
-
-
-def _pairs(evaluation: Evaluation, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    rows, units = np.flatnonzero(rows & evaluation.is_mapped), evaluation.map.units
-    keys = evaluation.bmu[rows].astype(np.int64) * units + evaluation.second_bmu[rows]
-    keys, counts = np.unique(keys, return_counts=True)
-    return keys // units, keys % units, counts
+    return edge_traffic(evaluation.map, *evaluation.pairs.among(evaluation.is_topographic_error))

@@ -119,16 +119,16 @@ class Evaluation:
     @cached_property
     def path_length(self) -> np.ndarray:
         """Each row's shortest path from its BMU to its second, without the first leg; inf where there is no path."""
-        return np.append(self._pairs.lengths(), np.nan)[self._pairs.of_row]
+        return np.append(self.pairs.lengths(), np.nan)[self.pairs.of_row]
 
     @cached_property
     def path_steps(self) -> np.ndarray:
         """How many edges that path has; -1 where there is none."""
-        return np.append(self._pairs.steps(), np.int32(-1))[self._pairs.of_row]
+        return np.append(self.pairs.steps(), np.int32(-1))[self.pairs.of_row]
 
     def steps_of(self, row: int) -> int:
         """`path_steps[row]`, without tracing the other rows' paths, which takes seconds on a large map."""
-        return self._pairs.steps_of(row)
+        return self.pairs.steps_of(row)
 
     @cached_property
     def row_goodness(self) -> np.ndarray:
@@ -219,7 +219,7 @@ class Evaluation:
         return residuals
 
     @cached_property
-    def _pairs(self) -> BmuPairs:
+    def pairs(self) -> BmuPairs:
         return BmuPairs(self.map, self.bmu, self.second_bmu, self.is_mapped & self.has_topology)
 
 

@@ -124,7 +124,7 @@ class Layout:
         units = sample(units, 256)
         x, y = self.positions[units].T
         # Under the root, far units hardly pull. The mean position would lie between the pieces.
-        return int(units[np.sqrt(np.hypot(x - x[:, None], y - y[:, None])).sum(1).argmin()])
+        return int(units[np.sqrt(np.sqrt((x - x[:, None]) ** 2 + (y - y[:, None]) ** 2)).sum(1).argmin()])
 
     def roll_to_centre(self, units: np.ndarray) -> tuple[int, int]:
         """The roll that brings these units to the middle of a wrapped lattice."""

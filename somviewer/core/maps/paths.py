@@ -34,6 +34,11 @@ class BmuPairs:
         self._steps: Once[np.ndarray] = Once()
         self._traced = {-1: -1}
 
+    def among(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The first and second BMU of each pair that the rows in a boolean mask have, and how many have it."""
+        counts = np.bincount(self.of_row[rows] + 1, minlength=len(self._first) + 1)[1:]
+        return self._first[counts > 0], self._second[counts > 0], counts[counts > 0]
+
     def lengths(self) -> np.ndarray:
         return self._lengths.get(
             lambda: path_lengths(self._som, self._first, self._second) if len(self._first) else np.zeros(0)

@@ -1,5 +1,7 @@
 """Background work. This is the only Qt threading code."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +13,8 @@ from somviewer.core.progress import Cancelled, observing
 
 # As on Linux. A Mac would give 512 KB, which LAPACK and nested calls into Python can overflow.
 _STACK_BYTES = 8 * 2**20
+# While jobs fill all cores, the GUI thread would otherwise wait its turn for half of the time.
+_NICENESS = 10
 
 
 class Job(QThread):
@@ -79,6 +83,9 @@ class Job(QThread):
         self.stop()
 
     def run(self) -> None:
+        # Linux ignores Qt's priorities, but there each thread has its own niceness.
+        if sys.platform == "linux":
+            os.nice(_NICENESS)
         try:
             with observing(self._observe):
                 self._outcome = self._work(self)
@@ -137,7 +144,7 @@ class Jobs(QObject):
     def start(self, job: Job) -> Job:
         self.running.append(job)
         job.finished.connect(self._collect)
-        job.start()
+        job.start(QThread.Priority.LowPriority)
         if not job.quiet:
             self.changed.emit()
         return job

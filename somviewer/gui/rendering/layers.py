@@ -1,6 +1,7 @@
 """What is drawn over a map's cells: paths, borders, edges and texts."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 from PySide6.QtGui import QPainter
@@ -129,16 +130,17 @@ def name_layer(
     A name that fits nowhere, even on two lines, is drawn at the middle, or with `numbers` gives way to its number.
     """
     members = [(index, units) for index in range(len(names)) if len(units := np.flatnonzero(groups == index))]
+    middle_units = cache(lambda layout: [layout.middle(units) for _, units in members])
 
     def draw(painter: QPainter, frame: Frame) -> None:
         if frame.area.width() <= _SMALL_MULTIPLE:
             return
-        middles = [frame.centres(frame.layout.middle(units)) for _, units in members]
+        middles = [frame.centres(unit) for unit in middle_units(frame.layout)]
         # Boxes as centre and half size. Each group keeps room for its number until it has its turn.
         taken = np.array([(*at, 10, 9) for at in (*middles, *frame.centres(np.array(avoided[:40], int)))])
         for turn, (index, units) in enumerate(members):
-            places = frame.centres(units)
-            places = places[np.argsort(np.square(places - middles[turn]).sum(1), kind="stable")[:60]]
+            x, y = (cells := frame.centres(units)).T
+            places = cells[np.argsort(np.square(cells - middles[turn]).sum(1), kind="stable")[:60]]
             others, lines, at = np.delete(taken, turn, 0), [str(index + 1) if numbers else names[index]], places[0]
             is_one_of_many = numbers and len(names) > 10 and names[index] == numbered(index)
             for wrapped in () if is_one_of_many else _wrappings(names[index]):
@@ -146,9 +148,9 @@ def name_layer(
                 is_clear = (np.abs(places[:, None] - others[:, :2]) >= half + others[:, 2:]).any(2).all(1)
                 is_clear &= np.abs(places[:, 0] - frame.area.center().x()) + half[0] <= frame.area.width() / 2
                 # A name much wider than its group, or mostly off it, would seem to belong to another.
-                is_under = (np.abs(places[:, None] - frame.centres(units)) <= (half[0], frame.cell / 2)).all(2)
+                is_under = (np.abs(places[:, :1] - x) <= half[0]) & (np.abs(places[:, 1:] - y) <= frame.cell / 2)
                 is_clear &= is_under.sum(1) * frame.cell + 18 >= half[0]
-                if is_clear.any() and half[0] <= np.ptp(frame.centres(units)[:, 0]) / 2 + frame.cell / 2 + 18:
+                if is_clear.any() and half[0] <= np.ptp(x) / 2 + frame.cell / 2 + 18:
                     lines, at = wrapped, places[is_clear.argmax()]
                     taken[turn] = *at, *half
                     break

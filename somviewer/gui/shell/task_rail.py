@@ -1,10 +1,10 @@
 """The tasks down the left edge, and the page of the chosen one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtWidgets import QStackedWidget, QToolButton
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QStackedWidget, QToolButton, QWidget
 
 from somviewer.gui.base.controls import STRETCH, column, described, having, row, with_role
 from somviewer.gui.base.panel import Panel
@@ -29,6 +29,7 @@ class TaskRail(Panel):
             with_role(button, "task").setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(partial(self.show_task, name))
+            button.installEventFilter(self)
         self._stack, self._shown = QStackedWidget(), ""
         self.setLayout(row(column(*self.buttons.values(), STRETCH, spacing=2), self._stack, spacing=4))
 
@@ -50,20 +51,27 @@ class TaskRail(Panel):
             self._stack.addWidget(page)
         return self.made[name]
 
-    def prepare(self) -> None:
-        """Make what opening a file and training show first, a piece at a time. All at once, it would be a stall."""
+    def prepare(self, names: Sequence[str] = ("data", "map")) -> None:
+        """Make what these tasks show first, a piece at a time. All at once, it would be a stall."""
 
-        def pieces() -> Iterator[object]:
-            for page in map(self.page, ("data", "map")):
+        def pieces() -> Iterator[QWidget]:
+            for page in map(self.page, names):
                 yield page
                 yield from (tabs.current for tabs in (page.main, page.side, page.below))
-            yield page.below.page("training")
+            yield self.page("map").below.page("training")
 
-        def make_next(rest: Iterator[object]) -> None:
-            if next(rest, None) is not None:
+        def make_next(rest: Iterator[QWidget]) -> None:
+            if (piece := next(rest, None)) is not None:
+                piece.ensurePolished()
                 QTimer.singleShot(10, self, partial(make_next, rest))
 
         make_next(pieces())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A task is prepared when the pointer comes to its button. Sooner, it would slow every change of theme."""
+        if event.type() == QEvent.Type.Enter:
+            self.prepare([name for name, button in self.buttons.items() if button is watched])
+        return False
 
     def show_task(self, name: str, *_: object) -> None:
         self.workspace.set(Pages, task=name)
