@@ -7,7 +7,7 @@ from string import Template
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from somviewer.resources import resource
 from somviewer.workspace.themes import Theme, load_theme
@@ -59,10 +59,15 @@ def apply_theme(theme: Theme) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
-    # Replacing one style sheet by another restyles each widget again for every parent, and takes four times as long.
-    application.setStyleSheet("")
+    # Qt would restyle every widget that it remembers, once for each parent, and lay all out again. It forgets them
+    # here, and since themes differ in colours alone, polishing each once is enough.
+    application.style().unpolish(application)
     application.setPalette(palette)
     application.setStyleSheet(style)
+    for widget in application.allWidgets():
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().polish(widget)
+            QWidget.update(widget)
 
 
 def font(pixels: float = FONT_PIXELS, bold: bool = False) -> QFont:
