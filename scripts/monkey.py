@@ -64,12 +64,6 @@ def heap_bytes() -> float:
     return mapped + in_arenas
 
 
-def release_free_heap() -> None:
-    """glibc keeps freed memory for later, which in the resident size would look like a leak."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
-
-
 def print_reach(monkey: Monkey) -> None:
     modules = [import_module(each.name) for each in walk_packages(somviewer.gui.__path__, "somviewer.gui.")]
     classes = {each for module in modules for each in vars(module).values() if isinstance(each, type)}
@@ -103,7 +97,6 @@ def main() -> int:
                 except Exception as error:
                     sys.excepthook(type(error), error, error.__traceback__)
             counts.append(census(monkey))
-            release_free_heap()
             resident, traced = psutil.Process().memory_info().rss / 1e6, tracemalloc.get_traced_memory()[0] / 1e6
             figures = f"{time.process_time():6.0f} {resident:12.0f} {heap_bytes() / 1e6:8.0f} {traced:10.1f}"
             print(f"{options.actions // 10 * tenth:7,} {figures} {counts[-1].total():13,}", flush=True)

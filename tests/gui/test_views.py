@@ -120,6 +120,18 @@ def test_hover_reads_out_the_unit(trained):
     assert side(trained).hovered.text().startswith(f"{name}: {hits} rows, mean QE")
 
 
+def test_a_unit_of_a_map_that_is_still_on_show_is_not_read_out_for_the_next_map(trained, monkeypatch):
+    view, workspace = main_view(trained), trained.workspace
+    last = unit_point(view.canvas, workspace.map.units - 1)
+    monkeypatch.setattr(view._responder, "update", lambda: None)
+    edits.add(workspace, [], [sv.train(workspace.data.dataset, sv.Grid(2, 2))])
+    settle(trained)
+    QTest.mouseMove(view.canvas.viewport(), last)
+    settle(trained)
+    assert view.canvas.cursor_unit > workspace.map.units
+    assert (side(trained).is_current, side(trained).hovered.text()) == (True, "")
+
+
 def test_a_long_hover_line_shows_whole(trained):
     unit, name = int(evaluation(trained).hits.argmax()), "Long bills, short flippers and a heavy body"
     trained.workspace.change_map("naming", trained.workspace.map.with_region([unit], name))

@@ -21,7 +21,7 @@ Offer = tuple[str, Callable[[], Any]]
 class Session(QObject):
     """`changed` comes once per turn of the event loop, however much changed in it. `window` is the dialogs' parent.
 
-    `hovered` gives the unit under the pointer or None, and `commanded` runs the window's command of that name.
+    `hovered` gives the active map's unit under the pointer or None, and `commanded` runs the command of that name.
     """
 
     changed = Signal()

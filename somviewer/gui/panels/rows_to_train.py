@@ -32,6 +32,7 @@ class RowsToTrain(AnswerPanel[tuple[np.ndarray, int]]):
         self.count, self.problem = label(role="muted"), having(label(role="broken", wrap=True), visible=False)
         self.list_them = button("Select", self._select, "link", "Select and list the rows to train on.")
         self.all = button("Use all", partial(set_training_rows, self.workspace, None), "link", "Train on all rows.")
+        self.explain("")
         box, outcome = (label("Train on"), self.condition), (self.count, self.list_them, self.all)
         lines = [row(*box), row(*outcome, STRETCH)] if is_narrow else [row(*box, *outcome)]
         self.setLayout(column(*lines, self.problem, spacing=2))

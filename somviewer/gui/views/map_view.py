@@ -79,7 +79,7 @@ class MapView(View[MapPictures]):
     def _hover(self, picture: MapPicture | None, unit: int | None) -> None:
         if (unit := unit if self._is_active(picture) else None) != self.canvas.cursor_unit:
             self.canvas.show_cursor(unit)
-            self.session.hovered.emit(unit)
+            self.session.hovered.emit(unit if self.is_current else None)
 
     def _pick(self, picture: MapPicture, units: np.ndarray, mode: Mode) -> None:
         (self.select_units if self._is_active(picture) else self.pick_elsewhere)(units, mode)
