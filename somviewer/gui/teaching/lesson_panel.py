@@ -51,9 +51,9 @@ class LessonPanel(PlaygroundPanel):
 
     def _needed_height(self) -> int:
         shown = [each for each in (self.heading, self.text, self.outcome, self.reset) if not each.isHidden()]
+        width = self.width() - self._area.verticalScrollBar().sizeHint().width()
         heights = (
-            each.heightForWidth(self.width()) if each.hasHeightForWidth() else each.sizeHint().height()
-            for each in shown
+            each.heightForWidth(width) if each.hasHeightForWidth() else each.sizeHint().height() for each in shown
         )
         return sum(heights) + 8 * len(shown)
 
