@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from somviewer.core.chunks import one_blas_thread, shared_product
-from somviewer.core.search.scores import zero_missing
+from somviewer.core.search.scores import layout, zero_missing
 
 _WIDE = 200
 _KRYLOV_STEPS = 5
@@ -26,6 +26,7 @@ def principal_axes(rows: np.ndarray, count: int = 2) -> PrincipalAxes:
 
     With many features the covariance is never formed, and the axes are close estimates.
     """
+    rows = np.asarray(rows, order=layout(rows.shape[1]))
     origin = np.nan_to_num(np.fmin.reduce(rows))
     centred = np.subtract(rows, origin, dtype=float)
     missing = zero_missing(centred)

@@ -78,9 +78,11 @@ def _rank_few(matrix: np.ndarray, stack: np.ndarray, starts: list[int], slack: n
     """argmin has a fixed cost per row, so against few units it is quicker to compare whole units x rows tiles."""
     rows, units = len(matrix), stack.shape[1]
     winner, score, doubts = np.empty(rows, np.uint8), np.empty(rows, stack.dtype), [_NO_DOUBTS]
-    for part in ranges(rows, even_size(rows, _SCORES // units)):
-        size = part.stop - part.start
-        tile = np.empty((units, size + 16 * (size % 128 == 0)), stack.dtype)[:, :size]
+    size = even_size(rows, _SCORES // units)
+    # Rows of a multiple of 128 evict each other from the cache.
+    room = np.empty((units, size + 16 * (size % 128 == 0)), stack.dtype)
+    for part in ranges(rows, size):
+        tile = room[:, : part.stop - part.start]
         for group, own, place in _groups(starts, part):
             np.matmul(stack[group], matrix[own].T, out=tile[:, place])
         is_close = tile <= np.minimum.reduce(tile, out=score[part]) + slack[part]
