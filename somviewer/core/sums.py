@@ -19,7 +19,9 @@ def sum_by_unit(
     if values.size < _FEW:
         cells = (bmu[:, None] + np.intp(1)) * columns + np.arange(columns)
         terms = values if weights is None else values * weights[:, None]
-        return np.bincount(cells.ravel(), terms.ravel(), (units + 1) * columns).reshape(-1, columns)[1:]
+        # Without any rows, bincount gives integers.
+        sums = np.bincount(cells.ravel(), terms.ravel(), (units + 1) * columns).astype(float, copy=False)
+        return sums.reshape(-1, columns)[1:]
     from scipy.sparse import csc_array
 
     # Counts are exact in single precision, and twice as quick.

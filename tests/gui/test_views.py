@@ -112,6 +112,17 @@ def test_the_wheel_zooms_at_the_cursor_and_selecting_keeps_the_zoom(trained):
     assert canvas.camera.zoom == 1
 
 
+def test_many_planes_keep_their_width_at_the_height_where_they_begin_to_scroll(window):
+    data = sv.Dataset(np.random.default_rng(0).normal(size=(400, 12)))
+    edits.add(window.workspace, [data], [sv.train(data)])
+    canvas, seen = show(window, view="components").canvas, set()
+    for height in range(560, 900, 20):
+        window.resize(1000, height)
+        settle(window)
+        seen.add((canvas.viewport().width(), canvas.verticalScrollBar().isEnabled()))
+    assert seen == {(canvas.viewport().width(), True), (canvas.viewport().width(), False)}
+
+
 def test_hover_reads_out_the_unit(trained):
     canvas, unit = main_view(trained).canvas, int(evaluation(trained).hits.argmax())
     QTest.mouseMove(canvas.viewport(), unit_point(canvas, unit))

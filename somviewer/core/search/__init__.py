@@ -74,6 +74,13 @@ class Search:
         is_original[~is_original] = (self.codebook[~is_original] != self.codebook[first[~is_original]]).any(1)
         return is_original
 
+    @cached_property
+    def suits_single_precision(self) -> bool:
+        """Whether successive units lie far enough apart for means that are added up in float32 to part them."""
+        vectors = self.scorer(np.float32, ()).weights[:, :-1]
+        steps = np.diff(vectors, axis=0)
+        return bool(_alike_products(steps, steps).min() > 1e-8 * _alike_products(vectors, vectors).max())
+
     def nearest(self, scaled: np.ndarray, count: int = 2) -> tuple[np.ndarray, np.ndarray]:
         """The `count` nearest units of each scaled row and their distances, both rows x count.
 

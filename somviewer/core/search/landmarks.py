@@ -8,7 +8,7 @@ import numpy as np
 
 from somviewer.core.chunks import even_size, ranges
 from somviewer.core.search import Search
-from somviewer.core.search.ranking import product, rank
+from somviewer.core.search.ranking import lowest, product
 from somviewer.core.search.scores import Points, Scorer
 
 _MOST = 128
@@ -63,6 +63,6 @@ class Landmarks:
 
 def nearest_vectors(points: Points, scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
     """Each point's nearest of up to 255 vectors, and an upper bound on its distance."""
-    nearest, score, _ = rank(points.matrix, scorer.weights, np.zeros(len(points), np.float32), crowd=0)
+    nearest, score, _ = lowest(points.matrix, scorer.weights)
     squares = score + (1 + 2 * scorer.rounding) * points.length**2 + scorer.slack(points.length)
     return nearest[:, 0].astype(np.uint8), np.sqrt(np.maximum(squares, 0))

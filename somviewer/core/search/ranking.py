@@ -39,7 +39,7 @@ def rank(
     crowd: int = 12,
     starts: list[int] | None = None,
 ) -> Ranking:
-    """The `count` lowest columns in each row of `matrix @ weights.T`. A row whose slack is NaN is never in doubt.
+    """The `count` lowest columns in each row of `matrix @ weights.T`. A row whose slack is NaN gets any, undoubted.
 
     With `starts`, the rows from each of them up to the next have their own of a stack of `weights`.
     """
@@ -72,6 +72,11 @@ def rank(
             is_close[np.arange(len(doubtful)), columns[:, doubtful]] = True
             doubts.append(_pairs(doubtful, is_close, crowd))
     return Ranking(columns.T, score, np.concatenate(doubts, axis=1))
+
+
+def lowest(matrix: np.ndarray, weights: np.ndarray) -> Ranking:
+    """The lowest column in each row, where it does not matter how rounding decides a close call."""
+    return rank(matrix, weights, np.zeros(len(matrix), matrix.dtype), crowd=0)
 
 
 def _rank_few(matrix: np.ndarray, stack: np.ndarray, starts: list[int], slack: np.ndarray, crowd: int) -> Ranking:

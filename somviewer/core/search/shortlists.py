@@ -8,7 +8,7 @@ import numpy as np
 
 from somviewer.core.search import Fetch, Search
 from somviewer.core.search.cells import PROBES, Cells
-from somviewer.core.search.ranking import product, rank
+from somviewer.core.search.ranking import lowest, product, rank
 from somviewer.core.search.scores import Points
 
 # The share of the probes whose BMU is on their cell's list.
@@ -30,8 +30,7 @@ def shortlists(search: Search, cells: Cells, rows: int) -> np.ndarray | None:
     margins = product(centres.matrix, search.scorer(np.float32, ()).weights[eligible].T)
     margins += np.square(centres.length)[:, None]
     margins -= margins.min(0)
-    no_slack = np.full(len(cells.probes), np.nan, np.float32)
-    bmu = rank(cells.probes.matrix, search.scorer(np.float32, cells.gaps).weights[eligible], no_slack).units[:, 0]
+    bmu = lowest(cells.probes.matrix, search.scorer(np.float32, cells.gaps).weights[eligible]).units[:, 0]
     step = 1 + len(eligible) // _COMPARED
     places = step * np.count_nonzero(
         margins[:, ::step][cells.probe_cell] <= margins[cells.probe_cell, bmu, None], axis=1

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QLocale, QMargins, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
+    QAbstractScrollArea,
     QBoxLayout,
     QComboBox,
     QDoubleSpinBox,
@@ -155,16 +156,21 @@ def frame(layout: QLayout, role: str = "") -> QFrame:
     return with_role(widget, role)
 
 
-def scrolling(widget: QWidget, name: str) -> QScrollArea:
-    """A panel that scrolls up and down, and fits its width. The scroll bar takes the place of its right margin.
+def keep_room_for_scroll_bar(area: QAbstractScrollArea) -> None:
+    """While there is nothing to scroll, the bar is blank and not gone.
 
-    That room is kept while there is nothing to scroll. Otherwise a page that is taller when it is wider, as one with
-    pictures is, would need the bar only while it has none, and Qt would resize it until the stack overflows.
+    Otherwise what is taller when it is wider, as pictures are, would need the bar only while it has none, and Qt would
+    resize it for ever, or until the stack overflows.
     """
-    area = having(QScrollArea(), widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
     bar = having(area.verticalScrollBar(), enabled=False)
     bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
+
+
+def scrolling(widget: QWidget, name: str) -> QScrollArea:
+    """A panel that scrolls up and down, and fits its width. The scroll bar takes the place of its right margin."""
+    area = having(QScrollArea(), widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    keep_room_for_scroll_bar(area)
     if layout := widget.layout():
         layout.setContentsMargins(layout.contentsMargins() - QMargins(0, 0, layout.contentsMargins().right(), 0))
     # One long word must not widen the page.

@@ -19,6 +19,8 @@ from somviewer.workspace.themes import Theme
 
 _MARGIN = 10
 _TITLE = 22
+# So many pictures shrink to fit. More may scroll.
+ALWAYS_FITTING = 6
 _NARROWEST_TILE = 185
 
 
@@ -91,7 +93,7 @@ class PictureSheet:
             return min((body.width() / columns - beside) / width, (body.height() / rows - above) / height)
 
         columns = max(range(1, count + 1), key=cell)
-        if self.vector or count <= 6 or body.width() / columns >= _NARROWEST_TILE:
+        if self.vector or count <= ALWAYS_FITTING or body.width() / columns >= _NARROWEST_TILE:
             return columns, body.height() / math.ceil(count / columns)
         columns = max(1, int(body.width() // _NARROWEST_TILE))
         fitting = min(max((body.width() / columns - beside) * height / width, 60), 260) + _TITLE + 6

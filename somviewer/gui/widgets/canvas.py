@@ -14,10 +14,11 @@ from PySide6.QtGui import (
     QResizeEvent,
 )
 
+from somviewer.gui.base.controls import keep_room_for_scroll_bar
 from somviewer.gui.base.theme import HALO, INK
 from somviewer.gui.rendering.marks import RIGHT, draw_text, pen, polygon, text_width
 from somviewer.gui.rendering.picture import Camera, Layer, MapPicture
-from somviewer.gui.rendering.sheet import PictureSheet, Tile
+from somviewer.gui.rendering.sheet import ALWAYS_FITTING, PictureSheet, Tile
 from somviewer.gui.widgets.gestures import GestureArea, is_slip, lasso_test
 from somviewer.workspace.selection import Mode
 from somviewer.workspace.themes import Theme
@@ -43,6 +44,7 @@ class MapCanvas(GestureArea):
         self._gesture = QTimer(self, singleShot=True, interval=120)
         self._gesture.timeout.connect(self.viewport().update)
         self.verticalScrollBar().setSingleStep(30)
+        keep_room_for_scroll_bar(self)
 
     def show_pictures(self, pictures: Sequence[MapPicture], message: str = "") -> None:
         """Show the pictures or, with none, the message."""
@@ -162,6 +164,8 @@ class MapCanvas(GestureArea):
         self.viewport().update()
 
     def _fit_scroll_bar(self) -> None:
+        policy, may_scroll = Qt.ScrollBarPolicy, len(self.pictures) > ALWAYS_FITTING
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if may_scroll else policy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setPageStep(round(self.room.height()))
         self.verticalScrollBar().setMaximum(self.sheet.overflow if self.sheet else 0)
 

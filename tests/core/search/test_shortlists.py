@@ -40,8 +40,9 @@ def test_ties_go_to_the_lowest_listed_unit():
     assert_each_row_gets_the_nearest_listed_unit(values, codebook, np.ones(2), 100)
 
 
-def test_short_lists_have_nearly_every_bmu_and_every_unit():
-    som = sv.train(VALUES, GRID, scaling=None)
+@pytest.mark.parametrize("grid", [GRID, sv.Grid(15, 17)])
+def test_short_lists_have_nearly_every_bmu_and_every_unit(grid):
+    som = sv.train(VALUES, grid, scaling=None)
     search, pruned = in_cells(VALUES, som.codebook, som.mask)
     lists = shortlists(search, pruned.cells, len(VALUES))
     assert lists.shape[1] < som.units / 4

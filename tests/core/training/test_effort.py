@@ -48,6 +48,13 @@ def test_quick_training_is_as_good_as_exact(values, options):
     assert (ratios < [1.01, 1.02]).all()
 
 
+@pytest.mark.parametrize("gap", [1e5, 1e7])
+def test_tight_groups_that_lie_far_apart_keep_their_detail(gap):
+    values = 0.01 * slow.clustered(12_000, 12, clusters=12) + gap * (np.arange(12_000) % 2)[:, None]
+    quick, exact = (sv.train(values, sv.Grid(24, 24), effort=each).evaluate(values) for each in (None, "exact"))
+    assert np.median(quick.distance) < 1.03 * np.median(exact.distance)
+
+
 def test_a_rare_cluster_gets_its_units():
     values = slow.clustered(60_000, 5)
     values[:90] = np.random.default_rng(0).normal(size=(90, 5)) / 3 + [12, -12, 12, -12, 12]

@@ -45,16 +45,16 @@ class Block:
         with stage(0.8, 1):
             return self._sums.of(bmu, len(search.codebook))
 
-    def sample_sums(self, search: Search, lists: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
-        """Like `sums` for some of its rows, without weights. They are sums of points: in the frame, and in float32."""
+    def point_sums(self, search: Search, lists: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+        """Like `sums` for some of its rows, without weights, but in the frame and as a rule in single precision."""
         sample, units = self._searched.sample(rows, in_cells=lists is not None), len(search.codebook)
         bmu = sample.winners(search, lambda doubtful: self._scaled(rows[doubtful]), lists=lists)[:, 0]
         in_order = bmu if sample.order is None else bmu[sample.order]
-        sums = sum_by_unit(sample.points.matrix, in_order, units, dtype=np.float32)
-        # The frame leaves out the features of weight 0.
-        if len(unseen := np.flatnonzero(self._plan.frame.stretch == 0)):
-            offsets = self._scaled(rows)[:, unseen] - self._plan.frame.centre[unseen]
-            sums[:, unseen] = sum_by_unit(np.nan_to_num(offsets), bmu, units)
+        sums, frame = sum_by_unit(sample.points.matrix, in_order, units, dtype=np.float32), self._plan.frame
+        # Points lack the features of weight 0, and the detail of tight groups that lie far apart.
+        if len(lost := np.flatnonzero((frame.stretch == 0) | (not search.suits_single_precision))):
+            offsets = (self._scaled(rows) - frame.centre) * np.where(frame.stretch > 0, frame.stretch, 1)
+            sums[:, lost] = sum_by_unit(np.nan_to_num(offsets[:, lost]), bmu, units)
         return sums
 
     def hits(self, search: Search) -> np.ndarray:

@@ -69,7 +69,7 @@ def sample_coordinates(rows: TrainingRows, plan: Plan, whole: Block | None, pick
 def sample_sums(
     rows: TrainingRows, plan: Plan, whole: Block | None, picked: np.ndarray, search: Search, lists: np.ndarray | None
 ) -> np.ndarray:
-    """The `Block.sample_sums` of the rows at the rising indices `picked`.
+    """The `Block.point_sums` of the rows at the rising indices `picked`.
 
     A part is gathered, searched and summed while it is in the cache, and each core takes its own.
     """
@@ -80,10 +80,10 @@ def sample_sums(
 
     def add_up(part: slice) -> np.ndarray:
         if whole:
-            return whole.sample_sums(search, lists, picked[part])
+            return whole.point_sums(search, lists, picked[part])
         with reading:
             values = _read(rows.data.values, picked[part])
-        return Block(plan, values, None).sample_sums(search, lists, np.arange(len(values)))
+        return Block(plan, values, None).point_sums(search, lists, np.arange(len(values)))
 
     # Each part makes units x features sums, so it needs many more rows than there are units.
     most = max(min(_PART_VALUES // features, _PART_ROWS), min(6 * units, BLOCK_VALUES // 4 // features))
