@@ -20,6 +20,11 @@ class PrincipalAxes:
     variances: np.ndarray
     total_variance: float
 
+    @property
+    def unexplained(self) -> float:
+        """The share of the variance that lies off the axes."""
+        return max(1 - float(self.variances.sum()) / self.total_variance, 0) if self.total_variance else 0
+
 
 def principal_axes(rows: np.ndarray, count: int = 2) -> PrincipalAxes:
     """Each covariance is taken over the rows where both features are known. Axes beyond the features are zero.

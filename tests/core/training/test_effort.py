@@ -32,11 +32,12 @@ def elongated():
         (slow.clustered(24_000, 8), {}),
         (slow.clustered(24_000, 8, clusters=1), {}),
         (elongated(), {}),
+        (slow.clustered(24_000, 2), {}),
         (slow.with_gaps(VALUES), {}),
         (VALUES, {"kernel": "bubble"}),
         (VALUES, {"weights": np.exp(VALUES[:, 0])}),
     ],
-    ids=["clustered", "unclustered", "elongated", "gaps", "bubble", "weights"],
+    ids=["clustered", "unclustered", "elongated", "plane", "gaps", "bubble", "weights"],
 )
 def test_quick_training_is_as_good_as_exact(values, options):
     def errors(**more):
@@ -72,14 +73,16 @@ def test_an_epoch_equals_the_slow_one_on_its_rows_and_units(mask):
     assert effort == quick_effort(GRID, len(values), "gaussian", second.radius) == Effort(1024, 14, 16)
     random, rows, competitors = (
         np.random.default_rng(3),
-        training_rows(values, BatchSettings()),
+        training_rows(values, BatchSettings(scaling=None)),
         effort.competitors(GRID),
     )
+    carried = rows.principal.unexplained / 4
+    assert 0.03 < carried < 0.2
     sums, counts = np.zeros((2, GRID.units, 5))
     for before, after in ((start, first), (first, second)):
         drawn = values[drawn_rows(rows, effort.rows, random)]
         bmu = competitors[slow.squares(drawn, before.map.codebook[competitors], mask).argmin(1)]
-        sums, counts = sums / 4, counts / 4
+        sums, counts = carried * sums, carried * counts
         np.add.at(sums, bmu, np.nan_to_num(drawn))
         np.add.at(counts, bmu, ~np.isnan(drawn))
         units = np.arange(GRID.units)

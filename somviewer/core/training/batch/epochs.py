@@ -25,7 +25,8 @@ from somviewer.core.training.training_rows import TrainingRows
 
 # Reading a row and adding it up takes about as long as comparing it with so many units.
 _HANDLING = 200
-# A sample's sums take over this share of those before. Without it, their noise folds the map of a shapeless cloud.
+# A sample's sums take over up to this share of those before. Without it, their noise folds the map of a shapeless
+# cloud. Rows that lie in a plane give little noise, and there it would only hold the map back.
 _CARRIED = 0.25
 # So many epochs at the end of a quick run are in all features, however wide the rows.
 _IN_ALL_FEATURES = 2
@@ -71,7 +72,7 @@ class _EpochRunner:
             won, sums = sums, np.zeros((len(codebook), sums.shape[1]))
             sums[competitors] = won
         if is_sample and self._earlier is not None:
-            sums += _CARRIED * self._earlier
+            sums += _CARRIED * rows.principal.unexplained * self._earlier
         self._earlier = sums if is_sample else None
         with stage(1, 1):
             smoothed = smooth(self._grid, sums, self._kernel, radius)
