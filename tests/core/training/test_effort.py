@@ -69,14 +69,14 @@ def test_an_epoch_equals_the_slow_one_on_its_rows_and_units(mask):
     values = slow.with_gaps(VALUES, 0.02)
     run = snapshots(values, GRID, scaling=None, seed=3, mask=mask)
     start, first, second = next(run), next(run), next(run)
-    effort = quick_effort(GRID, len(values), "gaussian", first.radius)
-    assert effort == quick_effort(GRID, len(values), "gaussian", second.radius) == Effort(1024, 14, 16)
+    effort = quick_effort(GRID, len(values), "gaussian", first.radius, 1)
+    assert effort == quick_effort(GRID, len(values), "gaussian", second.radius, 1) == Effort(1024, 14, 16)
     random, rows, competitors = (
         np.random.default_rng(3),
         training_rows(values, BatchSettings(scaling=None)),
         effort.competitors(GRID),
     )
-    carried = rows.principal.unexplained / 4
+    carried = 0.4 * rows.principal.unexplained**2
     assert 0.03 < carried < 0.2
     sums, counts = np.zeros((2, GRID.units, 5))
     for before, after in ((start, first), (first, second)):
@@ -134,16 +134,21 @@ def test_sequential_training_records_no_effort():
     assert "effort" not in sv.train(VALUES, sv.Grid(3, 4), algorithm="sequential", effort="quick").settings
 
 
-@pytest.mark.parametrize("radius", [0, 1e-300, 0.4, 0.7])
+@pytest.mark.parametrize("radius", [0, 1e-300, 0.4, 0.5])
 def test_a_narrow_radius_takes_every_unit(radius):
-    assert quick_effort(GRID, 20_000, "gaussian", radius) == full_effort(GRID, 20_000)
+    assert quick_effort(GRID, 10_000, "gaussian", radius, 1) == full_effort(GRID, 10_000)
 
 
 def test_effort_follows_the_radius_along_each_side():
-    assert quick_effort(sv.Grid(100, 60), 10**6, "gaussian", 4) == Effort(32 * 25 * 15, 32, 19)
-    assert quick_effort(sv.Grid(100, 60), 10**6, "bubble", 8) == Effort(32 * 25 * 15, 32, 19)
-    assert quick_effort(sv.Grid(1, 400), 10**6, "gaussian", 4) == Effort(32 * 100, 1, 125)
+    assert quick_effort(sv.Grid(100, 60), 10**6, "gaussian", 4, 1) == Effort(36 * 25 * 15, 32, 19)
+    assert quick_effort(sv.Grid(100, 60), 10**6, "bubble", 8, 0) == Effort(16 * 25 * 15, 32, 19)
+    assert quick_effort(sv.Grid(1, 400), 10**6, "gaussian", 4, 1) == Effort(36 * 100, 1, 125)
     assert Effort(0, 1, 3).competitors(sv.Grid(3, 9)).tolist() == [10, 13, 16]
+
+
+@pytest.mark.parametrize(("rows", "taken"), [(10**5, 36 * 900), (20_000, 10_000), (12_000, 8 * 900), (9000, 9000)])
+def test_half_of_the_rows_are_enough_unless_the_patches_get_few(rows, taken):
+    assert quick_effort(sv.Grid(30, 30), rows, "gaussian", 1, 1).rows == taken
 
 
 def test_samples_follow_the_weights_and_skip_rows_that_cannot_be_used():

@@ -12,8 +12,13 @@ import numpy as np
 from somviewer.core.maps.grid import Grid
 from somviewer.core.training.training_rows import TrainingRows
 
-# With fewer, sampling noise costs the map of a shapeless cloud over 2% in goodness.
-_ROWS_PER_PATCH = 32
+# For rows in a plane, and for a shapeless cloud. With fewer, sampling noise costs the latter's map over 2% in goodness.
+_ROWS_PER_PATCH = 16, 36
+# Half of all rows stand in for the rest as long as that leaves so many.
+_FEWEST_PER_PATCH = 8
+# A sample's sums take over up to this share of those before. Without it, their noise folds the map of a shapeless
+# cloud. Where there is little noise, it would only hold the map back.
+_CARRIED = 0.4
 # In radii. At a whole radius, the uneven gaps between the competing units cost up to 1% in quantization error.
 _SPACING = 0.8
 # Below these an epoch gets no quicker, since its other costs outweigh the search.
@@ -50,16 +55,27 @@ def can_save_work(rows: int) -> bool:
     return rows >= _MANY_ROWS
 
 
-def quick_effort(grid: Grid, rows: int, kernel: str, radius: float) -> Effort:
+def sampling_noise(rows: TrainingRows) -> float:
+    """From 0 for rows in a plane to 1 for a shapeless cloud, whose spread off the map shakes the means of a sample."""
+    return rows.principal.unexplained**2
+
+
+def carried_share(noise: float) -> float:
+    return _CARRIED * noise
+
+
+def quick_effort(grid: Grid, rows: int, kernel: str, radius: float, noise: float) -> Effort:
     """The effort that an epoch before the last needs, of `rows` usable rows."""
     if not can_save_work(rows):
         return full_effort(grid, rows)
     # The kernels that end at their radius are about as wide as a Gaussian of half of it.
     width = radius if kernel == "gaussian" else radius / 2
     down, across = (max(side / max(width, 1e-6), 1) for side in (grid.rows, grid.cols))
-    wanted = max(math.ceil(_ROWS_PER_PATCH * down * across), _FEWEST_ROWS)
+    patches = down * across
+    wanted = min(float(np.interp(noise, (0, 1), _ROWS_PER_PATCH)) * patches, rows / 2)
+    count = math.ceil(max(wanted, _FEWEST_PER_PATCH * patches, _FEWEST_ROWS))
     return Effort(
-        wanted if wanted <= _LARGEST_SHARE * rows else rows,
+        count if count <= _LARGEST_SHARE * rows else rows,
         min(max(math.ceil(down / _SPACING), _SHORTEST_SIDE), grid.rows),
         min(max(math.ceil(across / _SPACING), _SHORTEST_SIDE), grid.cols),
     )

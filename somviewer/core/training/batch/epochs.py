@@ -16,7 +16,14 @@ from somviewer.core.settings import BatchSettings
 from somviewer.core.sums import tree_sum
 from somviewer.core.training.batch.blocks import Block
 from somviewer.core.training.batch.distributed import DaskWorkers
-from somviewer.core.training.batch.effort import Effort, drawn_rows, full_effort, quick_effort
+from somviewer.core.training.batch.effort import (
+    Effort,
+    carried_share,
+    drawn_rows,
+    full_effort,
+    quick_effort,
+    sampling_noise,
+)
 from somviewer.core.training.batch.local_rows import LocalRows, sample_coordinates, sample_sums
 from somviewer.core.training.batch.plan import Plan
 from somviewer.core.training.batch.subspace import Subspace, suits_subspace
@@ -25,9 +32,6 @@ from somviewer.core.training.training_rows import TrainingRows
 
 # Reading a row and adding it up takes about as long as comparing it with so many units.
 _HANDLING = 200
-# A sample's sums take over up to this share of those before. Without it, their noise folds the map of a shapeless
-# cloud. Rows that lie in a plane give little noise, and there it would only hold the map back.
-_CARRIED = 0.25
 # So many epochs at the end of a quick run are in all features, however wide the rows.
 _IN_ALL_FEATURES = 2
 # About what an epoch in a subspace costs, as a share of one in all features.
@@ -48,7 +52,9 @@ class Epoch(NamedTuple):
 class _EpochRunner:
     """Rows made ready for the epochs of a run with these `settings`, and for counting the hits after them."""
 
-    def __init__(self, rows: TrainingRows, grid: Grid, settings: BatchSettings, workers: DaskWorkers | None) -> None:
+    def __init__(
+        self, rows: TrainingRows, grid: Grid, settings: BatchSettings, workers: DaskWorkers | None, noise: float
+    ) -> None:
         self._rows, self._grid, self._kernel, self._is_quick = rows, grid, settings.kernel, settings.effort == "quick"
         # A file's blocks are made anew for each search. But the cells shape a quick run, so there that has no say.
         are_kept = self._is_quick or workers or isinstance(rows.data.values, np.ndarray)
@@ -57,6 +63,7 @@ class _EpochRunner:
         local = LocalRows(rows, self.plan)
         self._all_rows = workers.block_sums(rows, self.plan) if workers else local.sums
         self._local = None if workers else local
+        self._carried = carried_share(noise)
         self._earlier: np.ndarray | None = None
 
     def after(self, codebook: np.ndarray, effort: Effort, radius: float, random: np.random.Generator) -> np.ndarray:
@@ -72,7 +79,7 @@ class _EpochRunner:
             won, sums = sums, np.zeros((len(codebook), sums.shape[1]))
             sums[competitors] = won
         if is_sample and self._earlier is not None:
-            sums += _CARRIED * rows.principal.unexplained * self._earlier
+            sums += self._carried * self._earlier
         self._earlier = sums if is_sample else None
         with stage(1, 1):
             smoothed = smooth(self._grid, sums, self._kernel, radius)
@@ -125,20 +132,21 @@ def batch_epochs(
 ) -> Iterator[Epoch]:
     """From the starting `codebook`, for `settings` whose epochs and effort are filled in."""
     steps, kernel, is_quick = settings.epochs or 0, settings.kernel, settings.effort == "quick"
+    noise = sampling_noise(rows) if is_quick else 0
 
     def efforts_on(count: int) -> list[Effort]:
         radii = schedule.radii(np.arange(steps - 1), steps).tolist() if is_quick else []
-        quick = [quick_effort(grid, count, kernel, radius) for radius in radii]
+        quick = [quick_effort(grid, count, kernel, radius, noise) for radius in radii]
         return quick + [full_effort(grid, count)] * (steps - len(quick))
 
     efforts, subspace = efforts_on(len(rows.usable)), None
     early = max(steps - _IN_ALL_FEATURES, 0) if is_quick and suits_subspace(rows) else 0
-    runner = in_all_features = _EpochRunner(rows, grid, settings, workers)
+    runner = in_all_features = _EpochRunner(rows, grid, settings, workers, noise)
     if early:
         with stage(0, 0), one_blas_thread:
             if subspace := in_all_features.subspace(max(each.rows for each in efforts[:early]), random):
                 efforts[:early] = efforts_on(len(subspace.rows.usable))[:early]
-                runner = _EpochRunner(subspace.rows, grid, settings, None)
+                runner = _EpochRunner(subspace.rows, grid, settings, None, noise)
                 codebook = subspace.reduced(codebook)
     # Counting the hits at the end is one more search.
     work = np.array([0, *(each.rows * (each.units + _HANDLING) for each in (*efforts, efforts[-1]))], float)
