@@ -26,6 +26,7 @@ from PySide6.QtWidgets import QWidget
 from staging import HARMLESS, stage_window
 
 import somviewer.gui
+from somviewer.gui.shell.collector import release_free_heap
 from somviewer.workspace.state import State
 from tests.gui.monkey.player import HANG_SECONDS, SPARED, Monkey
 
@@ -97,6 +98,8 @@ def main() -> int:
                 except Exception as error:
                     sys.excepthook(type(error), error, error.__traceback__)
             counts.append(census(monkey))
+            # As the window does in a lull, which the monkey never leaves it.
+            release_free_heap()
             resident, traced = psutil.Process().memory_info().rss / 1e6, tracemalloc.get_traced_memory()[0] / 1e6
             figures = f"{time.process_time():6.0f} {resident:12.0f} {heap_bytes() / 1e6:8.0f} {traced:10.1f}"
             print(f"{options.actions // 10 * tenth:7,} {figures} {counts[-1].total():13,}", flush=True)

@@ -1,9 +1,7 @@
 """The process around the window: the Qt application, its imports, and the hook for unexpected faults."""
 
-import ctypes
 import gc
 import os
-import platform
 import signal
 import sys
 from collections.abc import Sequence
@@ -19,7 +17,6 @@ from somviewer.gui.base.session import Session
 from somviewer.gui.shell.collector import Collector
 
 _SLOW_TO_LOAD = ("somviewer.formats.tables.text", "duckdb", "scipy.sparse.csgraph", "h5py", "numpy.random", "psutil")
-_M_ARENA_MAX = -8
 
 
 class Application(QApplication):
@@ -46,8 +43,8 @@ class Application(QApplication):
 def application(*, headless: bool = False) -> QApplication:
     """The one application, set up for somviewer. `headless` needs no display."""
     # Windows has no fonts on the offscreen platform, and needs no display for its own.
-    offscreen = ["-platform", "offscreen"] if headless and os.name != "nt" else []
-    app = QApplication.instance() or Application(["somviewer", *offscreen])
+    platform = ["-platform", "offscreen"] if headless and os.name != "nt" else []
+    app = QApplication.instance() or Application(["somviewer", *platform])
     assert isinstance(app, QApplication)
     app.setOrganizationName("somviewer")
     app.setApplicationName("somviewer")
@@ -58,9 +55,6 @@ def application(*, headless: bool = False) -> QApplication:
     font.setPixelSize(13 if sys.platform == "darwin" else 12)
     app.setFont(font)
     Collector(app)
-    # glibc would give each job's thread a heap of its own, and each of those keeps the most that it ever held.
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     # Painting calls into Python hundreds of times a frame, and each call waits this long for a busy worker.
     # Windows counts whole milliseconds, and with none a waiting thread would spin.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)

@@ -10,6 +10,7 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QPointF
 from PySide6.QtGui import QColor, QEnterEvent
 
+from somviewer.gui.shell import collector
 from tests.gui.driving import settle, show, side, wait_until
 
 HEAPS = """
@@ -56,6 +57,16 @@ def test_jobs_give_way_to_the_gui_thread(window):
     window.session.run("Asking", lambda _: os.nice(0), found.append)
     settle(window)
     assert (os.nice(0), found) == (own, [min(own + 10, 19)])
+
+
+def test_free_memory_is_given_back_once_in_a_lull(qapp, monkeypatch):
+    released, seen = [], []
+    monkeypatch.setattr(collector, "release_free_heap", lambda: released.append(True))
+    for worked in (1e7, 2e7, 2e7, 2e7):
+        monkeypatch.setattr("time.process_time", lambda worked=worked: worked)
+        qapp.findChild(collector.Collector).collect_old()
+        seen.append(len(released))
+    assert seen == [0, 0, 1, 1]
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="Only glibc has a heap per thread.")
