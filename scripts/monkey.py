@@ -1,4 +1,4 @@
-"""Drive the real window through random actions. Report exceptions, warnings, hangs, memory and what was never reached.
+"""Drive the real window through random actions. Report exceptions, warnings, slow work, memory and what was missed.
 
 Memory is read after every tenth of the run, with everything closed. It exits with 1 on any fault, or if the live
 objects grow by more than a tenth in the second half.
@@ -28,7 +28,7 @@ from staging import HARMLESS, stage_window
 import somviewer.gui
 from somviewer.gui.shell.collector import release_free_heap
 from somviewer.workspace.state import State
-from tests.gui.monkey.player import HANG_SECONDS, SPARED, Monkey
+from tests.gui.monkey.player import HANG_SECONDS, PATIENCE, SPARED, Monkey
 
 
 def watch_for_faults(monkey: Monkey) -> Counter[str]:
@@ -93,10 +93,13 @@ def main() -> int:
         for tenth in range(1, 11):
             for _ in range(options.actions // 10):
                 faulthandler.dump_traceback_later(2 * HANG_SECONDS, exit=True)
+                started = time.process_time()
                 try:
                     monkey.act()
                 except Exception as error:
                     sys.excepthook(type(error), error, error.__traceback__)
+                if (spent := time.process_time() - started) > 10 * PATIENCE:
+                    print(f"{spent:.0f} s of CPU on {window.workspace.map} after", *monkey.log, sep="\n    ")
             counts.append(census(monkey))
             # As the window does in a lull, which the monkey never leaves it.
             release_free_heap()

@@ -141,9 +141,9 @@ def test_the_inspector_keeps_its_width_at_the_height_where_it_begins_to_scroll(w
     weather.workspace.select_rows(40)
     settle(weather)
     strip, area = side(weather).pictures, side(weather).findChild(QScrollArea)
-    just_fits, seen = weather.height() + area.verticalScrollBar().maximum(), set()
+    just_fits, seen = area.height() + area.verticalScrollBar().maximum(), set()
     for height in range(just_fits - 30, just_fits + 60, 3):
-        weather.resize(weather.width(), height)
+        area.setFixedHeight(height)
         settle(weather)
         seen.add((strip.width(), area.verticalScrollBar().isEnabled()))
     assert seen == {(strip.width(), True), (strip.width(), False)}
