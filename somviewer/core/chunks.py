@@ -21,7 +21,7 @@ T = TypeVar("T")
 _PATIENCE = 0.05
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 # glibc keeps freed memory up to twice the largest array that it has seen go. Until that is large, it gives a chunk's
-# arrays back to the system, and fetching them again for the next doubles the time of a first run.
+# arrays back to the system, and fetching them again for the next slows a first run by up to a half.
 np.empty(2**24, np.uint8)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -161,7 +161,7 @@ class Scaling:
     @cached_property
     def nonlinear_part(self) -> "Scaling":
         """The scaling of just the `nonlinear` features."""
-        return Scaling(tuple(self.steps[at] for at in self.nonlinear.tolist()))
+        return self.of_features(self.nonlinear)
 
     @cached_property
     def of_prototypes(self) -> "Scaling":
@@ -180,6 +180,10 @@ class Scaling:
     def of_feature(self, feature: int) -> "Scaling":
         """The way between one feature's prototypes and its codebook values, for arrays of shape ... x 1."""
         return Scaling((self.of_prototypes.steps[feature],))
+
+    def of_features(self, features: Iterable[int]) -> "Scaling":
+        """All steps of just these features, which have every member of a scaling of whole rows or none."""
+        return Scaling(tuple(self.steps[at] for at in features))
 
     def then(self, other: "Scaling") -> "Scaling":
         """This scaling followed by another."""

@@ -112,9 +112,9 @@ def _down_columns(reduce: Callable[[np.ndarray], np.ndarray], block: np.ndarray)
     return reduce(reduce(block.reshape(-1, side_by_side * features)).reshape(-1, features))
 
 
-def data_hash(data: Dataset, scan: Scan | None = None) -> str:
+def data_hash(data: Dataset) -> str:
     """A fingerprint of the feature values that survives reordering the rows and storing them in single precision."""
-    return _fingerprint(data, sum((scan or local_scan(data))(_bit_sums), np.zeros(len(data.names), np.uint64)))
+    return _fingerprint(data, sum(local_scan(data)(_bit_sums), np.zeros(len(data.names), np.uint64)))
 
 
 def statistics_and_hash(data: Dataset, scan: Scan) -> tuple[ColumnStatistics, str]:

@@ -77,7 +77,7 @@ def _draw_band(painter: QPainter, frame: PlotFrame, found: Trend, fill: QColor) 
         high[full] = np.fmax.reduceat(found.band[2, : starts[-1]], starts[:-1].clip(max=starts[-1] - 1))[full]
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(fill)
-    # Smoothing an outline that jumps with every pixel takes twenty times as long, and shows nothing more.
+    # Smoothing an outline that jumps with every pixel is slow, and shows nothing more.
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, 2 * len(full) < len(middles))
     runs = np.flatnonzero(np.diff(np.isfinite(low + high), prepend=False, append=False)).reshape(-1, 2)

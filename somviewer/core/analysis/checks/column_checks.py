@@ -143,7 +143,7 @@ def _wild_cells(data: Dataset, scaling: Scaling, features: list[int]) -> np.ndar
     """Rows x `features`: the values that training holds back."""
     if not features:
         return np.zeros((0, 0), bool)
-    own = Scaling(tuple(scaling.steps[at] for at in features))
+    own = scaling.of_features(features)
 
     def held_back(rows: slice) -> np.ndarray:
         values = data.values[rows][:, features]

@@ -62,7 +62,7 @@ def fit_scaling(
         before: ColumnStatistics, steps: Scaling, features: np.ndarray, fences: np.ndarray | None = None
     ) -> ColumnStatistics:
         """After `steps` and within `fences`, which change only those `features`."""
-        own = Scaling(tuple(steps.steps[at] for at in features.tolist()))
+        own = steps.of_features(features)
         prepare = partial(_prepared, own, kept, None if fences is None else fences[:, features], features)
         found = before.with_features(features, column_statistics(data, scan, prepare))
         return replace(found, prepare=partial(_prepared, steps, kept, fences, np.arange(len(names))))

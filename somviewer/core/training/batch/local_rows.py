@@ -14,7 +14,7 @@ from somviewer.core.progress import report, stage
 from somviewer.core.search import Search
 from somviewer.core.sums import tree_sum
 from somviewer.core.training.batch.blocks import Block
-from somviewer.core.training.batch.plan import BLOCK_VALUES, Plan, block_ranges
+from somviewer.core.training.batch.plan import Plan, block_ranges, rows_worth_summing
 from somviewer.core.training.training_rows import TrainingRows
 
 # What a block adds up for a search: `Block.sums` or `Block.hits`.
@@ -75,7 +75,7 @@ def sample_sums(
     """
     (units, features), plan = search.codebook.shape, replace(plan, cells=None) if lists is None else plan
 
-    # Two threads that both read single rows from a file take three times as long as one.
+    # Two threads that both read single rows from a file take twice as long as one.
     reading = threading.Lock()
 
     def add_up(part: slice) -> np.ndarray:
@@ -85,8 +85,7 @@ def sample_sums(
             values = _read(rows.data.values, picked[part])
         return Block(plan, values, None).point_sums(search, lists, np.arange(len(values)))
 
-    # Each part makes units x features sums, so it needs many more rows than there are units.
-    most = max(min(_PART_VALUES // features, _PART_ROWS), min(6 * units, BLOCK_VALUES // 4 // features))
+    most = max(min(_PART_VALUES // features, _PART_ROWS), rows_worth_summing(features, units))
     half = max(-(-len(picked) // 2), search.rows_worth_sharing)
     return tree_sum(map_chunks(add_up, len(picked), even_size(len(picked), min(most, half))))
 

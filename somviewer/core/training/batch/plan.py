@@ -18,8 +18,12 @@ BLOCK_ROWS = 2**20
 
 def leaf_rows(features: int, units: int) -> int:
     """Rows are summed in leaves, and the leaves in a fixed tree, so the result is the same however they form blocks."""
-    # Each leaf makes units x features sums, so it needs many more rows than there are units.
-    return max(scan_rows(features), power_of_two(min(6 * units, BLOCK_VALUES // 4 // features, BLOCK_ROWS)))
+    return max(scan_rows(features), power_of_two(min(rows_worth_summing(features, units), BLOCK_ROWS)))
+
+
+def rows_worth_summing(features: int, units: int) -> int:
+    """Rows that are summed together make units x features sums, so they should be many more than the units."""
+    return min(6 * units, BLOCK_VALUES // 4 // features)
 
 
 def block_ranges(rows: int, features: int, units: int, at_least: int = 1) -> list[slice]:
